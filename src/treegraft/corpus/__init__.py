@@ -1,0 +1,1 @@
+"""Sentences and the files that hold them."""

@@ -1,0 +1,175 @@
+"""CoNLL-U, read so that every line can be written back as it came."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from conllu.exceptions import ParseException
+from conllu.parser import parse_id_value, parse_int_value
+
+from treegraft.errors import InputError
+from treegraft.files import display_name, read_lines, write_lines
+
+MAX_WORDS = 2000
+# Room for comments, multiword tokens and empty nodes, while a file without blank lines is refused
+# long before it fills the memory.
+MAX_LINES = 10 * MAX_WORDS
+COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+ID, FORM, UPOS, HEAD, DEPREL = 0, 1, 3, 6, 7
+MISSING = "_"
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """The lines of a sentence, and the columns of its syntactic words that parsing uses."""
+
+    lines: Sequence[str]
+    word_lines: Sequence[int]  # where each word stands in `lines`
+    forms: Sequence[str]
+    tags: Sequence[str]
+    heads: Sequence[int | None]
+    relations: Sequence[str]
+    file: str
+    first_line: int
+
+    def __len__(self) -> int:
+        return len(self.forms)
+
+    def place(self, word: int = 0) -> str:
+        """`file:line` of a word, counted from 0."""
+        return f"{self.file}:{self.first_line + (self.word_lines[word] if self.forms else 0)}"
+
+    def with_tree(self, heads: Sequence[int], relations: Sequence[str]) -> "Sentence":
+        lines = list(self.lines)
+        for index, head, relation in zip(self.word_lines, heads, relations, strict=True):
+            fields = lines[index].split("\t")
+            fields[HEAD], fields[DEPREL] = str(head), relation
+            lines[index] = "\t".join(fields)
+        return replace(self, lines=lines, heads=heads, relations=relations)
+
+    def text(self) -> str:
+        """The sentence as CoNLL-U, with its closing blank line."""
+        return "\n".join([*self.lines, "", ""])
+
+
+def read_conllu(path: Path) -> Iterator[Sentence]:
+    """Stream a file. Comments that stand alone come as a sentence without words."""
+    return parse_lines(read_lines(path), display_name(path))
+
+
+def read_trees(path: Path) -> Iterator[Sentence]:
+    """Stream a file whose sentences must all be complete trees."""
+    for sentence in filter(None, read_conllu(path)):
+        check_tree(sentence)
+        yield sentence
+
+
+def write_conllu(path: Path, sentences: Iterable[Sentence]) -> None:
+    write_lines(path, (line for sentence in sentences for line in [*sentence.lines, ""]))
+
+
+def parse_lines(lines: Iterable[str], file: str) -> Iterator[Sentence]:
+    block: list[str] = []
+    first_line = 1
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            block.append(line)
+            if len(block) > MAX_LINES:
+                break  # and fail below, with the most exact cause
+        else:
+            if block:
+                yield _parse_block(block, file, first_line)
+            block, first_line = [], number + 1
+    if block:
+        yield _parse_block(block, file, first_line)
+
+
+def _parse_block(lines: list[str], file: str, first_line: int) -> Sentence:
+    word_lines: list[int] = []
+    words: list[list[str]] = []
+    heads: list[int | None] = []
+    for index, line in enumerate(lines):
+        try:
+            if fields := _word_fields(line, expected_id=len(words) + 1):
+                heads.append(_head(fields[HEAD]))
+                words.append(fields)
+                word_lines.append(index)
+        except InputError as error:
+            raise InputError(f"{file}:{first_line + index}: {error}") from None
+    if len(words) > MAX_WORDS or len(lines) > MAX_LINES:
+        limit = f"{MAX_WORDS:,} words" if len(words) > MAX_WORDS else f"{MAX_LINES:,} lines"
+        raise InputError(
+            f"{file}:{first_line}: this sentence is over the limit of {limit}; split it"
+        )
+    forms, tags, relations = ([word[column] for word in words] for column in (FORM, UPOS, DEPREL))
+    sentence = Sentence(lines, word_lines, forms, tags, heads, relations, file, first_line)
+    for index, head in enumerate(heads):
+        if head is not None and not 0 <= head <= len(words):
+            raise InputError(
+                f"{sentence.place(index)}: head {head} is out of range; "
+                f"the sentence has {len(words)} words"
+            )
+    return sentence
+
+
+def _word_fields(line: str, expected_id: int) -> list[str] | None:
+    """The columns of a word; None for a comment, a multiword token or an empty node."""
+    if line.startswith("#"):
+        if "\r" in line:
+            raise InputError("lines end in a bare carriage return; save them with LF or CRLF")
+        return None
+    fields = line.split("\t")
+    if len(fields) != len(COLUMNS):
+        found = "1 column" if len(fields) == 1 else f"{len(fields)} columns"
+        raise InputError(f"found {found}, need 10; CoNLL-U separates its columns with tabs")
+    if "" in fields:
+        raise InputError(f"{COLUMNS[fields.index('')]} is empty; write _ where there is no value")
+    try:
+        word_id = parse_id_value(fields[ID])
+    except ParseException:
+        word_id = None
+    if word_id is None:
+        raise InputError(f"{fields[ID]!r} is not an ID such as 3, 3-4 or 3.1")
+    if isinstance(word_id, tuple):
+        return None
+    if word_id != expected_id:
+        hint = "put a blank line between sentences" if word_id == 1 else "number words 1, 2, 3, ..."
+        raise InputError(f"found ID {word_id}, need {expected_id}; {hint}")
+    return fields
+
+
+def _head(value: str) -> int | None:
+    try:
+        return parse_int_value(value)
+    except ParseException:
+        raise InputError(f"HEAD is {value!r}; it must be a word's ID, 0 or _") from None
+
+
+def check_tree(sentence: Sentence) -> None:
+    """Require a head and a relation for each word, one root, and no cycle."""
+    heads = [0]
+    for index, (head, relation) in enumerate(zip(sentence.heads, sentence.relations, strict=True)):
+        if head is None or relation == MISSING:
+            raise InputError(
+                f"{sentence.place(index)}: {'HEAD' if head is None else 'DEPREL'} is missing; "
+                "training and scoring need whole trees"
+            )
+        heads.append(head)
+    if heads.count(0) > 2:
+        second = heads.index(0, heads.index(0, 1) + 1)
+        raise InputError(f"{sentence.place(second - 1)}: a second word has head 0; keep one root")
+    reached_from = [0] * len(heads)
+    for start in range(1, len(heads)):
+        word = start
+        while word and not reached_from[word]:
+            reached_from[word] = start
+            word = heads[word]
+        if reached_from[word] == start:
+            raise InputError(
+                f"{sentence.place(word - 1)}: the heads form a cycle through word {word}"
+            )
+
+
+def universal_relation(relation: str) -> str:
+    """`nmod` for `nmod:poss`."""
+    return relation.partition(":")[0]

@@ -1,0 +1,62 @@
+"""Unlabeled text, a sentence a line, and seeded samples of it."""
+
+import hashlib
+import heapq
+from collections.abc import Callable, Collection, Iterable, Iterator
+from pathlib import Path
+from typing import TypeVar
+from unicodedata import normalize
+
+from treegraft.corpus.conllu import Sentence
+from treegraft.files import read_lines
+
+T = TypeVar("T")
+MAX_CHARACTERS = 1000  # a longer line is a paragraph or a table, and no use to a teacher
+
+
+def clean(line: str) -> str:
+    """NFC, with single plain spaces, since other programs disagree on what white space is."""
+    return " ".join(normalize("NFC", line).replace("\0", " ").split())
+
+
+def fingerprint(text: str) -> str:
+    """Equal for sentences that differ only in case, spaces and punctuation."""
+    return "".join(filter(str.isalnum, normalize("NFC", text).casefold()))
+
+
+def fingerprints(sentences: Iterable[Sentence]) -> Iterator[str]:
+    """Both of the words and of the text, which differ where there are multiword tokens."""
+    for sentence in sentences:
+        yield fingerprint("".join(sentence.forms))
+        for line in sentence.lines:
+            key, _, text = line.partition("=")
+            if key.replace(" ", "") == "#text":
+                yield fingerprint(text)
+
+
+def usable_sentences(path: Path, min_words: int, excluded: Collection[str] = ()) -> Iterator[str]:
+    """The lines that are long enough, each once, except those with an `excluded` fingerprint."""
+    seen = set(map(hash, excluded))
+    for line in map(clean, read_lines(path)):
+        words = sum(any(map(str.isalnum, token)) for token in line.split(" "))
+        mark = hash(fingerprint(line))
+        if words >= min_words and len(line) <= MAX_CHARACTERS and mark not in seen:
+            seen.add(mark)
+            yield line
+
+
+def sample(
+    items: Iterable[T], size: int | None, seed: int, skip: int = 0, key: Callable[[T], str] = str
+) -> list[T]:
+    """`size` items at random, in their own order, after passing over the first `skip` drawn.
+
+    An item's rank is a hash of its content, so a larger sample contains every smaller one.
+    """
+
+    def rank(numbered: tuple[int, T]) -> bytes:
+        return hashlib.sha256(f"{seed} {key(numbered[1])}".encode()).digest()
+
+    if size is None:
+        return list(items)
+    drawn = heapq.nsmallest(skip + size, enumerate(items), key=rank)[skip:]
+    return [item for _, item in sorted(drawn, key=lambda numbered: numbered[0])]

@@ -1,0 +1,62 @@
+"""Sentences as the Python interface takes and gives them: `conllu.TokenList`."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+
+from conllu import Token, TokenList
+from conllu.parser import DEFAULT_FIELDS
+
+from treegraft.corpus.conllu import MAX_WORDS, MISSING, Sentence
+from treegraft.errors import InputError
+
+SentenceLike = TokenList | Sequence[str] | Sequence[tuple[str, str]]
+
+
+def to_token_list(sentence: SentenceLike, number: int) -> TokenList:
+    """A new TokenList, which the caller may change."""
+    if isinstance(sentence, TokenList):
+        return deepcopy(sentence)
+    if isinstance(sentence, str) or not all(map(_is_word, sentence)):
+        raise InputError(
+            f"sentence {number} must be a conllu.TokenList, a list of (word, UPOS) pairs or a list "
+            "of words; parse() takes a list of such sentences"
+        )
+    tokens = []
+    for word_id, word in enumerate(sentence, 1):
+        form, tag = (word, None) if isinstance(word, str) else word
+        tokens.append(Token(dict.fromkeys(DEFAULT_FIELDS), id=word_id, form=form, upos=tag))
+    return TokenList(tokens)
+
+
+def _is_word(word: object) -> bool:
+    if isinstance(word, tuple | list):
+        return len(word) == 2 and all(isinstance(part, str) for part in word)
+    return isinstance(word, str)
+
+
+def _words(tokens: TokenList) -> list[Token]:
+    return [token for token in tokens if isinstance(token["id"], int)]
+
+
+def to_sentence(tokens: TokenList, number: int) -> Sentence:
+    """Only what the parser reads. Errors name a word as `sentence 3:7`."""
+    words = _words(tokens)
+    if len(words) > MAX_WORDS:
+        raise InputError(f"sentence {number} is over the limit of {MAX_WORDS:,} words; split it")
+    blanks = [MISSING] * len(words)
+    return Sentence(
+        lines=["\t".join([MISSING] * len(DEFAULT_FIELDS))] * len(words),
+        word_lines=range(len(words)),
+        forms=[word["form"] for word in words],
+        tags=[word.get("upos") or MISSING for word in words],
+        heads=[None] * len(words),
+        relations=blanks,
+        file=f"sentence {number}",
+        first_line=1,
+    )
+
+
+def with_tree_of(parsed: Sentence, tokens: TokenList) -> TokenList:
+    for word, head, relation in zip(_words(tokens), parsed.heads, parsed.relations, strict=True):
+        word["head"], word["deprel"] = head, relation
+    return tokens

@@ -1,0 +1,103 @@
+"""The best dependency tree with exactly one root, in quadratic time.
+
+This is Chu-Liu-Edmonds in Tarjan's form for dense graphs. Arcs from ROOT are ignored until all
+words have been contracted into one node, so the tree takes exactly one of them (Gabow and Tarjan
+1984). Contraction keeps their scores comparable, which makes the result exact.
+"""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+Scores = NDArray[np.floating]
+Indices = NDArray[np.int64]
+
+# Infinite scores are clipped to this, since contraction subtracts scores from each other.
+LIMIT = 1e9
+
+
+def best_trees(scores: Scores, lengths: Indices) -> Indices:
+    """Heads `[batch, dependent]` from scores `[batch, dependent, head]`.
+
+    `lengths` count ROOT, which is at position 0. ROOT and padding get head 0.
+    """
+    heads = np.zeros(scores.shape[:2], np.int64)
+    finite = np.clip(np.nan_to_num(scores, nan=-LIMIT), -LIMIT, LIMIT)
+    for row, length in enumerate(lengths):
+        if length > 1:
+            entering, parent = _contract(finite[row, :length, :length].astype(np.float64, "C"))
+            _expand(entering, parent, length, heads[row])
+    return heads
+
+
+@njit(cache=True, nogil=True)
+def _contract(score: NDArray[np.float64]) -> tuple[Indices, Indices]:
+    """Follow best heads along a path, and merge each cycle that closes into a new node.
+
+    Nodes below `size` are words, and later ones are cycles. A cycle takes over the row and column
+    (the "slot") of its first member. Gives each node's entering arc, as `dependent * size + head`,
+    and the cycle that swallowed it.
+    """
+    size = len(score)
+    arc = np.arange(size * size).reshape(size, size)
+    entering = np.full(2 * size, -1)
+    parent = np.full(2 * size, -1)
+    node_in = np.arange(size)
+    alive = np.ones(size, np.bool_)
+    chosen_score = np.zeros(size)
+    path = np.ones(size, np.int64)
+    place_on_path = np.full(size, -1)
+    place_on_path[1] = 0
+    path_length, slots_left, new_node = 1, size - 1, size
+
+    while slots_left > 1:
+        slot, head = path[path_length - 1], -1
+        for other in range(1, size):
+            if (
+                alive[other]
+                and other != slot
+                and (head < 0 or score[slot, other] > score[slot, head])
+            ):
+                head = other
+        entering[node_in[slot]] = arc[slot, head]
+        chosen_score[slot] = score[slot, head]
+        if place_on_path[head] < 0:
+            path[path_length] = head
+            place_on_path[head] = path_length
+            path_length += 1
+            continue
+
+        cycle = path[place_on_path[head] : path_length]
+        for member in cycle:
+            alive[member] = False
+            parent[node_in[member]] = new_node
+        for other in range(size):
+            if not alive[other]:
+                continue
+            score[head, other] -= chosen_score[head]
+            for member in cycle[1:]:
+                gain = score[member, other] - chosen_score[member]
+                if gain > score[head, other]:
+                    score[head, other], arc[head, other] = gain, arc[member, other]
+                if score[other, member] > score[other, head]:
+                    score[other, head], arc[other, head] = score[other, member], arc[other, member]
+        alive[head], node_in[head] = True, new_node
+        path_length = place_on_path[head] + 1
+        slots_left -= len(cycle) - 1
+        new_node += 1
+
+    entering[node_in[path[0]]] = arc[path[0], 0]
+    return entering[:new_node], parent[:new_node]
+
+
+@njit(cache=True, nogil=True)
+def _expand(entering: Indices, parent: Indices, size: int, heads: Indices) -> None:
+    """Open the cycles from the outside in. An arc that enters one displaces an arc inside it."""
+    displaced = np.zeros(len(entering), np.bool_)
+    for node in range(len(entering) - 1, 0, -1):
+        if not displaced[node]:
+            inner = entering[node] // size
+            heads[inner] = entering[node] % size
+            while inner != node:
+                displaced[inner] = True
+                inner = parent[inner]

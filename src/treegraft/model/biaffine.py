@@ -1,0 +1,50 @@
+"""The deep biaffine scorers of Dozat and Manning (2017); section 3 of the paper."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from treegraft.model.dropout import drop_features
+from treegraft.model.lstm import reorder
+
+
+class _HeadAndDependent(nn.Module):
+    """Each word as a head and as a dependent, with a last feature of 1 for the linear terms."""
+
+    def __init__(self, input_size: int, size: int, dropout: float) -> None:
+        super().__init__()
+        self.dropout = dropout
+        self.layer = nn.Linear(input_size, 2 * size)
+        nn.init.xavier_uniform_(self.layer.weight)
+
+    def forward(self, states: Tensor) -> list[Tensor]:
+        both = drop_features(self.layer(states).relu(), self.dropout, self.training)
+        return [functional.pad(role, (0, 1), value=1.0) for role in both.chunk(2, dim=2)]
+
+
+class ArcScorer(nn.Module):
+    def __init__(self, input_size: int, size: int, dropout: float) -> None:
+        super().__init__()
+        self.roles = _HeadAndDependent(input_size, size, dropout)
+        self.weight = nn.Parameter(torch.zeros(size + 1, size + 1))
+
+    def forward(self, states: Tensor, present: Tensor) -> Tensor:
+        """Log probabilities `[batch, dependent, head]`. No word can head itself."""
+        heads, dependents = self.roles(states)
+        scores = dependents @ self.weight @ heads.transpose(1, 2)
+        itself = torch.eye(states.shape[1], dtype=torch.bool, device=states.device)
+        return scores.masked_fill(itself | ~present[:, None, :], -torch.inf).log_softmax(dim=2)
+
+
+class LabelScorer(nn.Module):
+    def __init__(self, input_size: int, size: int, labels: int, dropout: float) -> None:
+        super().__init__()
+        self.roles = _HeadAndDependent(input_size, size, dropout)
+        self.weight = nn.Parameter(torch.zeros(size + 1, labels, size + 1))
+
+    def forward(self, states: Tensor, heads: Tensor) -> Tensor:
+        """Log probabilities `[batch, dependent, label]`, for the arcs from `heads` alone."""
+        as_head, as_dependent = self.roles(states)
+        by_label = (as_dependent @ self.weight.flatten(1)).unflatten(2, self.weight.shape[1:])
+        scores = (by_label * reorder(as_head, heads)[:, :, None, :]).sum(dim=3)
+        return scores.log_softmax(dim=2)

@@ -1,0 +1,93 @@
+"""Sentences as flat arrays. These depend on no vocabulary, so an ensemble's members share them."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Self
+from unicodedata import normalize
+
+import numpy as np
+from numpy.typing import NDArray
+
+from treegraft.corpus.conllu import Sentence
+from treegraft.settings import FeatureSource
+from treegraft.vectors.table import Matrix, Vectors
+
+Indices = NDArray[np.int64]
+Features = NDArray[np.float16]  # [row, feature]
+
+
+@dataclass(frozen=True)
+class Column:
+    """A string for each row, as an index into `values`. Index 0 belongs to ROOT."""
+
+    values: list[str]
+    ids: Indices
+
+    def counts(self) -> dict[str, int]:
+        counts = np.bincount(self.ids, minlength=len(self.values))
+        return dict(zip(self.values[1:], counts[1:].tolist(), strict=True))
+
+
+class _ColumnBuilder:
+    def __init__(self) -> None:
+        self._index: dict[str, int] = defaultdict(count(1).__next__)
+        self._ids = array("q")
+
+    def add(self, values: Iterable[str]) -> None:
+        self._ids.append(0)
+        self._ids.extend(map(self._index.__getitem__, values))
+
+    def build(self) -> Column:
+        return Column(["", *self._index], np.asarray(self._ids))
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Sentences of one language. Each takes a row for ROOT and then a row for each word."""
+
+    starts: Indices  # [sentence + 1]
+    forms: Column
+    tags: Column
+    relations: Column
+    heads: Indices
+    vectors: Matrix | None  # a row for each of `forms.values`
+    features: Mapping[FeatureSource, Features] = field(default_factory=dict)
+    weight: float = 1.0  # of these trees in the parsing loss
+
+    @classmethod
+    def of(
+        cls,
+        sentences: Iterable[Sentence],
+        vectors: Vectors | None = None,
+        features: Mapping[FeatureSource, Features] | None = None,
+        weight: float = 1.0,
+    ) -> Self:
+        forms, tags, relations = _ColumnBuilder(), _ColumnBuilder(), _ColumnBuilder()
+        starts, heads = [0], array("q")
+        for sentence in sentences:
+            forms.add(normalize("NFC", form) for form in sentence.forms)
+            tags.add(sentence.tags)
+            relations.add(sentence.relations)
+            heads.extend([0, *(head or 0 for head in sentence.heads)])
+            starts.append(len(heads))
+        words = forms.build()
+        looked_up = vectors.lookup(words.values) if vectors else None
+        columns = words, tags.build(), relations.build()
+        return cls(np.array(starts), *columns, np.asarray(heads), looked_up, features or {}, weight)
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    @property
+    def lengths(self) -> Indices:
+        """With ROOT."""
+        return np.diff(self.starts)
+
+    def rows(self, sentence: int) -> slice:
+        return slice(self.starts[sentence], self.starts[sentence + 1])
+
+    def words(self, sentence: int) -> list[str]:
+        return [self.forms.values[index] for index in self.forms.ids[self.rows(sentence)][1:]]

@@ -1,0 +1,87 @@
+"""What a word says by itself: its vector, its spelling and its UPOS tag (section 3)."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from treegraft.model.batches import NO_CHARACTER, Batch
+from treegraft.model.dropout import drop_positions
+from treegraft.model.vocabulary import UNKNOWN, Vocabularies
+from treegraft.settings import ModelSettings
+
+
+VECTOR_LENGTH = 4.0  # about that of GloVe and fastText vectors
+
+
+class CharacterCNN(nn.Module):
+    def __init__(self, characters: int, settings: ModelSettings) -> None:
+        super().__init__()
+        self.window = settings.character_window
+        self.embedding = nn.Embedding(characters + 1, settings.character_size)
+        self.filters = nn.Linear(settings.character_size, self.window * settings.character_filters)
+
+    def forward(self, spellings: Tensor) -> Tensor:
+        """`[type, filter]` from `[type, character]`.
+
+        A convolution over embeddings is a sum of table lookups, one for each place in the window,
+        and the alphabet is far smaller than a batch's text.
+        """
+        tables = functional.pad(self.filters(self.embedding.weight), (0, 0, 1, 0))
+        margin = self.window - 1
+        padded = functional.pad(spellings - NO_CHARACTER, (margin, margin))
+        windows = padded.unfold(1, self.window, 1)  # [type, start, place]
+        rows = windows * self.window + torch.arange(self.window, device=spellings.device)
+        table = tables.reshape(len(tables) * self.window, -1)
+        responses = functional.embedding_bag(rows.flatten(0, 1), table, mode="sum")
+        responses = responses.unflatten(0, rows.shape[:2])
+        outside = ~windows.bool().any(dim=2, keepdim=True)
+        return responses.masked_fill(outside, -torch.inf).max(dim=1).values.tanh()
+
+
+class WordInputs(nn.Module):
+    """Gives `[batch, position, size]`. No position depends on another, or on its place."""
+
+    def __init__(
+        self, settings: ModelSettings, vocabularies: Vocabularies, vector_size: int
+    ) -> None:
+        super().__init__()
+        self.dropout = settings.embedding_dropout
+        self.words = self.characters = self.tags = None
+        if settings.word_size:
+            self.words = nn.Embedding(len(vocabularies.words) + 1, settings.word_size)
+            nn.init.normal_(self.words.weight, std=settings.word_size**-0.5)
+        if settings.character_size:
+            self.characters = CharacterCNN(len(vocabularies.characters), settings)
+        if settings.upos_size:
+            self.tags = nn.Embedding(len(vocabularies.tags) + 1, settings.upos_size, UNKNOWN)
+        filters = settings.character_filters if self.characters else 0
+        sizes = vector_size, settings.word_size, filters, settings.upos_size
+        self.sizes = [size for size in sizes if size]
+        self.size = sum(sizes)
+        self.root = nn.Parameter(torch.randn(self.size))
+
+    def forward(self, batch: Batch, singleton_dropout: float = 0.0) -> Tensor:
+        """With `singleton_dropout`, words seen once sometimes stand in for unknown words."""
+        known = torch.ones_like(batch.singletons)
+        if singleton_dropout:
+            known = ~batch.singletons | (
+                torch.rand(len(known), device=known.device) >= singleton_dropout
+            )
+        by_type = []
+        if batch.vectors is not None:
+            # A projected vector is a mean, so it is shorter than the English ones it comes from.
+            by_type.append(VECTOR_LENGTH * functional.normalize(batch.vectors) * known[:, None])
+        if self.words:
+            by_type.append(self.words(batch.words.where(known, UNKNOWN)))
+        if self.characters:
+            by_type.append(self.characters(batch.spellings))
+        parts = [functional.embedding(batch.types, part) for part in by_type]
+        if self.tags:
+            parts.append(self.tags(batch.tags))
+        words = torch.cat(parts, dim=2)[:, 1:]
+        return torch.cat([self.root.expand(len(words), 1, -1), words], dim=1)
+
+    def drop(self, inputs: Tensor) -> Tensor:
+        """Drop each kind of input on its own, so that the others learn to stand in for it."""
+        parts = inputs.split(self.sizes, dim=2)
+        return torch.cat([drop_positions(part, self.dropout, self.training) for part in parts], 2)

@@ -1,0 +1,109 @@
+"""The losses of section 4, each a sum over a batch's words.
+
+The two language-model objectives see only `WordInputs`. A transformer's features come from the
+clean sentence, so they would give away both the masked words and the order.
+"""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from treegraft.model.batches import Batch
+from treegraft.model.lstm import LSTM, reorder
+from treegraft.model.network import Network
+from treegraft.settings import TrainingSettings
+
+MASKED, REPLACED = 0.8, 0.1  # of the chosen words; the rest stay as they are
+MAX_ORDERED = 200  # words of a sentence
+
+
+def parsing_loss(network: Network, batch: Batch, inputs: Tensor) -> Tensor:
+    """Cross-entropy of heads and labels, each sentence weighted by the confidence in its tree."""
+    states = network.encode(inputs, batch.lengths, network.features(batch))
+    arcs = network.arcs(states, batch.present).gather(2, batch.heads[..., None])
+    labels = network.labels(states, batch.heads).gather(2, batch.relations[..., None])
+    by_word = (arcs + labels).squeeze(2).masked_fill(~batch.is_word, 0)
+    return -(by_word.sum(dim=1) * batch.weights).sum()
+
+
+class MaskedLM(nn.Module):
+    def __init__(self, network: Network, words: int, rate: float) -> None:
+        super().__init__()
+        self.rate = rate
+        self.mask = nn.Parameter(torch.randn(network.inputs.size))
+        self.output = nn.Linear(network.encoder.size, words + 1)
+
+    def corrupt(self, inputs: Tensor, is_word: Tensor) -> tuple[Tensor, Tensor]:
+        """Choose words, and mask or replace all of their inputs. Gives new inputs and the choice."""
+        choice, fate = torch.rand(2, *is_word.shape, device=inputs.device)
+        chosen = is_word & (choice < self.rate)
+        donors = torch.multinomial(is_word.flatten().float(), is_word.numel(), replacement=True)
+        random_words = inputs.flatten(0, 1).index_select(0, donors).view_as(inputs)
+        substitutes = torch.where((fate < MASKED)[..., None], self.mask, random_words)
+        changed = chosen & (fate < MASKED + REPLACED)
+        return torch.where(changed[..., None], substitutes, inputs), chosen
+
+    def forward(self, network: Network, batch: Batch, inputs: Tensor) -> Tensor:
+        corrupted, chosen = self.corrupt(inputs, batch.is_word)
+        scores = self.output(network.encode(corrupted, batch.lengths)[chosen])
+        return functional.cross_entropy(scores, batch.lm_targets[chosen], reduction="sum")
+
+
+class WordOrdering(nn.Module):
+    """The encoder reads the shuffled words, and a pointer LSTM picks them in their true order."""
+
+    def __init__(self, network: Network, size: int) -> None:
+        super().__init__()
+        self.project = nn.Linear(network.encoder.size, size)
+        self.start = nn.Linear(size, size)
+        self.pointer = LSTM(size, size, network.settings)
+        self.score = nn.Linear(size, 1, bias=False)
+
+    def point(self, states: Tensor, order: Tensor, is_word: Tensor) -> Tensor:
+        """Log probabilities `[batch, step, position]` of the next word's place in `states`.
+
+        The true word `t` is at `order[:, t]`. Step `t` has seen only the words up to `t`, ROOT
+        being word 0, and predicts word `t + 1`.
+        """
+        words = self.project(states)
+        mean = (words * is_word[..., None]).sum(dim=1) / is_word.sum(dim=1, keepdim=True)
+        queries = self.pointer(reorder(words, order[:, :-1]), self.start(mean).tanh())
+        scores = self.score((queries[:, :, None] + words[:, None]).tanh_()).squeeze(3)
+        steps = torch.arange(order.shape[1] - 1, device=order.device)
+        taken = order.argsort(dim=1)[:, None, :] <= steps[:, None]
+        lowest = torch.finfo(scores.dtype).min  # not -inf: past a sentence's end nothing is left
+        return scores.masked_fill(taken | ~is_word[:, None, :], lowest).log_softmax(dim=2)
+
+    def forward(self, network: Network, batch: Batch, inputs: Tensor) -> Tensor:
+        # The scores take memory for every pair of words, so a huge sentence gives its start.
+        inputs, is_word = inputs[:, : MAX_ORDERED + 1], batch.is_word[:, : MAX_ORDERED + 1]
+        keys = torch.rand(is_word.shape, device=inputs.device).where(is_word, 2)
+        keys[:, 0] = -1  # ROOT stays first, and the padding last
+        shuffle = keys.argsort(dim=1, stable=True)
+        states = network.encode(reorder(inputs, shuffle), is_word.sum(dim=1) + 1)
+        order = shuffle.argsort(dim=1)
+        picked = self.point(states, order, is_word).gather(2, order[:, 1:, None]).squeeze(2)
+        return -picked.masked_fill(~is_word[:, 1:], 0).sum()
+
+
+class MultitaskLoss(nn.Module):
+    """The weighted sum of section 4.2. Its own weights serve only in training."""
+
+    def __init__(self, network: Network, settings: TrainingSettings, lm_words: int) -> None:
+        super().__init__()
+        self.singleton_dropout = settings.singleton_dropout
+        self.objectives = nn.ModuleList()
+        self.weights: list[float] = []
+        if settings.masked_lm_weight:
+            self.objectives.append(MaskedLM(network, lm_words, settings.mask_rate))
+            self.weights.append(settings.masked_lm_weight)
+        if settings.word_order_weight:
+            self.objectives.append(WordOrdering(network, settings.word_order_size))
+            self.weights.append(settings.word_order_weight)
+
+    def forward(self, network: Network, batch: Batch) -> Tensor:
+        inputs = network.inputs(batch, self.singleton_dropout)
+        loss = parsing_loss(network, batch, inputs)
+        for weight, objective in zip(self.weights, self.objectives, strict=True):
+            loss = loss + weight * objective(network, batch, inputs)
+        return loss

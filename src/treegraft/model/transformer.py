@@ -1,0 +1,136 @@
+"""A feature for each word from a pretrained transformer, and its summary token for ROOT."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+from treegraft.errors import InputError
+from treegraft.model.batches import group_by_length
+from treegraft.model.corpus import Corpus, Features
+from treegraft.settings import FeatureSource, split_revision
+
+BATCH_SUBWORDS = 2048
+MAX_WINDOW = 512
+
+
+@dataclass(frozen=True)
+class _Window:
+    """Part of a sentence. Each subword counts in just one window: where it is most central."""
+
+    subwords: list[int]  # with the special tokens
+    positions: list[int]  # of the subwords that count
+    rows: list[int]  # that they add to
+
+
+class Transformer(nn.Module):
+    """A word is the mean of its subwords over the chosen layers. Later layers are not loaded."""
+
+    def __init__(self, source: FeatureSource) -> None:
+        import transformers  # takes seconds, so only parsers with a transformer pay for it
+
+        super().__init__()
+        transformers.logging.set_verbosity_error()  # it lists the layers that are left out
+        transformers.logging.disable_progress_bar()
+        name, revision = split_revision(source.transformer)
+        options = {"revision": revision or "main", "trust_remote_code": False}
+        try:
+            config = transformers.AutoConfig.from_pretrained(name, **options)
+            if max(source.layers) > config.num_hidden_layers:
+                raise ValueError(
+                    f"it has {config.num_hidden_layers} layers, "
+                    f"but transformer_layers asks for layer {max(source.layers)}"
+                )
+            config.num_hidden_layers = max(1, *source.layers)
+            self.tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
+            self.model = transformers.AutoModel.from_pretrained(
+                name, config=config, dtype=torch.float32, **options
+            )
+        except (OSError, ValueError) as error:
+            where = "folder" if Path(name).is_dir() else "model on Hugging Face"
+            cause = str(error).splitlines()[0]
+            raise InputError(f"cannot load the transformer {where} '{name}': {cause}") from None
+        self.model.pooler = None  # unused, and drawn at random where a checkpoint lacks it
+        self.model.get_input_embeddings().requires_grad_(False)
+        self.layers = source.layers
+        self.size: int = config.hidden_size
+
+        probe = self.tokenizer("a", return_special_tokens_mask=True)
+        ids, special = probe["input_ids"], probe["special_tokens_mask"]
+        self._prefix = ids[: special.index(0)]
+        self._suffix = ids[len(ids) - special[::-1].index(0) :]
+        if self.tokenizer.cls_token_id not in ids:
+            raise InputError(f"the transformer '{name}' has no [CLS] token to stand for ROOT")
+        positions = getattr(config, "max_position_embeddings", -1)  # -1: XLNet has no limit
+        limits = MAX_WINDOW, self.tokenizer.model_max_length, positions
+        self._window = min(n for n in limits if n > 0) - len(self._prefix) - len(self._suffix)
+
+    def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
+        """`[row, feature]`: for each sentence a row for ROOT, then one for each word."""
+        windows, first_row = [], 0
+        for words in sentences:
+            windows += self._windows(words, first_row)
+            first_row += len(words) + 1
+        device = self.model.device
+        sums = torch.zeros(first_row, self.size, device=device)
+        lengths = np.array([len(window.subwords) for window in windows])
+        for group in group_by_length(lengths, BATCH_SUBWORDS):
+            batch = [windows[index] for index in group]
+            states = self._run([window.subwords for window in batch])
+            width = states.shape[1]
+            places = [i * width + p for i, window in enumerate(batch) for p in window.positions]
+            rows = torch.tensor([row for window in batch for row in window.rows], device=device)
+            sums.index_add_(0, rows, states.flatten(0, 1)[places])
+        counts = np.bincount([row for window in windows for row in window.rows])
+        return sums / torch.from_numpy(counts).to(sums)[:, None]
+
+    def _run(self, subwords: Sequence[list[int]]) -> Tensor:
+        ids = [torch.tensor(window) for window in subwords]
+        padded = pad_sequence(ids, batch_first=True, padding_value=self.tokenizer.pad_token_id)
+        mask = pad_sequence([torch.ones_like(window) for window in ids], batch_first=True)
+        device = self.model.device
+        output = self.model(
+            input_ids=padded.to(device), attention_mask=mask.to(device), output_hidden_states=True
+        )
+        return torch.stack([output.hidden_states[layer] for layer in self.layers]).mean(dim=0)
+
+    def _windows(self, words: Sequence[str], root_row: int) -> Iterator[_Window]:
+        encoded = self.tokenizer(
+            list(words),
+            is_split_into_words=True,
+            add_special_tokens=False,
+            split_special_tokens=True,  # a word spelt "[SEP]" is only a word
+        )
+        by_word: list[list[int]] = [[] for _ in words]
+        for subword, word in zip(encoded["input_ids"], encoded.word_ids(), strict=True):
+            by_word[word].append(subword)
+        subwords, rows = [], []
+        for row, pieces in enumerate(by_word, root_row + 1):
+            pieces = pieces or [self.tokenizer.unk_token_id]  # U+200B, for one, gives none
+            subwords += pieces
+            rows += [row] * len(pieces)
+
+        done = 0
+        while done < len(subwords):
+            margin = self._window // 4
+            start = max(0, min(done - margin, len(subwords) - self._window))
+            end = start + self._window
+            until = len(subwords) if end >= len(subwords) else end - margin
+            ids = self._prefix + subwords[start:end] + self._suffix
+            shift = len(self._prefix) - start
+            window = _Window(ids, list(range(done + shift, until + shift)), rows[done:until])
+            if not done:
+                window.positions.append(ids.index(self.tokenizer.cls_token_id))
+                window.rows.append(root_row)
+            yield window
+            done = until
+
+    @torch.inference_mode()
+    def embed(self, corpus: Corpus, sentences: range | None = None) -> Features:
+        """Frozen features, rounded to the half precision in which they are stored."""
+        words = [corpus.words(index) for index in sentences or range(len(corpus))]
+        return self(words).half().cpu().numpy()

@@ -1,0 +1,56 @@
+"""The words, characters, tags and relations that a member was trained on."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Self
+
+from treegraft.corpus.conllu import universal_relation
+from treegraft.model.corpus import Column, Corpus
+from treegraft.settings import ModelSettings, Record
+
+UNKNOWN = 0  # among words, characters and tags; the known ones count from 1
+ROOT_RELATION = "root"  # always relation 0
+
+
+class Vocabularies(Record):
+    words: tuple[str, ...]
+    characters: tuple[str, ...]
+    tags: tuple[str, ...]
+    relations: tuple[str, ...]
+
+    @classmethod
+    def of(cls, corpora: Sequence[Corpus], settings: ModelSettings) -> Self:
+        forms = count_values(corpus.forms for corpus in corpora)
+        characters = Counter[str]()
+        for form, count in forms.items():
+            for character in form:
+                characters[character] += count
+        relations = {"dep"}  # so that there is a label for words other than the root
+        for corpus in corpora:
+            used = set(corpus.relations.ids[corpus.heads != 0].tolist())
+            relations.update(label_of(corpus.relations.values[i], settings) for i in used)
+        return cls(
+            words=by_frequency(forms) if settings.word_size else (),
+            characters=by_frequency(characters, at_least=2),  # the rest teach the unknown one
+            tags=by_frequency(count_values(corpus.tags for corpus in corpora)),
+            relations=(ROOT_RELATION, *sorted(relations - {ROOT_RELATION})),
+        )
+
+
+def label_of(relation: str, settings: ModelSettings) -> str:
+    return relation if settings.subtypes else universal_relation(relation)
+
+
+def count_values(columns: Iterable[Column]) -> Counter[str]:
+    total = Counter[str]()
+    for column in columns:
+        total.update(column.counts())
+    return total
+
+
+def by_frequency(counts: Counter[str], at_least: int = 1) -> tuple[str, ...]:
+    return tuple(value for value, count in counts.most_common() if count >= at_least)
+
+
+def numbered(values: Sequence[str], start: int = 1) -> dict[str, int]:
+    return {value: number for number, value in enumerate(values, start)}

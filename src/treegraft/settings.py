@@ -1,0 +1,184 @@
+"""Every setting of a system, with its default. `config/README.md` explains them.
+
+The defaults are those of Sun, Li and Zhao (2021, section 5.1), or NeuroNLP2's where the paper is
+silent. Store keys leave out settings at their default, so that a new setting keeps stored runs
+valid. A default can therefore change only together with the version of the recipes that use it.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
+
+from treegraft.errors import InputError, suggest
+
+Rate = Annotated[float, Field(ge=0, lt=1)]
+Numbers = TypeVar("Numbers")
+# `members: 2` is short for `members: [2]`.
+OneOrMore = Annotated[
+    tuple[Numbers, ...],
+    BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value]),
+    Field(min_length=1),
+]
+
+MBERT = "google-bert/bert-base-multilingual-cased@3f076fdb1ab68d5b2880cb87a0886f315b8146f8"
+
+
+class Record(BaseModel):
+    """Immutable, and closed to misspelt keys."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_close_matches(cls, values: Any) -> Any:
+        for key in values if isinstance(values, Mapping) else ():
+            if key not in cls.model_fields:
+                raise ValueError(f"unknown key '{key}'; {suggest(str(key), cls.model_fields)}")
+        return values
+
+    @classmethod
+    def checked(cls, values: object, where: str) -> Self:
+        """Validate what a user wrote; `where` starts the message."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            first = error.errors()[0]
+            key = ".".join(map(str, first["loc"]))
+            cause = first["msg"].removeprefix("Value error, ")
+            raise InputError(": ".join(filter(None, [where, key, cause]))) from None
+
+    @classmethod
+    def part_of(cls, whole: "Record") -> Self:
+        return cls(**{name: getattr(whole, name) for name in cls.model_fields})
+
+
+class FeatureSource(Record):
+    """A transformer, as `name` or `name@revision`, and the layers whose mean is a feature."""
+
+    transformer: str
+    layers: tuple[int, ...]
+
+
+def split_revision(transformer: str) -> tuple[str, str | None]:
+    if "@" not in transformer or Path(transformer).is_dir():
+        return transformer, None
+    name, _, revision = transformer.rpartition("@")
+    return name, revision
+
+
+class ModelSettings(Record):
+    """What the network is made of."""
+
+    word_vectors: bool = True
+    word_size: NonNegativeInt = 0  # a learnt table ties the parser to the source's words
+    character_size: NonNegativeInt = 100
+    character_filters: PositiveInt = 50
+    character_window: PositiveInt = 3
+    upos_size: NonNegativeInt = 100
+    transformer: str | None = None
+    transformer_layers: OneOrMore[NonNegativeInt] = (6, 7, 8)
+    fine_tune: bool = False
+    lstm_layers: PositiveInt = 3
+    lstm_size: PositiveInt = 512
+    arc_size: PositiveInt = 512
+    label_size: PositiveInt = 128
+    subtypes: bool = False  # they are particular to a language, and are not scored
+    embedding_dropout: Rate = 0.33
+    layer_dropout: Rate = 0.33
+    recurrent_dropout: Rate = 0.33
+    recurrent_dropout_on: Literal["weights", "states"] = "weights"  # only these allow fused kernels
+    scorer_dropout: Rate = 0.33
+
+    @model_validator(mode="after")
+    def _has_input(self) -> Self:
+        if not (self.word_vectors or self.word_size or self.character_size or self.upos_size):
+            raise ValueError("turn on word_vectors, word_size, character_size or upos_size")
+        if self.fine_tune and not self.transformer:
+            raise ValueError("fine_tune needs a transformer")
+        return self
+
+    @property
+    def feature_source(self) -> FeatureSource | None:
+        if self.transformer is None:
+            return None
+        return FeatureSource(transformer=self.transformer, layers=self.transformer_layers)
+
+    @property
+    def frozen_features(self) -> FeatureSource | None:
+        """The features that can be computed once, outside the network."""
+        return None if self.fine_tune else self.feature_source
+
+
+class TrainingSettings(Record):
+    """How one member learns."""
+
+    epochs: PositiveInt = 200
+    patience: PositiveInt = 20
+    batch_sentences: PositiveInt = 32
+    batch_words: PositiveInt = 5000
+    learning_rate: PositiveFloat = 1e-3
+    transformer_learning_rate: PositiveFloat = 2e-5
+    adam_betas: tuple[Rate, Rate] = (0.9, 0.9)
+    adam_epsilon: PositiveFloat = 1e-4
+    decay: Annotated[float, Field(gt=0, le=1)] = 0.999995  # each step; on plateaus it does nothing
+    clip: PositiveFloat = 5.0
+    singleton_dropout: Rate = 0.5
+    masked_lm_weight: NonNegativeFloat = 0.15
+    mask_rate: Annotated[float, Field(gt=0, le=1)] = 0.15
+    masked_lm_vocabulary: PositiveInt = 50_000
+    word_order_weight: NonNegativeFloat = 0.2
+    word_order_size: PositiveInt = 512
+
+
+class Line(Record):
+    intercept: float
+    slope: float
+
+
+class MemberChange(Record):
+    """How one member differs from the others of its round."""
+
+    weight: PositiveFloat = 1.0
+    set: dict[str, Any] = Field(default_factory=dict)
+
+
+class SelfTrainingSettings(Record):
+    """Algorithm 1."""
+
+    rounds: PositiveInt = 8
+    members: OneOrMore[PositiveInt] = (5, 5, 4, 3, 2)
+    member_settings: tuple[MemberChange, ...] = ()
+    # The paper prints 0.6 i + 0.03 and 0.4 i + 0.05, which would weigh guesses above gold.
+    confidence_same_family: Line = Line(intercept=0.6, slope=0.03)
+    confidence_other_family: Line = Line(intercept=0.4, slope=0.05)
+    confidence: NonNegativeFloat | None = None
+    stop_on: Literal["source_dev", "target_change", "limit"] = "source_dev"
+    stop_threshold: float = 0.2
+
+
+class MemberSettings(ModelSettings, TrainingSettings):
+    seed: NonNegativeInt = 1
+
+
+class System(MemberSettings, SelfTrainingSettings):
+    revision: NonNegativeInt = 1
+
+
+SYSTEMS: dict[str, dict[str, Any]] = {
+    "biaffine": {"masked_lm_weight": 0, "word_order_weight": 0, "rounds": 1, "members": 1},
+    "multitask": {},
+    "bert": {"transformer": MBERT},
+}

@@ -1,0 +1,1 @@
+"""The training loop, and the decisions of self-training."""

@@ -1,0 +1,36 @@
+"""What Algorithm 1 decides in each round. Rounds count from 1."""
+
+from dataclasses import dataclass
+
+from treegraft.settings import SelfTrainingSettings
+
+
+def member_count(settings: SelfTrainingSettings, round_: int) -> int:
+    """The last count given holds for all later rounds."""
+    return settings.members[min(round_, len(settings.members)) - 1]
+
+
+def confidence(settings: SelfTrainingSettings, round_: int, same_family: bool) -> float:
+    """The weight of the teacher's trees in this round's loss, where a gold tree has 1."""
+    if settings.confidence is not None:
+        return settings.confidence
+    line = settings.confidence_same_family if same_family else settings.confidence_other_family
+    return max(0.0, round(line.intercept + line.slope * round_, 10))
+
+
+@dataclass(frozen=True)
+class Decision:
+    stop: bool
+    reason: str
+
+
+def decide_on_gain(previous_las: float, las: float, threshold: float) -> Decision:
+    """The paper's rule, on the source's dev set: target gold never decides anything."""
+    gain = round(las - previous_las, 10)
+    return Decision(gain < threshold, f"source dev LAS changed by {gain:+.2f}")
+
+
+def decide_on_change(agreement: float, threshold: float) -> Decision:
+    """`agreement` is the LAS between two rounds' trees on held-out target text."""
+    change = round(100 - agreement, 10)
+    return Decision(change < threshold, f"{change:.2f}% of held-out target words changed")

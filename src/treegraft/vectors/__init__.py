@@ -1,0 +1,1 @@
+"""Word vectors, and how languages come to share one vector space."""

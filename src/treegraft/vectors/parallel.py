@@ -1,0 +1,56 @@
+"""Parallel text, tokenised for a word aligner."""
+
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from pathlib import Path
+
+from treegraft.corpus.text import clean
+from treegraft.errors import InputError
+from treegraft.files import read_lines
+
+MAX_TOKENS = 100  # aligning takes cubic time, and such lines are seldom true pairs
+JOINERS = [r"\S+[\u200c\u200d]\w\S*(?<=\w)"]  # Moses would cut Persian words at U+200C
+
+
+def read_in_step(paths: Sequence[Path]) -> Iterator[tuple[str, ...]]:
+    """The lines of files that must match one to one."""
+    for number, lines in enumerate(zip_longest(*map(read_lines, paths)), 1):
+        if None in lines:
+            longer = next(path for path, line in zip(paths, lines, strict=True) if line is not None)
+            if not any(line and line.strip() for line in lines):
+                continue  # blank lines at the end of one file
+            raise InputError(
+                f"{longer}:{number}: {paths[lines.index(None)]} ends before this line; "
+                "parallel files need the same number of lines"
+            )
+        yield lines
+
+
+def split_tokens(line: str) -> list[str]:
+    """Split tokenised text as the Berkeley Aligner does: at ASCII white space only."""
+    return [token.decode() for token in line.encode().split()]
+
+
+class Tokeniser:
+    """Moses's rules, giving lower case and no XML entities."""
+
+    def __init__(self, language: str) -> None:
+        from sacremoses import MosesTokenizer  # compiles its patterns for half a second
+
+        self._moses = MosesTokenizer(language)
+
+    def __call__(self, line: str) -> list[str]:
+        line = clean(line)
+        protected = JOINERS if "\u200c" in line or "\u200d" in line else None
+        tokens = self._moses.tokenize(line, escape=False, protected_patterns=protected)
+        return [token.lower() for token in tokens]
+
+
+def tokenise_pairs(
+    english: Path, foreign: Path, language: str
+) -> Iterator[tuple[list[str], list[str]] | None]:
+    """Each pair of lines as tokens, or None where a side is empty or too long to align."""
+    tokenisers = Tokeniser("en"), Tokeniser(language)
+    for lines in read_in_step([english, foreign]):
+        pair = tokenisers[0](lines[0]), tokenisers[1](lines[1])
+        yield pair if all(0 < len(side) <= MAX_TOKENS for side in pair) else None
