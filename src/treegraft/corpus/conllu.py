@@ -64,6 +64,15 @@ def read_trees(path: Path) -> Iterator[Sentence]:
         yield sentence
 
 
+def read_treebank(path: Path) -> Iterator[Sentence]:
+    """Like `read_trees`, for a file that must not be empty."""
+    trees = read_trees(path)
+    if (first := next(trees, None)) is None:
+        raise InputError(f"{display_name(path)}: holds no sentences")
+    yield first
+    yield from trees
+
+
 def write_conllu(path: Path, sentences: Iterable[Sentence]) -> None:
     write_lines(path, (line for sentence in sentences for line in [*sentence.lines, ""]))
 

@@ -9,7 +9,6 @@ from treegraft.model.dropout import drop_positions
 from treegraft.model.vocabulary import UNKNOWN, Vocabularies
 from treegraft.settings import ModelSettings
 
-
 VECTOR_LENGTH = 4.0  # about that of GloVe and fastText vectors
 
 

@@ -34,7 +34,7 @@ class MaskedLM(nn.Module):
         self.output = nn.Linear(network.encoder.size, words + 1)
 
     def corrupt(self, inputs: Tensor, is_word: Tensor) -> tuple[Tensor, Tensor]:
-        """Choose words, and mask or replace all of their inputs. Gives new inputs and the choice."""
+        """Choose words, and mask or replace all their inputs. Gives new inputs and the choice."""
         choice, fate = torch.rand(2, *is_word.shape, device=inputs.device)
         chosen = is_word & (choice < self.rate)
         donors = torch.multinomial(is_word.flatten().float(), is_word.numel(), replacement=True)

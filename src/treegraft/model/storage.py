@@ -21,7 +21,7 @@ from treegraft.model.device import choose_device
 from treegraft.model.ensemble import Ensemble
 from treegraft.model.network import Blueprint, Network
 from treegraft.model.parser import Parser
-from treegraft.settings import Record
+from treegraft.settings import Record, split_revision
 from treegraft.vectors.table import Vectors
 
 FORMAT_VERSION = 1
@@ -43,6 +43,16 @@ def save_parser(parser: Parser, folder: Path, about: Mapping[str, Any]) -> None:
     weights = parser.ensemble.weights
     manifest = _Manifest(format_version=FORMAT_VERSION, weights=weights, about=dict(about))
     write_json(folder / "parser.json", manifest.model_dump())
+
+
+def export_parser(parser: Parser, folder: Path, about: Mapping[str, Any]) -> None:
+    """Save for use from any working directory: a transformer's folder gets its full path."""
+    for member in parser.ensemble.members:
+        name, _ = split_revision(member.settings.transformer or "")
+        if name and Path(name).is_dir():
+            settings = member.settings.model_copy(update={"transformer": str(Path(name).resolve())})
+            member.blueprint = member.blueprint.model_copy(update={"settings": settings})
+    save_parser(parser, folder, about)
 
 
 def load_parser(folder: Path, device: str = "auto") -> Parser:

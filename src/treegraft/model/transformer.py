@@ -15,6 +15,7 @@ from treegraft.model.corpus import Corpus, Features
 from treegraft.settings import FeatureSource, split_revision
 
 BATCH_SUBWORDS = 2048
+PART_WORDS = 20_000
 MAX_WINDOW = 512
 
 
@@ -130,7 +131,11 @@ class Transformer(nn.Module):
             done = until
 
     @torch.inference_mode()
-    def embed(self, corpus: Corpus, sentences: range | None = None) -> Features:
+    def embed_in_parts(self, corpus: Corpus) -> Iterator[Features]:
         """Frozen features, rounded to the half precision in which they are stored."""
-        words = [corpus.words(index) for index in sentences or range(len(corpus))]
-        return self(words).half().cpu().numpy()
+        parts = np.flatnonzero(np.diff(corpus.starts[:-1] // PART_WORDS)) + 1
+        for part in np.split(np.arange(len(corpus)), parts):
+            yield self([corpus.words(index) for index in part]).half().cpu().numpy()
+
+    def embed(self, corpus: Corpus) -> Features:
+        return np.concatenate(list(self.embed_in_parts(corpus)))

@@ -2,7 +2,8 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -111,6 +112,15 @@ def train_member(
 
 def best_epoch(history: Sequence[Epoch]) -> Epoch:
     return max(history, key=lambda epoch: epoch.dev_las)
+
+
+def account(settings: MemberSettings, history: Sequence[Epoch]) -> dict[str, Any]:
+    """How a member was trained, for its model folder."""
+    return {
+        "settings": settings.model_dump(),
+        "best_epoch": best_epoch(history).number,
+        "epochs": [asdict(epoch) for epoch in history],
+    }
 
 
 def _blueprint(train: Sequence[Corpus], settings: ModelSettings) -> Blueprint:

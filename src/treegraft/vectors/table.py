@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Self
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,7 +73,7 @@ class Vectors:
 
     def coverage(self, words: Sequence[str]) -> dict[str, float]:
         """The percentage of running `words` with a vector of their own, and with any vector."""
-        unknown = [word for word in words if self.row(word) is None]
+        unknown = [word for w in words if self.row(word := normalize("NFC", w)) is None]
         lost = sum(not self.neighbours(word) for word in unknown)
         return {
             "own_vector": 100 * (1 - len(unknown) / len(words)),

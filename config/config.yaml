@@ -1,0 +1,60 @@
+# The sample study: every stage on a tiny model-labelled corpus, in minutes on a laptop.
+# config/README.md explains the keys.
+name: sample
+notice: >-
+  This is the sample study: 200 model-labelled English sentences and tiny models. Its scores show
+  that the workflow runs, and are no measure of the method. For real figures run config/cpu.yaml
+  next (see README.md).
+data_root: sample
+
+languages:
+  en:
+    family: IE.Germanic
+    treebanks: treebanks/UD_English-Sample
+  de:
+    family: IE.Germanic
+    treebanks: treebanks/UD_German-Sample
+    parallel: sample
+    alignments: parallel/en-de/berkeley
+  fr:
+    family: IE.Romance
+    treebanks: treebanks/UD_French-Sample
+    parallel: sample
+    alignments: parallel/en-fr/berkeley
+
+source: en
+targets: [de, fr]
+monolingual: [en, de, fr]
+
+text:
+  sentences: 100
+tagger:
+  tokenizer: epochs=3;dimension=16;batch_size=10
+  tagger: iterations=5
+vectors:
+  fasttext:
+    text: [text/en.txt, parallel/en-de/sample.en]
+    size: 32
+    epochs: 20
+    min_count: 1
+
+systems:
+  biaffine:
+  multitask:
+  bert:
+
+settings:
+  rounds: 2
+  members: 2
+  character_size: 32
+  character_filters: 32
+  upos_size: 50
+  lstm_layers: 1
+  lstm_size: 96
+  arc_size: 96
+  label_size: 32
+  word_order_size: 32
+  epochs: 20
+  batch_words: 200
+  learning_rate: 3e-3
+  decay: 0.997

@@ -1,0 +1,51 @@
+# Real UD 2.2 on a laptop: English to German, French and Korean, with small models.
+# It reads its files from a folder that you name: --config data_root=DIR (see README.md here).
+name: cpu
+notice: >-
+  Small models on 4,000 English sentences. The taggers of the unlabeled text were trained on the
+  targets' dev sets.
+
+languages:
+  en: {family: IE.Germanic, treebanks: English-EWT}
+  de: {family: IE.Germanic, treebanks: German-GSD, parallel: ntrex}
+  fr: {family: IE.Romance, treebanks: French-GSD, parallel: ntrex}
+  ko: {family: Korean, treebanks: Korean-GSD, parallel: ntrex}
+
+source: en
+targets: [de, fr, ko]
+monolingual: [en]
+train_sentences: 4000
+dev_sentences: 800
+
+text:
+  sentences: 1500
+tagger:
+  split: dev
+  tokenizer: epochs=2;dimension=16
+  tagger: iterations=5
+vectors:
+  english: vectors/glove.6B.50d.top50000.txt
+  aligner: eflomal
+
+systems:
+  biaffine:
+  multitask:
+  bert:
+
+settings:
+  rounds: 2
+  members: 2
+  character_size: 32
+  character_filters: 32
+  upos_size: 50
+  lstm_layers: 2
+  lstm_size: 128
+  arc_size: 128
+  label_size: 48
+  word_order_size: 48
+  masked_lm_vocabulary: 2000
+  epochs: 8
+  batch_sentences: 64
+  batch_words: 500
+  learning_rate: 3e-3
+  decay: 0.999

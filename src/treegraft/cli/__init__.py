@@ -1,0 +1,27 @@
+"""The `treegraft` command. Each subcommand imports what it needs only when it runs."""
+
+import signal
+
+import typer
+
+from treegraft.cli.evaluate import evaluate
+from treegraft.cli.parse import parse
+from treegraft.cli.train import train
+from treegraft.errors import exit_on_error
+
+app = typer.Typer(
+    help="Universal Dependencies parsers for languages without a treebank.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (train, parse, evaluate):
+    app.command()(command)
+
+
+def main() -> None:
+    if hasattr(signal, "SIGPIPE"):
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `| head` ends us quietly, as it would cat
+    with exit_on_error():
+        app()

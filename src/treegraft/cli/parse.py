@@ -1,0 +1,25 @@
+"""`treegraft parse`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from treegraft.cli.options import Device
+from treegraft.files import STDIN
+
+
+def parse(
+    model: Annotated[Path, typer.Argument(help="A model folder.")],
+    file: Annotated[Path, typer.Argument(help="CoNLL-U; - is standard input.")] = STDIN,
+    device: Device = "auto",
+) -> None:
+    """Fill in HEAD and DEPREL, and write CoNLL-U to standard output."""
+    from treegraft import load
+    from treegraft.corpus.conllu import read_conllu
+    from treegraft.progress import track
+
+    for sentence in track(load(model, device=device).annotate(read_conllu(file)), "sentences"):
+        sys.stdout.buffer.write(sentence.text().encode())
+    sys.stdout.buffer.flush()

@@ -1,0 +1,60 @@
+"""`treegraft train`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from treegraft.cli.options import Device
+from treegraft.errors import InputError, suggest
+
+
+def train(
+    treebanks: Annotated[list[Path], typer.Argument(help="Training trees, as CoNLL-U.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The model folder to make.")],
+    dev: Annotated[
+        Path | None,
+        typer.Option(help="Trees that choose the best epoch. Default: a tenth of the others."),
+    ] = None,
+    system: Annotated[str, typer.Option(help="biaffine, multitask or bert.")] = "biaffine",
+    vectors: Annotated[
+        Path | None,
+        typer.Option(help="GloVe or fastText vectors as text. Default: learn word embeddings."),
+    ] = None,
+    changes: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Change a setting, such as epochs=30."),
+    ] = None,
+    device: Device = "auto",
+) -> None:
+    """Train one parser on a treebank."""
+    from treegraft.settings import SYSTEMS, MemberSettings
+
+    if system not in SYSTEMS:
+        raise InputError(f"--system: '{system}' is not a system; {suggest(system, SYSTEMS)}")
+    if output.exists() and (output.is_file() or any(output.iterdir())):
+        raise InputError(f"{output}: exists already; remove it, or choose another --output")
+    values = {
+        key: value for key, value in SYSTEMS[system].items() if key in MemberSettings.model_fields
+    }
+    if vectors is None:
+        values |= {"word_vectors": False, "word_size": 100}
+    settings = MemberSettings.checked(values | dict(map(_setting, changes or [])), "--set")
+    if settings.word_vectors != (vectors is not None):
+        raise InputError("--set: word_vectors follows from --vectors; leave it out")
+
+    from treegraft.training.single import train_parser
+
+    train_parser(treebanks, dev, vectors, settings, output, device)
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    import yaml
+
+    key, equals, value = text.partition("=")
+    try:
+        if equals:
+            return key.strip(), yaml.safe_load(value)
+    except yaml.YAMLError:
+        pass
+    raise InputError(f"--set: cannot read '{text}'; write KEY=VALUE, such as epochs=30")

@@ -1,0 +1,38 @@
+"""What each rule does: a function of the rule's name, from a recipe to a folder of results."""
+
+from importlib import import_module
+from pathlib import Path
+
+from treegraft.progress import report
+from treegraft.study.recipes import Recipe
+from treegraft.study.store import Store
+
+# Imported only when needed: torch, UDPipe and fastText each take their time.
+STAGES = {
+    "text": ("prepare_treebank", "train_tagger", "tag_text"),
+    "vectors": (
+        "tokenise_parallel",
+        "align_words",
+        "import_alignments",
+        "read_vectors",
+        "train_vectors",
+        "project_vectors",
+    ),
+    "train": ("embed_corpus", "train_member", "label_text", "score_round"),
+    "rounds": ("decide_round", "finish_experiment"),
+}
+CORPUS = "corpus.conllu"
+
+
+def run_job(folder: Path) -> None:
+    """Make the result of the recipe in `<store>/<rule>/<key>`."""
+    store, rule = Store(folder.parents[1]), folder.parent.name
+    ref = f"{rule}/{folder.name}"
+    stage = next(stage for stage, rules in STAGES.items() if rule in rules)
+
+    def make(out: Path) -> None:
+        report(f"{rule}: {store.label(ref)}")
+        job = getattr(import_module(f"{__name__}.{stage}"), rule)
+        job(store.recipe(ref, Recipe), store, out)
+
+    store.build(ref, make)

@@ -1,0 +1,51 @@
+"""Treebanks, taggers and unlabeled text."""
+
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+from treegraft.corpus import udpipe
+from treegraft.corpus.conllu import Sentence, read_conllu, read_treebank, write_conllu
+from treegraft.corpus.text import fingerprints, sample, usable_sentences
+from treegraft.corpus.upos import require_upos
+from treegraft.errors import InputError
+from treegraft.jobs import CORPUS
+from treegraft.progress import report, track
+from treegraft.study import recipes
+from treegraft.study.store import Store
+
+TAGGER = "tagger.udpipe"
+
+
+def prepare_treebank(recipe: recipes.PrepareTreebank, store: Store, out: Path) -> None:
+    trees: Iterator[Sentence] = chain.from_iterable(
+        read_treebank(store.path(file)) for file in recipe.files
+    )
+    trees = require_upos(trees, "a study's treebanks must have gold tags")
+    chosen = sample(trees, recipe.sentences, recipe.seed or 0, key=Sentence.text)
+    write_conllu(out / CORPUS, chosen)
+    report(f"{len(chosen):,} sentences, {sum(map(len, chosen)):,} words")
+
+
+def train_tagger(recipe: recipes.TrainTagger, store: Store, out: Path) -> None:
+    sentences = read_conllu(store.path(recipe.treebank, CORPUS))
+    (out / TAGGER).write_bytes(udpipe.train_tagger(sentences, recipe.tokenizer, recipe.tagger))
+
+
+def tag_text(recipe: recipes.TagText, store: Store, out: Path) -> None:
+    scored = chain.from_iterable(read_conllu(store.path(ref, CORPUS)) for ref in recipe.exclude)
+    path = store.path(recipe.text)
+    usable = usable_sentences(path, recipe.min_words, set(fingerprints(scored)))
+    lines = sample(usable, recipe.sentences, recipe.seed, recipe.skip)
+    if not lines and recipe.skip:
+        raise InputError(f"{path}: no sentence is left to hold out; lower text.sentences")
+    if not lines:
+        raise InputError(
+            f"{path}: no line is a sentence of at least {recipe.min_words} words from outside "
+            "the dev and test sets; give one sentence a line, or lower text.min_words"
+        )
+    report(f"{path}: took {len(lines):,} sentences; {recipe.sentences:,} were asked for")
+    model = store.path(recipe.tagger, TAGGER)
+    write_conllu(
+        out / CORPUS, udpipe.tag_lines(track(lines, "sentences tagged", len(lines)), model)
+    )

@@ -1,0 +1,141 @@
+"""The schema of a study's config file. `config/README.md` explains each key."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    model_validator,
+)
+
+from treegraft.errors import InputError, suggest
+from treegraft.settings import SYSTEMS, OneOrMore, Record, System
+
+# These become parts of paths and of column names.
+Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.+-]*$")]
+# YAML reads an unquoted `no` as false.
+Code = Annotated[Name, BeforeValidator(lambda code: "no" if code is False else code)]
+Changes = Annotated[dict[str, Any], BeforeValidator(lambda changes: changes or {})]
+
+
+class Language(Record):
+    family: str
+    treebanks: OneOrMore[str]
+    text: Path | None = None
+    tagger: Path | None = None
+    parallel: OneOrMore[str] | None = None
+    alignments: Path | None = None
+
+
+class TextOptions(Record):
+    sentences: PositiveInt = 15_000
+    min_words: PositiveInt = 11
+    held_out: PositiveInt = 500
+
+
+class TaggerOptions(Record):
+    split: Literal["train", "dev"] = "train"
+    tokenizer: str = "epochs=10"
+    tagger: str = "iterations=10"
+
+
+class FastTextOptions(Record):
+    text: OneOrMore[Path] = (Path("text/en.txt"),)
+    size: PositiveInt = 100
+    epochs: PositiveInt = 5
+    min_count: PositiveInt = 2
+
+
+class VectorOptions(Record):
+    english: Path | None = None
+    words: PositiveInt = 200_000
+    fasttext: FastTextOptions = FastTextOptions()
+    aligner: Literal["berkeley", "eflomal"] = "berkeley"
+    berkeley_jar: Path | None = None
+    pairs: PositiveInt | None = None
+
+
+class RoundOverride(Record):
+    system: Name | None = None
+    target: Code | None = None
+    round: PositiveInt
+    set: Changes
+
+
+class Study(Record):
+    model_config = ConfigDict(coerce_numbers_to_str=True)  # ud_release: 2.2
+
+    name: Name = "study"
+    notice: str = ""
+    data_root: Path = Path("data")
+    store: Path = Path("results/store")
+    ud_release: str = "2.2"
+    languages: dict[Code, Language]
+    source: Code = "en"
+    targets: tuple[Code, ...] = ()
+    monolingual: tuple[Code, ...] = ()
+    repeats: PositiveInt = 1
+    train_sentences: PositiveInt | None = None
+    dev_sentences: PositiveInt | None = None
+    data_seed: NonNegativeInt = 1
+    text: TextOptions = TextOptions()
+    tagger: TaggerOptions = TaggerOptions()
+    vectors: VectorOptions = VectorOptions()
+    settings: Changes = Field(default_factory=dict)
+    systems: dict[Name, Changes] = Field(default_factory=lambda: {name: {} for name in SYSTEMS})
+    round_overrides: tuple[RoundOverride, ...] = ()
+
+    @model_validator(mode="after")
+    def _check_names_and_settings(self) -> Self:
+        _require("source", [self.source], self.languages)
+        _require("targets", self.targets, self.languages)
+        _require("monolingual", self.monolingual, self.languages)
+        if self.source in self.targets:
+            raise ValueError(f"targets: '{self.source}' is the source; list it under monolingual")
+        if not self.systems or not (self.targets or self.monolingual):
+            raise ValueError("nothing to run; list systems, and targets or monolingual languages")
+        # A transformer can come from a preset, so fine_tune alone is no fault yet.
+        System.checked({"transformer": "any"} | self.settings, "settings")
+        for index, override in enumerate(self.round_overrides):
+            key = f"round_overrides.{index}"
+            _require(f"{key}.system", filter(None, [override.system]), self.systems)
+            _require(f"{key}.target", filter(None, [override.target]), self.languages)
+            System.checked({"transformer": "any"} | override.set, f"{key}.set")
+        for name in self.systems:
+            System.checked(self._changes(name), f"systems.{name}")
+        return self
+
+    def _changes(self, name: str, derived: tuple[str, ...] = ()) -> dict[str, Any]:
+        """The study's settings, then the built-in system's, then those of each derived one."""
+        own = dict(self.systems.get(name, {}))
+        if (base := own.pop("base", None)) is None:
+            if name not in SYSTEMS:
+                raise InputError(
+                    f"systems.{name}: not a built-in system; give it a `base`, "
+                    f"or {suggest(name, SYSTEMS)}"
+                )
+            return self.settings | SYSTEMS[name] | own
+        _require(f"systems.{name}.base", [str(base)], {*SYSTEMS, *self.systems})
+        if base in (name, *derived):
+            raise InputError(f"systems.{name}.base: '{base}' would be derived from itself")
+        return self._changes(base, (name, *derived)) | own
+
+    def system(self, name: str, target: str, round_: int) -> System:
+        """A system's settings in one round of one experiment."""
+        changes = self._changes(name)
+        for override in self.round_overrides:
+            applies = override.system in (None, name) and override.target in (None, target)
+            if applies and override.round == round_:
+                changes |= override.set
+        return System.checked(changes, f"config: round {round_} of {name}")
+
+
+def _require(key: str, names: Iterable[str], known: Mapping[str, object] | set[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise InputError(f"{key}: '{name}' is not defined; {suggest(name, known)}")

@@ -1,0 +1,86 @@
+"""A resolved study: what the Snakefile asks for the inputs and parameters of its rules."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from treegraft.errors import InputError, suggest
+from treegraft.files import read_json
+from treegraft.study import recipes
+from treegraft.study.config import Study
+from treegraft.study.data import DataPlanner, treebank_name
+from treegraft.study.experiments import Experiment, ExperimentPlanner, experiments_of
+from treegraft.study.results import Entry, Request
+from treegraft.study.store import Store
+
+
+class Plan:
+    """Checks the config, and leaves the recipe of every job in the store."""
+
+    def __init__(self, config: Mapping[str, Any]) -> None:
+        self.study = Study.checked(config, "config")
+        self.store = Store(self.study.store.expanduser())
+        data = DataPlanner(self.study, self.store)
+        self.rounds: dict[Experiment, tuple[recipes.Round, ...]] = {}
+        self.outcomes: dict[Experiment, str] = {}
+        for experiment in experiments_of(self.study):
+            rounds = self.rounds[experiment] = tuple(ExperimentPlanner(experiment, data).rounds())
+            label = f"{experiment.system} {experiment.pair} repeat {experiment.repeat}"
+            self.outcomes[experiment] = self.store.add(
+                recipes.FinishExperiment(rounds=rounds), label
+            )
+
+    def experiment(self, system: str, pair: str, repeat: int = 1) -> Experiment:
+        """The experiment that a path names."""
+        by_name = {f"{e.system}/{e.pair}/repeat-{e.repeat}": e for e in self.outcomes}
+        if (name := f"{system}/{pair}/repeat-{repeat}") not in by_name:
+            raise InputError(f"the study has no experiment {name}; {suggest(name, by_name)}")
+        return by_name[name]
+
+    def round(self, experiment: Experiment, number: int) -> recipes.Round:
+        rounds = self.rounds[experiment]
+        if not 1 <= number <= len(rounds):
+            raise InputError(
+                f"{experiment.system}/{experiment.pair} has rounds 1 to {len(rounds)}, not {number}"
+            )
+        return rounds[number - 1]
+
+    def conditions(self, experiment: Experiment) -> dict[str, Any]:
+        """What stands beside each of an experiment's scores."""
+        return {
+            "study": self.study.name,
+            "system": experiment.system,
+            "source": experiment.source,
+            "target": experiment.target,
+            "repeat": experiment.repeat,
+            "source_treebank": self._treebanks(experiment.source),
+        }
+
+    def describe(self, *experiments: Experiment, **more: Any) -> str:
+        """A `Request` as a rule's parameter. Snakemake compares only a string reliably."""
+        entries = [Entry(ref=self.outcomes[e], conditions=self.conditions(e)) for e in experiments]
+        request = Request(store=self.store.root, notice=self.study.notice, entries=entries, **more)
+        return request.model_dump_json()
+
+    def describe_table1(self) -> str:
+        shown = {*self.study.targets, *self.study.monolingual}
+        treebanks = {code: self._treebanks(code) for code in self.study.languages if code in shown}
+        return self.describe(*self.outcomes, treebanks=treebanks)
+
+    def _treebanks(self, code: str) -> str:
+        return "+".join(map(treebank_name, self.study.languages[code].treebanks))
+
+    def parser_folders(self) -> list[str]:
+        return [f"results/parsers/{e.system}/{e.pair}" for e in self.outcomes if e.repeat == 1]
+
+
+def needed_for(store: Store, ref: str, wait_for: Callable[[str], object]) -> list[str]:
+    """The jobs that `ref` depends on. `wait_for` returns once a decision has been made."""
+    recipe = store.recipe(ref, recipes.Recipe)
+    if not isinstance(recipe, recipes.FinishExperiment):
+        return recipes.parents(recipe)
+
+    def stops(decision: str) -> bool:
+        wait_for(decision)
+        return read_json(store.path(decision, "decision.json"))["stop"]
+
+    return recipes.parents(tuple(recipe.rounds_run(stops)))

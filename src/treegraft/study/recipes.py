@@ -1,0 +1,192 @@
+"""A recipe is all that determines a job's result. There is one kind for each rule."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterator
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import AfterValidator
+
+from treegraft.settings import FeatureSource, MemberSettings, Record
+
+
+class _Ref(str):
+    """A type of its own, so that a recipe's parents can be found among its fields."""
+
+
+# `<rule>/<key>`: the result of another recipe. `file/<hash>`: a local file.
+Ref = Annotated[str, AfterValidator(_Ref)]
+FILE = "file"
+KEY_LENGTH = 20
+
+
+class Recipe(Record):
+    rule: ClassVar[str]
+    version: ClassVar[int] = 1  # raise it when the same recipe would give another result
+
+    def ref(self) -> str:
+        content = [self.rule, self.version, self.model_dump(mode="json", exclude_defaults=True)]
+        digest = hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+        return f"{self.rule}/{digest[:KEY_LENGTH]}"
+
+
+def parents(value: object) -> list[str]:
+    """The jobs that a recipe, or a part of one, depends on."""
+
+    def walk(part: object) -> Iterator[str]:
+        if isinstance(part, _Ref) and not part.startswith(f"{FILE}/"):
+            yield str(part)
+        elif isinstance(part, Record | dict):
+            yield from walk(tuple(dict(part).values()))
+        elif isinstance(part, tuple):
+            for item in part:
+                yield from walk(item)
+
+    return sorted(set(walk(value)))
+
+
+class PrepareTreebank(Recipe):
+    rule = "prepare_treebank"
+    files: tuple[Ref, ...]
+    sentences: int | None = None
+    seed: int | None = None
+
+
+class TrainTagger(Recipe):
+    rule = "train_tagger"
+    treebank: Ref
+    tokenizer: str
+    tagger: str
+
+
+class TagText(Recipe):
+    rule = "tag_text"
+    text: Ref
+    tagger: Ref
+    min_words: int
+    sentences: int
+    skip: int
+    seed: int
+    exclude: tuple[Ref, ...]
+
+
+class TokeniseParallel(Recipe):
+    rule = "tokenise_parallel"
+    language: str
+    corpora: tuple[tuple[Ref, Ref], ...]  # English, foreign
+    pairs: int | None
+
+
+class AlignWords(Recipe):
+    rule = "align_words"
+    parallel: Ref
+    aligner: Literal["berkeley", "eflomal"]
+    jar: Ref | None
+
+
+class ImportAlignments(Recipe):
+    rule = "import_alignments"
+    links: Ref
+    english: Ref
+    foreign: Ref
+    parallel: Ref | None  # the text that they must have been made from
+
+
+class ReadVectors(Recipe):
+    rule = "read_vectors"
+    file: Ref
+    words: int
+
+
+class TrainVectors(Recipe):
+    rule = "train_vectors"
+    text: tuple[Ref, ...]
+    size: int
+    epochs: int
+    min_count: int
+
+
+class ProjectVectors(Recipe):
+    rule = "project_vectors"
+    alignments: Ref
+    english: Ref
+
+
+class EmbedCorpus(Recipe):
+    rule = "embed_corpus"
+    corpus: Ref
+    source: FeatureSource
+
+
+class Data(Record):
+    """A corpus, with the inputs that members need for it."""
+
+    corpus: Ref
+    vectors: Ref | None
+    features: tuple[Ref, ...]
+    weight: float = 1.0
+
+
+class TrainMember(Recipe):
+    rule = "train_member"
+    settings: MemberSettings
+    revision: int
+    train: tuple[Data, ...]
+    dev: Data
+
+
+class Team(Record):
+    """The members of a round, and their weights in its ensemble."""
+
+    members: tuple[Ref, ...]
+    weights: tuple[float, ...]
+
+
+class LabelText(Recipe):
+    rule = "label_text"
+    team: Team
+    data: Data
+
+
+class ScoreRound(Recipe):
+    rule = "score_round"
+    team: Team
+    data: Data
+
+
+class DecideRound(Recipe):
+    """Compares two rounds: their source dev scores, or their trees of held-out target text."""
+
+    rule = "decide_round"
+    on: Literal["source_dev", "target_change"]
+    threshold: float
+    previous: Ref
+    current: Ref
+
+
+class Round(Record):
+    team: Team
+    confidence: float | None
+    vectors: Ref | None  # the target's
+    source_dev: Ref
+    tests: dict[str, Ref]  # by treebank
+    decision: Ref | None
+
+    def scores(self) -> list[str]:
+        return [self.source_dev, *self.tests.values()]
+
+
+class FinishExperiment(Recipe):
+    """Lists every round up to the limit. Its parents are only those that turn out to be run."""
+
+    rule = "finish_experiment"
+    rounds: tuple[Round, ...]
+
+    def rounds_run(self, stops: Callable[[str], bool]) -> Iterator[Round]:
+        for round_ in self.rounds:
+            yield round_
+            if round_.decision and stops(round_.decision):
+                return
+
+
+RECIPES = {kind.rule: kind for kind in Recipe.__subclasses__()}

@@ -1,0 +1,74 @@
+"""Reading finished experiments back from the store."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from treegraft.files import read_json
+from treegraft.settings import Record
+from treegraft.study import recipes
+from treegraft.study.store import Store
+
+SCORING = {"track": "gold UPOS", "punctuation": "counted", "subtypes": "ignored"}
+
+
+class Entry(Record):
+    ref: str  # of a `FinishExperiment`
+    conditions: dict[str, Any]
+
+
+class Request(Record):
+    """What a table or another readable output is to show. When this changes, it is made again."""
+
+    store: Path
+    notice: str
+    entries: list[Entry]
+    round: int | None = None
+    treebanks: dict[str, str] | None = None  # a table's rows
+
+    def score_rows(self) -> list[dict[str, Any]]:
+        store = Store(self.store)
+        return [row for entry in self.entries for row in _score_rows(store, entry)]
+
+
+def round_scores(store: Store, round_: recipes.Round) -> dict[str, Any]:
+    """What a round's `scores.json` holds. `uas` and `las` are over all its test sets' words."""
+    tests = {name: read_json(store.path(ref, "scores.json")) for name, ref in round_.tests.items()}
+    source_dev = read_json(store.path(round_.source_dev, "scores.json"))
+    words = sum(test["words"] for test in tests.values())
+    union = {
+        metric: sum(test[metric] * test["words"] for test in tests.values()) / words
+        for metric in ("uas", "las")
+    }
+    setup = {"members": len(round_.team.members), "confidence": round_.confidence}
+    return union | setup | SCORING | {"source_dev": source_dev, "tests": tests}
+
+
+def finished_rounds(store: Store, ref: str) -> tuple[tuple[recipes.Round, ...], str]:
+    """The rounds that an experiment ran, and why it stopped."""
+    outcome = read_json(store.path(ref, "outcome.json"))
+    rounds = store.recipe(ref, recipes.FinishExperiment).rounds
+    return rounds[: outcome["rounds"]], outcome["stopped"]
+
+
+def _score_rows(store: Store, entry: Entry) -> Iterator[dict[str, Any]]:
+    """An experiment's rows of `scores.tsv`: one for each round and test set."""
+    rounds, stopped = finished_rounds(store, entry.ref)
+    for number, round_ in enumerate(rounds, 1):
+        scores, final = round_scores(store, round_), number == len(rounds)
+        for treebank, test in scores["tests"].items():
+            yield {
+                **entry.conditions,
+                "round": number,
+                "final": final,
+                "treebank": treebank,
+                **{name: test[name] for name in ("uas", "las", "sentences", "words")},
+                "source_dev_las": scores["source_dev"]["las"],
+                "members": scores["members"],
+                "confidence": scores["confidence"],
+                "own_vector": test.get("own_vector"),
+                "any_vector": test.get("any_vector"),
+                **SCORING,
+                "stopped": stopped if final else None,
+                "predictions": str(store.path(round_.tests[treebank], "corpus.conllu")),
+            }

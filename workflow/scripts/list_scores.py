@@ -1,0 +1,17 @@
+"""Write scores.tsv."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from treegraft.reporting.tables import write_tsv
+from treegraft.study.results import Request
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+sys.stderr = Path(snakemake.log[0]).open("w")  # noqa: SIM115
+request = Request.model_validate_json(snakemake.params.request)
+write_tsv(pd.DataFrame(request.score_rows()), Path(snakemake.output[0]))

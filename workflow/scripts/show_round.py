@@ -1,0 +1,19 @@
+"""Write one round's scores.json."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from treegraft.files import write_json
+from treegraft.study.recipes import FinishExperiment
+from treegraft.study.results import Request, round_scores
+from treegraft.study.store import Store
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+sys.stderr = Path(snakemake.log[0]).open("w")  # noqa: SIM115
+request = Request.model_validate_json(snakemake.params.request)
+store, entry, number = Store(request.store), request.entries[0], request.round or 1
+scores = round_scores(store, store.recipe(entry.ref, FinishExperiment).rounds[number - 1])
+write_json(Path(snakemake.output[0]), entry.conditions | {"round": number} | scores)
