@@ -1,7 +1,5 @@
-"""treegraft: a Universal Dependencies parser from one source treebank and raw text.
-
-docs/architecture.md explains how a study becomes jobs.
-"""
+# treegraft: a Universal Dependencies parser from one source treebank and raw text.
+# docs/architecture.md explains how a study becomes jobs.
 
 from snakemake.utils import min_version
 

@@ -1,4 +1,4 @@
-"""The study, and the few functions that turn its plan into inputs and parameters."""
+# The study, and the few functions that turn its plan into inputs and parameters.
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""Scores, and the parsers that got them."""
+# Scores, and the parsers that got them.
 
 
 # Parse a test set, or the source's dev set, with a round's ensemble.

@@ -1,4 +1,4 @@
-"""Tables."""
+# Tables.
 
 
 rule list_scores:

@@ -1,4 +1,4 @@
-"""Treebanks, taggers and unlabeled text."""
+# Treebanks, taggers and unlabeled text.
 
 
 rule prepare_treebank:

@@ -1,4 +1,4 @@
-"""Self-training: members, teachers, and the decision to go on."""
+# Self-training: members, teachers, and the decision to go on.
 
 
 # A frozen transformer's features, shared by all members, rounds and experiments.

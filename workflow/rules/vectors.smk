@@ -1,4 +1,4 @@
-"""English word vectors, and their projection to the other languages."""
+# English word vectors, and their projection to the other languages.
 
 
 # English vectors from a GloVe or fastText file.

@@ -25,7 +25,7 @@ sources:
     version: 20231101@b04c8d1ceb2f5cd4588862100d08de323dccfbaa
     format: snapshot
     licence: CC BY-SA 3.0 and GFDL
-    hint: any shard of the language in the Hugging Face data set wikimedia/wikipedia will do
+    hint: the articles are in the Hugging Face data set wikimedia/wikipedia
     estimates:
       "*": {bytes: 12_000_000_000, each: 0.8}
 
@@ -229,6 +229,8 @@ sources:
       universaldependencies.org/download.html has whole releases, which also show whether a
       treebank has this split, and hold in one file the training sets that GitHub has in parts
     estimates:
+      "cs_pdt-ud-train*": {bytes: 35_000_000}
+      "ru_syntagrus-ud-train*": {bytes: 80_000_000}
       "*-train*": {bytes: 20_000_000}
       "*": {bytes: 2_000_000}
     exact:

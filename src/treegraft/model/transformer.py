@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -38,7 +39,7 @@ class Transformer(nn.Module):
         transformers.logging.set_verbosity_error()  # it lists the layers that are left out
         transformers.logging.disable_progress_bar()
         name, revision = split_revision(source.transformer)
-        options = {"revision": revision or "main", "trust_remote_code": False}
+        options: dict[str, Any] = {"revision": revision or "main", "trust_remote_code": False}
         try:
             config = transformers.AutoConfig.from_pretrained(name, **options)
             if max(source.layers) > config.num_hidden_layers:
@@ -72,7 +73,8 @@ class Transformer(nn.Module):
 
     def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
         """`[row, feature]`: for each sentence a row for ROOT, then one for each word."""
-        windows, first_row = [], 0
+        windows: list[_Window] = []
+        first_row = 0
         for words in sentences:
             windows += self._windows(words, first_row)
             first_row += len(words) + 1

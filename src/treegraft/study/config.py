@@ -87,7 +87,9 @@ class Study(Record):
     tagger: TaggerOptions = TaggerOptions()
     vectors: VectorOptions = VectorOptions()
     settings: Changes = Field(default_factory=dict)
-    systems: dict[Name, Changes] = Field(default_factory=lambda: {name: {} for name in SYSTEMS})
+    systems: dict[Name, Changes] = Field(
+        default_factory=lambda: {name: dict[str, Any]() for name in SYSTEMS}
+    )
     round_overrides: tuple[RoundOverride, ...] = ()
 
     @model_validator(mode="after")

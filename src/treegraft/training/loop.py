@@ -44,13 +44,17 @@ class Trainer:
         self.data = Dataset(train, self.network.blueprint.vocabularies, settings, lm_words)
         self.loss = MultitaskLoss(self.network, settings, len(lm_words)).to(device)
 
-        own, pretrained = list(self.loss.parameters()), []
+        own, pretrained = list(self.loss.parameters()), list[torch.nn.Parameter]()
         for name, parameter in self.network.named_parameters():
             if parameter.requires_grad:
                 (pretrained if name.startswith("transformer.") else own).append(parameter)
         self.parameters = own + pretrained
+        groups: list[dict[str, Any]] = [
+            {"params": own},
+            {"params": pretrained, "lr": settings.transformer_learning_rate},
+        ]
         self.optimiser = torch.optim.Adam(
-            [{"params": own}, {"params": pretrained, "lr": settings.transformer_learning_rate}],
+            groups,
             lr=settings.learning_rate,
             betas=settings.adam_betas,
             eps=settings.adam_epsilon,

@@ -11,7 +11,10 @@ from treegraft.errors import InputError
 from treegraft.files import write_lines
 from treegraft.vectors.table import Vectors
 
-MAX_BUCKETS = 2_000_000  # fastText's own number; a small text needs far fewer
+BUCKETS = 2_000_000  # fastText's own number
+# On one thread fastText 0.9.3 initialises only a tenth of its matrix. The rest is sure to be zeros
+# only if it is too large to be carved from reused memory.
+MIN_MATRIX = 2**24
 
 
 def train_vectors(
@@ -28,7 +31,7 @@ def train_vectors(
                 dim=size,
                 epoch=epochs,
                 minCount=min_count,
-                bucket=min(MAX_BUCKETS, text.stat().st_size),
+                bucket=max(BUCKETS, MIN_MATRIX // size),
                 thread=1,
                 verbose=0,
             )

@@ -35,7 +35,9 @@ def read_alignments(links: Path, english: Path, foreign: Path) -> Iterator[Align
     """Read `training.align` with the two token files that it indexes."""
     for number, lines in enumerate(read_in_step([links, english, foreign]), 1):
         place = f"{links}:{number}"
-        pair = AlignedPair(*map(split_tokens, lines[1:]), parse_links(lines[0], place))
+        pair = AlignedPair(
+            split_tokens(lines[1]), split_tokens(lines[2]), parse_links(lines[0], place)
+        )
         if not (pair.english and pair.foreign):
             continue  # the aligner links an empty line as if it were a word
         for source, target in pair.links:

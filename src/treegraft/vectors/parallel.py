@@ -9,7 +9,7 @@ from treegraft.errors import InputError
 from treegraft.files import read_lines
 
 MAX_TOKENS = 100  # aligning takes cubic time, and such lines are seldom true pairs
-JOINERS = [r"\S+[\u200c\u200d]\w\S*(?<=\w)"]  # Moses would cut Persian words at U+200C
+JOINERS = ["[\u200c\u200d]"]  # Moses would cut Persian words at U+200C
 
 
 def read_in_step(paths: Sequence[Path]) -> Iterator[tuple[str, ...]]:

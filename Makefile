@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: table1 install test lint format lock
+
+table1: $(INSTALLED)
+	$(BIN)/snakemake --cores all results/tables/table1.tsv
+	@echo && cat results/tables/table1.txt
+
+install: $(INSTALLED)
+
+test: $(INSTALLED)
+	$(BIN)/pytest
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/snakefmt --check Snakefile workflow/rules
+	$(BIN)/mypy
+	$(BIN)/snakemake --lint
+
+format: $(INSTALLED)
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+	$(BIN)/snakefmt Snakefile workflow/rules
+
+# Resolve pyproject.toml's ranges afresh. torch stays at the version that is pinned now.
+lock:
+	$(PYTHON) -m venv --clear .venv
+	$(BIN)/pip install "$$(grep '^torch==' requirements.lock)" -e '.[dev,eflomal]' hatchling editables
+	{ head -n 1 requirements.lock; $(BIN)/pip freeze --exclude-editable | sed 's/+cpu$$//'; } > .venv/lock
+	mv .venv/lock requirements.lock
+
+$(INSTALLED): requirements.lock pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -r requirements.lock
+	$(BIN)/pip install --quiet --no-deps --no-build-isolation -e .
+	touch $@

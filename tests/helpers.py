@@ -1,0 +1,102 @@
+"""Small data, made on the spot."""
+
+import os
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+from treegraft.corpus.conllu import parse_lines, read_trees
+
+ROOT = Path(__file__).parents[1]
+SAMPLE = ROOT / "sample"
+SHARED = ROOT.parent / "shared"
+
+TINY = {
+    "character_size": 8,
+    "character_filters": 8,
+    "upos_size": 16,
+    "lstm_layers": 1,
+    "lstm_size": 24,
+    "arc_size": 24,
+    "label_size": 12,
+    "word_order_size": 8,
+    "epochs": 2,
+    "batch_words": 300,
+    "learning_rate": 0.01,
+}
+NO_VECTORS = {"word_vectors": False, "word_size": 8}
+
+
+def sample_file(code, split):
+    return next(SAMPLE.glob(f"treebanks/*/{code}_sample-ud-{split}.conllu"))
+
+
+def sample_trees(code="en", split="train"):
+    return list(read_trees(sample_file(code, split)))
+
+
+def row(number, form, upos="NOUN", head="_", relation="_"):
+    return f"{number}\t{form}\t_\t{upos}\t_\t_\t{head}\t{relation}\t_\t_"
+
+
+def conllu_of(*sentences):
+    """Unparsed CoNLL-U from lists of forms."""
+    return "".join(
+        "".join(row(n, form) + "\n" for n, form in enumerate(forms, 1)) + "\n"
+        for forms in sentences
+    )
+
+
+def sentences_in(text):
+    return list(parse_lines(text.split("\n"), "test"))
+
+
+def is_tree(heads):
+    """Whether heads of words 1..n make one tree with one root. Shares no code with the product."""
+    reached, frontier = set(), [0]
+    while frontier:
+        parent = frontier.pop()
+        children = [word for word, head in enumerate(heads, 1) if head == parent]
+        reached.update(children)
+        frontier += children
+    return len(reached) == len(heads) and list(heads).count(0) == 1
+
+
+def random_heads(length, rng: random.Random):
+    order = rng.sample(range(1, length + 1), length)
+    heads = {word: rng.choice(order[:i]) if i else 0 for i, word in enumerate(order)}
+    return [heads[word] for word in range(1, length + 1)]
+
+
+def make_transformer(folder, window=24):
+    """A random two-layer BERT that spells words out, so that sentences overflow its window."""
+    import torch
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    letters = "abcdefghijklmnopqrstuvwxyzäöüéèàß0123456789"
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "the", "cat", "sat", *".,!?"]
+    tokens += [*letters, *(f"##{letter}" for letter in letters)]
+    BertTokenizer(vocab={token: n for n, token in enumerate(tokens)}).save_pretrained(folder)
+    torch.manual_seed(0)
+    config = BertConfig(
+        vocab_size=len(tokens),
+        hidden_size=16,
+        num_hidden_layers=3,
+        num_attention_heads=2,
+        intermediate_size=16,
+        max_position_embeddings=window,
+    )
+    BertModel(config).save_pretrained(folder)
+    return folder
+
+
+def run(program, *arguments, **options):
+    """Run one of the environment's programs, offline."""
+    return subprocess.run(
+        [Path(sys.executable).with_name(program), *map(str, arguments)],
+        capture_output=True,
+        env=os.environ | {"HF_HUB_OFFLINE": "1"} | options.pop("env", {}),
+        check=False,
+        **options,
+    )

@@ -1,0 +1,44 @@
+"""A tiny study, and ways to plan and run it."""
+
+import re
+import shutil
+from collections import Counter
+
+import yaml
+from helpers import ROOT, SAMPLE, TINY, run
+
+
+def tiny_config(**changes):
+    config = yaml.safe_load((ROOT / "config/config.yaml").read_text())
+    return config | {
+        "data_root": str(SAMPLE),
+        "targets": ["de"],
+        "monolingual": [],
+        "train_sentences": 40,
+        "text": {"sentences": 20},
+        "tagger": {"tokenizer": "epochs=1;dimension=16;batch_size=10", "tagger": "iterations=1"},
+        "vectors": {"fasttext": {"text": "parallel/en-de/sample.en", "size": 8, "epochs": 1}},
+        "systems": {"multitask": None},
+        "settings": TINY | {"rounds": 2, "members": 1},
+        **changes,
+    }
+
+
+def copy_of_sample(folder):
+    return shutil.copytree(SAMPLE, folder / "my data")
+
+
+class Run:
+    """One call of Snakemake in `folder`."""
+
+    def __init__(self, folder, config, *arguments):
+        (folder / "study.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
+        options = ["-s", ROOT / "Snakefile", "--cores", 2, "--configfile", "study.yaml"]
+        done = run("snakemake", *arguments, *options, cwd=folder, text=True)
+        self.ok, self.output = done.returncode == 0, done.stdout + done.stderr
+        self.jobs = Counter(re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", self.output))
+        self.trained = sorted(re.findall(r"Job \d+: Training: (.*)", self.output))
+
+    def succeeded(self):
+        assert self.ok, self.output
+        return self

@@ -1,0 +1,125 @@
+"""The network's parts against plain reference forms."""
+
+import numpy as np
+import pytest
+import torch
+from helpers import TINY, conllu_of, sentences_in
+from hypothesis import given
+from hypothesis import strategies as st
+from torch import nn
+from transformers import AutoModel, AutoTokenizer
+
+from treegraft import InputError
+from treegraft.model.batches import MAX_ARCS, NO_CHARACTER, group_by_length
+from treegraft.model.biaffine import LabelScorer
+from treegraft.model.corpus import Corpus
+from treegraft.model.inputs import CharacterCNN
+from treegraft.model.lstm import LSTM, BiLSTM
+from treegraft.model.transformer import Transformer
+from treegraft.settings import FeatureSource, MemberSettings
+
+SETTINGS = MemberSettings(**TINY | {"lstm_layers": 2})
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    torch.manual_seed(0)
+
+
+def test_bilstm_equals_torchs_on_each_unpadded_sentence():
+    ours = BiLSTM(5, SETTINGS).eval()
+    theirs = nn.LSTM(5, SETTINGS.lstm_size, 2, bidirectional=True)
+    for suffix, layers in (("", ours.forwards), ("_reverse", ours.backwards)):
+        for n, layer in enumerate(layers):
+            nn.init.normal_(layer.bias)
+            getattr(theirs, f"weight_ih_l{n}{suffix}").data = layer.input_weight
+            getattr(theirs, f"weight_hh_l{n}{suffix}").data = layer.state_weight
+            getattr(theirs, f"bias_ih_l{n}{suffix}").data = layer.bias
+            nn.init.zeros_(getattr(theirs, f"bias_hh_l{n}{suffix}"))
+    x, lengths = torch.randn(3, 7, 5), torch.tensor([7, 2, 4])
+    for sentence, states, length in zip(x, ours(x, lengths), lengths, strict=True):
+        torch.testing.assert_close(states[:length], theirs(sentence[:length])[0])
+
+
+def test_missing_features_count_as_zeros():
+    lstm, x = LSTM(8, 4, SETTINGS).eval(), torch.randn(2, 5, 6)
+    torch.testing.assert_close(lstm(x), lstm(nn.functional.pad(x, (0, 2))))
+
+
+@pytest.mark.parametrize(("form", "same_for_all"), [("weights", True), ("states", False)])
+def test_recurrent_dropout(form, same_for_all):
+    lstm = LSTM(3, 32, MemberSettings(recurrent_dropout_on=form))
+    x = torch.randn(1, 6, 3).repeat(2, 1, 1)
+    dropped, plain = lstm.train()(x), lstm.eval()(x)
+    torch.testing.assert_close(dropped[:, 0], plain[:, 0])  # no state yet to drop
+    assert not torch.allclose(dropped[:, 1:], plain[:, 1:])
+    assert torch.allclose(dropped[0], dropped[1]) == same_for_all
+    lstm.dropout = 1e-9
+    torch.testing.assert_close(lstm.train()(x), plain)
+
+
+def test_character_cnn_is_a_convolution_that_ignores_padding():
+    cnn, words = CharacterCNN(9, SETTINGS), [[1, 2, 0, 9, 4], [3]]
+    nn.init.zeros_(cnn.filters.bias)
+    kernel = cnn.filters.weight.view(3, SETTINGS.character_filters, -1).permute(1, 2, 0)
+    ours = cnn(torch.tensor([word + [NO_CHARACTER] * (7 - len(word)) for word in words]))
+    for word, result in zip(words, ours, strict=True):
+        responses = nn.functional.conv1d(cnn.embedding(torch.tensor(word)).T, kernel, padding=2)
+        torch.testing.assert_close(result, responses.amax(dim=1).tanh())
+
+
+def test_labels_of_chosen_arcs_equal_those_among_all_arcs():
+    scorer, states = LabelScorer(6, 4, 5, 0.0), torch.randn(2, 3, 6)
+    nn.init.normal_(scorer.weight)
+    heads = torch.tensor([[0, 2, 0], [0, 0, 1]])
+    as_head, as_dependent = scorer.roles(states)
+    every = torch.einsum("bdi,ilj,bhj->bdhl", as_dependent, scorer.weight, as_head).log_softmax(3)
+    expected = every[torch.arange(2)[:, None], torch.arange(3), heads]
+    torch.testing.assert_close(scorer(states, heads), expected)
+
+
+@given(st.lists(st.integers(2, 60) | st.just(1001), max_size=60), st.booleans())
+def test_batches_hold_each_sentence_once_and_keep_their_budget(lengths, shuffled):
+    lengths = np.array(lengths, np.int64)
+    groups = group_by_length(lengths, 3500, 8, np.random.default_rng(0) if shuffled else None)
+    assert sorted(index for group in groups for index in group) == list(range(len(lengths)))
+    for group in groups:
+        longest = lengths[group].max()
+        assert len(group) <= 8
+        assert len(group) * longest <= 3500
+        assert len(group) * longest**2 <= MAX_ARCS
+
+
+def features(transformer, *sentences, layers=(1, 2)):
+    model = Transformer(FeatureSource(transformer=str(transformer), layers=layers)).eval()
+    return model.embed(Corpus.of(sentences_in(conllu_of(*sentences)))).astype(np.float32)
+
+
+def reference_states(transformer, text):
+    inputs = AutoTokenizer.from_pretrained(transformer)(text, return_tensors="pt")
+    with torch.no_grad():
+        layers = AutoModel.from_pretrained(transformer)(**inputs, output_hidden_states=True)
+    return ((layers.hidden_states[1] + layers.hidden_states[2]) / 2)[0].numpy()
+
+
+def test_a_word_is_the_mean_of_its_subwords_and_root_is_cls(transformer):
+    states = reference_states(transformer, "the dog sat")  # [CLS] the d ##o ##g sat [SEP]
+    expected = [states[0], states[1], states[2:5].mean(axis=0), states[5]]
+    ours = features(transformer, ["the", "dog", "sat"], ["a", "longer", "neighbour"])
+    np.testing.assert_allclose(ours[:4], expected, atol=2e-3)
+
+
+def test_long_sentences_are_read_in_overlapping_windows(transformer):
+    words = list("abcdefghijklmnopqrstuvwxyz0123")  # 30 subwords, for a window of 22
+    ours = features(transformer, words)
+    first, last = (reference_states(transformer, " ".join(w)) for w in (words[:22], words[8:]))
+    np.testing.assert_allclose(ours, np.concatenate([first[:18], last[10:23]]), atol=2e-3)
+
+
+def test_a_missing_layer_or_model_is_an_input_error(transformer, tmp_path):
+    with pytest.raises(
+        InputError, match="it has 3 layers, but transformer_layers asks for layer 8"
+    ):
+        features(transformer, ["a"], layers=(8,))
+    with pytest.raises(InputError, match="cannot load the transformer folder"):
+        features(tmp_path, ["a"])

@@ -1,0 +1,145 @@
+"""The losses: what they weigh, and that neither language-model objective sees its answer."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from helpers import TINY, sample_trees
+
+from treegraft.model.corpus import Corpus
+from treegraft.model.objectives import parsing_loss
+from treegraft.settings import MemberSettings
+from treegraft.training.loop import Trainer
+from treegraft.vectors.table import Vectors
+
+SETTINGS = MemberSettings(**TINY, word_size=8, transformer="stored", singleton_dropout=0)
+
+
+def make_trainer(settings=SETTINGS, weight=1.0):
+    """Sentences 0 to 99 are the source, and the rest have the given weight."""
+    rng, trees, corpora = np.random.default_rng(0), sample_trees(), []
+    words = sorted({form for tree in trees for form in tree.forms})
+    vectors = Vectors(words, rng.normal(size=(len(words), 4)).astype(np.float32))
+    for part, own_weight in ((trees[:100], 1.0), (trees[100:], weight)):
+        features = rng.normal(size=(sum(len(tree) + 1 for tree in part), 6)).astype(np.float16)
+        corpora.append(Corpus.of(part, vectors, {settings.frozen_features: features}, own_weight))
+    trainer = Trainer(corpora, settings, torch.device("cpu"))
+    for scorer in (trainer.network.arcs, trainer.network.labels):
+        torch.nn.init.normal_(scorer.weight, std=0.1)  # zeros would hide the encoder
+    trainer.network.eval()
+    trainer.loss.eval()
+    return trainer
+
+
+def seeded(function, *arguments):
+    torch.manual_seed(1)
+    return function(*arguments)
+
+
+def gradient(trainer, sentences):
+    network, batch = trainer.network, trainer.data.batch(np.array(sentences))
+    loss = parsing_loss(network, batch, network.inputs(batch))
+    return torch.cat([g.flatten() for g in torch.autograd.grad(loss, list(network.parameters()))])
+
+
+def test_confidence_scales_the_gradient_of_the_teachers_trees_alone():
+    plain = make_trainer()
+    source, target = gradient(plain, [0, 1]), gradient(plain, [100, 101])
+    assert target.norm() > 1
+    mixed = gradient(make_trainer(weight=0.66), [0, 100, 1, 101])
+    torch.testing.assert_close(mixed, source + 0.66 * target, atol=1e-4, rtol=1e-4)
+
+
+def test_the_loss_is_the_papers_weighted_sum_and_confidence_spares_the_lm_terms():
+    trainer = make_trainer(weight=0.0)
+    network, batch = trainer.network, trainer.data.batch(np.arange(100, 110))
+    masked_lm, ordering = trainer.loss.objectives
+    inputs = network.inputs(batch)
+    expected = 0.15 * seeded(masked_lm, network, batch, inputs)
+    expected += 0.2 * ordering(network, batch, inputs)
+    assert expected > 10
+    torch.testing.assert_close(seeded(trainer.loss, network, batch), expected)
+
+
+def test_masking_rates():
+    masked_lm = make_trainer().loss.objectives[0]
+    inputs = torch.randn(400, 250, len(masked_lm.mask))
+    is_word = torch.ones(400, 250, dtype=torch.bool)
+    is_word[:, 0] = is_word[:, 200:] = False
+    corrupted, chosen = seeded(masked_lm.corrupt, inputs, is_word)
+    masked, kept = (corrupted == masked_lm.mask).all(dim=2), (corrupted == inputs).all(dim=2)
+    assert kept[~chosen].all()
+    assert not chosen[~is_word].any()
+    assert chosen[is_word].float().mean() == pytest.approx(0.15, abs=0.005)
+    assert masked[chosen].float().mean() == pytest.approx(0.8, abs=0.015)
+    assert kept[chosen].float().mean() == pytest.approx(0.1, abs=0.01)
+
+
+def test_no_input_of_a_masked_word_reaches_the_loss():
+    trainer = make_trainer()
+    network, masked_lm = trainer.network, trainer.loss.objectives[0]
+    batch = trainer.data.batch(np.arange(12))
+    corrupted, _ = seeded(masked_lm.corrupt, network.inputs(batch), batch.is_word)
+    masked = (corrupted == masked_lm.mask).all(dim=2)
+
+    def loss_with_other_words_at(places):
+        types, tags = batch.types.masked_fill(places, 3), batch.tags.masked_fill(places, 2)
+        other = replace(batch, types=types, tags=tags)  # vector, embedding, spelling and tag
+        return seeded(masked_lm, network, other, network.inputs(other)).item()
+
+    donors = (corrupted != network.inputs(batch)).any(dim=2) & ~masked
+    copied = (network.inputs(batch)[:, :, None] == corrupted[donors]).all(dim=3).any(dim=2)
+    original = loss_with_other_words_at(torch.zeros_like(masked))
+    assert (masked & ~copied).sum() > 5
+    assert loss_with_other_words_at(masked & ~copied) == original
+    assert loss_with_other_words_at(~masked) != original
+
+
+@pytest.mark.parametrize("objective", [0, 1])
+def test_transformer_features_do_not_reach_the_lm_objectives(objective):
+    trainer = make_trainer()
+    network, batch = trainer.network, trainer.data.batch(np.arange(8))
+    poisoned, inputs = replace(batch, features=batch.features * math.nan), network.inputs(batch)
+    loss = trainer.loss.objectives[objective]
+    assert seeded(loss, network, poisoned, inputs) == seeded(loss, network, batch, inputs)
+    assert parsing_loss(network, poisoned, inputs).isnan()
+
+
+def test_the_pointer_knows_only_the_words_already_placed():
+    trainer = make_trainer()
+    ordering = trainer.loss.objectives[1]
+    states, is_word = torch.randn(1, 6, trainer.network.encoder.size), torch.arange(6)[None] > 0
+    one, other = (
+        ordering.point(states, torch.tensor([order]), is_word)[0].exp()
+        for order in ([0, 4, 2, 1, 3, 5], [0, 4, 2, 5, 3, 1])
+    )
+    torch.testing.assert_close(one[:3], other[:3])  # step 2 predicts the word where they part
+    assert not torch.allclose(one[3], other[3])
+    assert (one[2] > 0).tolist() == [False, True, False, True, False, True]  # never a word twice
+
+
+def test_an_order_that_is_pure_chance_cannot_be_learnt():
+    """With a leak the loss would fall below log(n!). A real order shows that it can fall."""
+    trainer = make_trainer()
+    network, ordering = trainer.network, trainer.loss.objectives[1]
+    words = torch.randn(5, network.inputs.size)
+    batch = replace(
+        trainer.data.batch(np.arange(32)), lengths=torch.full((32,), 5), types=torch.zeros(32, 5)
+    )
+    optimiser = torch.optim.Adam([*network.encoder.parameters(), *ordering.parameters()], 0.02)
+
+    def final_loss(draw_order):
+        losses = []
+        for _ in range(120):
+            optimiser.zero_grad()
+            loss = ordering(network, batch, words[draw_order()]) / 32
+            loss.backward()
+            optimiser.step()
+            losses.append(loss.item())
+        return np.mean(losses[-20:])
+
+    chance = math.log(math.factorial(4))
+    assert final_loss(lambda: (torch.rand(32, 5) * (torch.arange(5) > 0)).argsort()) > 0.97 * chance
+    assert final_loss(lambda: torch.arange(5).expand(32, 5)) < 0.2 * chance

@@ -1,0 +1,135 @@
+"""From a config to recipes, without running any job."""
+
+import pytest
+import yaml
+from helpers import ROOT, TINY
+from studies import copy_of_sample, tiny_config
+
+from treegraft import InputError
+from treegraft.study import recipes
+from treegraft.study.config import Study
+from treegraft.study.plan import Plan
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def plan(**changes):
+    return Plan(tiny_config(**changes))
+
+
+def members(planned, system="multitask", pair="en-de", repeat=1):
+    """For each round, its members' recipes."""
+    rounds = planned.rounds[planned.experiment(system, pair, repeat)]
+    return [
+        [planned.store.recipe(ref, recipes.TrainMember) for ref in r.team.members] for r in rounds
+    ]
+
+
+def ancestors(store, refs):
+    found = set(refs)
+    for ref in refs:
+        found |= ancestors(store, recipes.parents(store.recipe(ref, recipes.Recipe)))
+    return found
+
+
+def test_algorithm_1():
+    planned = plan(settings={}, targets=["de", "fr"], monolingual=["en"], repeats=2)
+    german, french = members(planned), members(planned, pair="en-fr")
+    assert list(map(len, german)) == [5, 5, 4, 3, 2, 2, 2, 2]
+    assert german[0] == french[0]
+    assert members(planned, pair="en-en") == [german[0][:1]]
+    assert [[data.weight for data in r[0].train] for r in german[:3]] == [[1], [1, 0.66], [1, 0.69]]
+    assert [data.weight for data in french[1][0].train] == [1, 0.5]
+    seeds = {m.settings.seed for r in german + members(planned, repeat=2) for m in r}
+    assert len(seeds) == 2 * 25
+    teacher = planned.store.recipe(german[2][0].train[1].corpus, recipes.LabelText)
+    assert teacher.team.members == tuple(member.ref() for member in german[1])
+
+
+def test_a_test_set_reaches_training_only_as_sentences_to_leave_out():
+    planned = plan(settings={"rounds": 3})
+    store, rounds = planned.store, planned.rounds[planned.experiment("multitask", "en-de")]
+    test = store.recipe(rounds[0].tests["German-Sample"], recipes.ScoreRound).data.corpus
+    deciding = ancestors(store, [*rounds[2].team.members, rounds[1].decision])
+    users = [store.recipe(ref, recipes.Recipe) for ref in deciding]
+    (text,) = [recipe for recipe in users if test in recipes.parents(recipe)]
+    assert test in text.exclude
+    assert test not in recipes.parents(text.model_copy(update={"exclude": ()}))
+
+
+def test_members_may_differ_and_systems_may_derive():
+    changes = [{}, {"weight": 2, "set": {"lstm_size": 7, "word_order_weight": 0}}]
+    systems = {"biaffine": None, "mine": {"base": "multitask", "member_settings": changes}}
+    planned = plan(systems=systems, settings={"members": 3, "rounds": 2, "lstm_size": 9})
+    assert [member.settings.lstm_size for member in members(planned, "mine")[1]] == [9, 7, 9]
+    assert planned.rounds[planned.experiment("mine", "en-de")][0].team.weights == (1, 2, 1)
+    ((baseline,),) = members(planned, "biaffine")
+    assert (baseline.settings.masked_lm_weight, baseline.settings.lstm_size) == (0, 9)
+
+
+def test_keys_follow_content_not_place(tmp_path):
+    root = copy_of_sample(tmp_path)
+    assert plan(data_root=str(root)).outcomes == plan().outcomes
+    with (root / "text/de.txt").open("a") as file:
+        file.write("Noch ein Satz.\n")
+    before, after = members(plan()), members(plan(data_root=str(root)))
+    assert (before[0] == after[0], before[1] == after[1]) == (True, False)
+
+
+def test_a_file_edited_after_planning_is_refused(tmp_path):
+    store, path = plan().store, tmp_path / "file"
+    path.write_text("planned")
+    ref = store.add_file(path)
+    path.write_text("edited")
+    with pytest.raises(InputError, match="changed after the study was planned"):
+        store.path(ref)
+
+
+def test_yaml_as_people_write_it():
+    text = """
+    languages: {en: {family: G, treebanks: A}, no: {family: G, treebanks: [B, C]}}
+    targets: [no]
+    ud_release: 2.2
+    settings: {learning_rate: 1e-3}
+    round_overrides: [{target: no, round: 2, set: {decay: 9e-1}}]
+    """
+    study = Study.checked(yaml.safe_load(text), "config")
+    system = study.system("bert", "no", 2)
+    assert (study.targets, study.ud_release) == (("no",), "2.2")
+    assert (system.learning_rate, system.decay) == (0.001, 0.9)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"target": ["de"]}, "unknown key 'target'; did you mean 'targets'"),
+        ({"targets": ["deu"]}, "targets: 'deu' is not defined; did you mean 'de'"),
+        ({"targets": ["en"]}, "'en' is the source"),
+        (
+            {"settings": {"lstm_sise": 1}},
+            "settings: unknown key 'lstm_sise'; did you mean 'lstm_size'",
+        ),
+        ({"systems": {"bert": {"epochs": 0}}}, "systems.bert: epochs: .*greater than 0"),
+        ({"systems": {"brt": {}}}, "did you mean 'bert'"),
+        ({"systems": {"a": {"base": "b"}, "b": {"base": "a"}}}, "derived from itself"),
+        ({"settings": TINY | {"member_settings": [{"set": {"sed": 1}}]}}, "did you mean 'seed'"),
+        (
+            {"round_overrides": [{"round": 9, "set": {"confidance": 1}}]},
+            "did you mean 'confidence'",
+        ),
+        ({"tagger": {"split": "test"}}, "tagger.split: .*'train' or 'dev'"),
+        ({"vectors": {"english": "gone.vec"}}, "vectors.english: there is no file .*gone.vec"),
+    ],
+)
+def test_config_errors(changes, message):
+    with pytest.raises(InputError, match=message):
+        plan(**changes)
+
+
+def test_the_laptop_study_plans_on_real_data(shared):
+    config = yaml.safe_load((ROOT / "config/cpu.yaml").read_text())
+    planned = Plan(config | {"data_root": shared / "data"})
+    assert list(map(len, members(planned, "bert", "en-ko"))) == [2, 2]

@@ -1,0 +1,60 @@
+"""Unlabeled text, and the sample corpus."""
+
+import pytest
+from helpers import SAMPLE, sample_trees, sentences_in
+from udtools import Validator
+
+from treegraft import InputError
+from treegraft.corpus import udpipe
+from treegraft.corpus.text import fingerprints, sample, usable_sentences
+from treegraft.study.data import UPOS_ONLY
+
+
+def test_usable_sentences(tmp_path):
+    scored = sentences_in("# text = Er geht zum Haus.\n1\tx\t_\tX\t_\t_\t0\troot\t_\t_")
+    lines = [
+        "a b c d",
+        "a b c , . !",
+        "A  b, c d",
+        "er geht zum Haus !",
+        "1\xa0b c e\u0301",
+        "x " * 600,
+    ]
+    (tmp_path / "text").write_text("\n".join(lines))
+    usable = usable_sentences(tmp_path / "text", 4, set(fingerprints(scored)))
+    assert list(usable) == ["a b c d", "1 b c é"]
+
+
+def test_samples_are_seeded_nested_and_in_order():
+    small, large, rest = (
+        sample(range(99), 10, 1),
+        sample(range(99), 30, 1),
+        sample(range(99), 20, 1, 10),
+    )
+    assert sorted(small + rest) == large
+    assert len(small) == 10
+    assert small != sample(range(99), 10, 2)
+    assert sample(range(5), 10, 1) == [0, 1, 2, 3, 4]
+
+
+def test_udpipe_learns_to_tag(tmp_path):
+    trees, model = sample_trees("de"), tmp_path / "model"
+    model.write_bytes(
+        udpipe.train_tagger(trees, "epochs=1;dimension=16", UPOS_ONLY + "iterations=3")
+    )
+    first, second = udpipe.tag_lines(["Sie ist mit der Stadt zufrieden", "# und. Das auch"], model)
+    assert list(zip(first.forms, first.tags, strict=True))[2:5] == [
+        ("mit", "ADP"),
+        ("der", "DET"),
+        ("Stadt", "NOUN"),
+    ]
+    assert "".join(second.forms) == "#und.Dasauch"
+    model.write_bytes(model.read_bytes()[:500])
+    with pytest.raises(InputError, match="not a UDPipe 1 model"):
+        list(udpipe.tag_lines(["a"], model))
+
+
+@pytest.mark.parametrize("path", sorted(SAMPLE.glob("treebanks/*/*.conllu")), ids=lambda p: p.stem)
+def test_the_sample_is_valid_ud_and_says_who_labelled_it(path):
+    assert Validator(lang="ud", level=2, output=None).validate_files([str(path)])
+    assert "model-labelled" in path.read_text()

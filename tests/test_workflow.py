@@ -1,0 +1,114 @@
+"""The real workflow, on tiny data."""
+
+import json
+
+import pandas as pd
+import pytest
+from helpers import TINY, sample_file, sample_trees
+from studies import Run, copy_of_sample, tiny_config
+from udtools.udeval import evaluate, load_conllu_file
+
+import treegraft
+from treegraft.corpus.conllu import read_trees, write_conllu
+
+TABLE = "results/tables/table1.tsv"
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory, transformer):
+    """Three rounds of `bert`, and a `multitask` whose stopping rule ends it after two."""
+    folder = tmp_path_factory.mktemp("a study's folder")
+    systems = {
+        "multitask": {"stop_on": "target_change", "stop_threshold": 101},
+        "bert": {
+            "transformer": str(transformer),
+            "transformer_layers": [1, 2],
+            "members": [2, 1],
+            "stop_threshold": -100,
+        },
+    }
+    settings = TINY | {"rounds": 3, "members": 1}
+    config = tiny_config(systems=systems, settings=settings, monolingual=["en"])
+    return folder, config, Run(folder, config, TABLE).succeeded()
+
+
+def test_rounds_run_until_the_rule_or_the_limit_stops_them(study):
+    folder, _, first = study
+    assert first.trained == [
+        "bert en repeat 1 round 1 member 1",
+        "bert en repeat 1 round 1 member 2",
+        "bert en-de repeat 1 round 2 member 1",
+        "bert en-de repeat 1 round 3 member 1",
+        "multitask en repeat 1 round 1 member 1",
+        "multitask en-de repeat 1 round 2 member 1",
+    ]
+    assert first.jobs["embed_corpus"] == 5  # English train, dev and test; German text and test
+    assert "no measure of the method" in first.output
+    scores = pd.read_csv(folder / "results/tables/scores.tsv", sep="\t").query("target == 'de'")
+    assert scores[["system", "round", "members", "confidence"]].fillna(0).to_numpy().tolist() == [
+        ["multitask", 1, 1, 0],
+        ["multitask", 2, 1, 0.66],
+        ["bert", 1, 2, 0],
+        ["bert", 2, 1, 0.66],
+        ["bert", 3, 1, 0.69],
+    ]
+    by_rule, by_limit = scores["stopped"].dropna()
+    assert ("held-out target words changed" in by_rule, by_limit) == (True, "round limit")
+
+
+@pytest.mark.parametrize("system", ["multitask", "bert"])
+def test_the_table_holds_the_official_score_of_the_exported_parser(study, tmp_path, system):
+    folder, _, _ = study
+    parser = treegraft.load(folder / f"results/parsers/{system}/en-de", device="cpu")
+    write_conllu(tmp_path / "parsed", parser.annotate(sample_trees("de", "test")))
+    official = evaluate(
+        *map(load_conllu_file, map(str, [sample_file("de", "test"), tmp_path / "parsed"]))
+    )
+    table = pd.read_csv(folder / TABLE, sep="\t", index_col="language")
+    assert list(table.index) == ["en", "de", "AVG"]
+    assert table[f"mono_{system}_las"].isna().tolist() == [False, True, False]
+    for metric in ("uas", "las"):
+        cell = table.loc["de", f"cross_{system}_{metric}"]
+        assert cell == pytest.approx(100 * official[metric.upper()].f1, abs=0.005)
+
+
+def test_teachers_give_trees_of_long_sentences(study):
+    labelled = list(study[0].glob("results/store/label_text/*/out/corpus.conllu"))
+    assert len(labelled) == 5  # three teachers, and two readings of the held-out text
+    assert min(len(tree) for path in labelled for tree in read_trees(path)) > 10
+
+
+def test_a_second_run_does_nothing(study):
+    folder, config, _ = study
+    assert "Nothing to be done" in Run(folder, config, TABLE).succeeded().output
+
+
+def test_one_round_as_a_target(study):
+    folder, config, _ = study
+    target = "results/runs/bert/en-de/repeat-1/round-2/scores.json"
+    assert Run(folder, config, target).succeeded().jobs == {"show_round": 1}
+    scores = pd.read_csv(folder / "results/tables/scores.tsv", sep="\t")
+    (expected,) = scores.query("system == 'bert' and round == 2")["las"]
+    assert json.loads((folder / target).read_text())["las"] == pytest.approx(expected, abs=0.005)
+
+
+def test_a_broken_treebank_names_its_line_and_leaves_no_result(tmp_path):
+    root = copy_of_sample(tmp_path)
+    (root / "treebanks/UD_English-Sample/en_sample-ud-train.conllu").write_text("# c\n1\tword\n")
+    config = tiny_config(data_root="my data")
+    failed = Run(tmp_path, config, TABLE, "--until", "prepare_treebank")
+    assert not failed.ok
+    assert "en_sample-ud-train.conllu:2: found 2 columns, need 10" in failed.output
+    assert "Traceback" not in failed.output
+    (log,) = [
+        path for path in tmp_path.glob("results/store/*/*/log") if "error" in path.read_text()
+    ]
+    assert {path.name for path in log.parent.iterdir()} <= {"recipe.json", "log", "lock"}
+
+
+def test_a_bad_config_stops_before_any_job(tmp_path):
+    failed = Run(tmp_path, tiny_config(repeat=2), TABLE)
+    assert not failed.ok
+    assert "config: unknown key 'repeat'; did you mean 'repeats'?" in failed.output
+    assert "Traceback" not in failed.output
+    assert not (tmp_path / "results").exists()
