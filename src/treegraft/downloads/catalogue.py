@@ -64,7 +64,7 @@ def treebank(release: str, name: str, split: str, code: str) -> list[Remote]:
     corpus = name.partition("-")[2].lower()
     if corpus == "pud" and split != "test":  # the parallel treebanks are test sets by design
         return []
-    parts = facts.train_parts.get(name, {}).get(release, ()) if split == "train" else ()
+    parts = facts.parts(name, release) if split == "train" else ()
     stem = f"UD_{name}/r{release}/{_code(code)}_{corpus}-ud-{split}"
     stems = [f"{stem}-{part}" for part in parts] or [stem]
     return [Remote(source="ud", version=release, path=f"{stem}.conllu") for stem in stems]
@@ -132,7 +132,10 @@ def _code(language: str) -> str:
 def _remote(name: str, item: str, path: str, first: int | None = None, *members: str) -> Remote:
     source = manifest().sources[name]
     if source.has and item not in source.has:
-        raise InputError(f"the source {name} has nothing for '{item}'; {suggest(item, source.has)}")
+        # For a treebank, another of its language is closer than a similar spelling.
+        kin = [other for other in source.has if other.split("-")[0] == item.split("-")[0]]
+        hint = suggest(item, kin or source.has)
+        raise InputError(f"the source {name} has nothing for '{item}'; {hint}")
     return Remote(source=name, version=source.version, path=path, members=members, first=first)
 
 

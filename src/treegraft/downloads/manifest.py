@@ -45,6 +45,14 @@ class Treebanks(Record):
     train_parts: dict[str, dict[str, Words]]
     releases: dict[str, Release]
 
+    def parts(self, treebank: str, release: str) -> tuple[str, ...]:
+        def number(text: str) -> list[int]:
+            return [int(part) for part in text.split(".")]
+
+        changes = self.train_parts.get(treebank, {})
+        past = [since for since in changes if number(since) <= number(release)]
+        return changes[max(past, key=number)] if past else ()
+
 
 class Manifest(Record):
     connections: dict[str, PositiveInt]

@@ -386,10 +386,15 @@ treebanks:
     UD_Old_French-SRCMF: UD_Old_French-PROFITEROLE
     UD_Polish-SZ: UD_Polish-PDB
 
-  # Training sets too large for one file on GitHub, by release, in the order that UD joins them.
+  # Training sets too large for one file on GitHub: their parts from a release on, in the order that
+  # UD joins them. Recent releases divide the Czech data anew, which is not recorded here.
   train_parts:
     Czech-PDT:
       "2.2": c l m v
+    German-HDT:
+      "2.7": a-1 a-2 b-1 b-2
+    Russian-SynTagRus:
+      "2.9": a b c
 
   # A release that is not described here can still be fetched, but its names are not checked.
   releases:

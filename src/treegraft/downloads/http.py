@@ -1,0 +1,188 @@
+"""A URL as a file that can be read and sought in, and that outlasts a broken connection."""
+
+import io
+import re
+import shutil
+import string
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryFile
+from time import sleep
+from typing import IO, Any
+from urllib.parse import quote
+
+import requests
+from urllib3.exceptions import HTTPError, InvalidHeader
+from urllib3.util import Retry
+
+from treegraft.progress import report
+
+TIMEOUT_SECONDS = 60
+LONGEST_WAIT_SECONDS = 900
+PASSING_STATUSES = {408, 429, 500, 502, 503, 504}
+BLOCK = 1 << 16
+LARGEST_WINDOW = 1 << 26
+WEB_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|!--)", re.I)
+
+
+class DownloadError(Exception):
+    """Not an OSError, which zipfile would take for a damaged archive and hide."""
+
+
+class _PassingError(DownloadError):
+    def __init__(self, cause: str, retry_after: str = "0") -> None:
+        super().__init__(cause)
+        self.seconds = 0.0
+        with suppress(InvalidHeader):
+            self.seconds = Retry().parse_retry_after(retry_after)
+
+
+class Client(requests.Session):
+    """Has one request open at a time. `url` is the last file opened, for error messages."""
+
+    def __init__(self, url: str, contact: str | None, attempts: int) -> None:
+        super().__init__()
+        self.url, self.attempts = url, attempts
+        contact = quote(contact or "no contact given", safe=string.punctuation + " ")
+        self.headers["User-Agent"] = f"treegraft/{version('treegraft')} ({contact})"
+        self.headers["Accept-Encoding"] = "identity"  # offsets must count the file's own bytes
+
+    @contextmanager
+    def read(
+        self, url: str, window: int | None = None
+    ) -> Iterator["io.BufferedReader[_RemoteFile]"]:
+        """Read from the start; what is left unread is not transferred."""
+        self.url = url
+        with io.BufferedReader(_RemoteFile(self, url, window), BLOCK) as file:
+            if not (head := file.peek(1)):
+                raise DownloadError("the server sent an empty file")
+            if WEB_PAGE.match(head):
+                raise DownloadError("the server sent a web page in place of the file")
+            yield file
+
+    @contextmanager
+    def seekable(self, url: str, scratch: Path) -> Iterator[IO[bytes]]:
+        """Read anywhere: by range requests, or else from a temporary copy in `scratch`."""
+        with self.read(url, BLOCK) as file:
+            if file.raw.has_ranges:
+                yield file
+                return
+            report(f"{url}: the server ignores range requests, so all of the file is fetched")
+            with TemporaryFile(dir=scratch) as copy:
+                shutil.copyfileobj(file, copy)
+                yield copy
+
+
+class _RemoteFile(io.RawIOBase):
+    """With a `window`, asks for that many bytes, and for twice as many each time it reads on."""
+
+    def __init__(self, client: Client, url: str, window: int | None) -> None:
+        self.client, self.url = client, url
+        self.first_window = self.window = window
+        self.position = 0
+        self.size: int | None = None
+        self.has_ranges = False
+        self.response: requests.Response | None = None
+        self.response_end: int | None = None
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        position = offset + (0, self.position, self.size or 0)[whence]
+        if position < 0:
+            raise OSError("the file is too short")
+        if position != self.position:
+            self._hang_up()
+            self.position, self.window = position, self.first_window
+        return position
+
+    def close(self) -> None:
+        self._hang_up()
+        super().close()
+
+    def readinto(self, buffer: Any) -> int:
+        # Attempts are counted for each read, so a download that keeps advancing never gives up.
+        attempt = 1
+        while True:
+            try:
+                data = self._read(len(buffer))
+            except (_PassingError, requests.ConnectionError, requests.Timeout, HTTPError) as error:
+                self._hang_up()
+                self._wait(error, attempt)
+                attempt += 1
+            except requests.RequestException as error:
+                raise DownloadError(str(error)) from None
+            else:
+                buffer[: len(data)] = data
+                return len(data)
+
+    def _wait(self, error: Exception, attempt: int) -> None:
+        seconds, cause = min(2.0 ** (attempt - 1), 60), str(error)
+        if isinstance(error, _PassingError):
+            seconds = max(seconds, error.seconds)
+        elif isinstance(error, HTTPError):
+            cause = f"the connection was cut after {self.position:,} bytes"
+        else:
+            cause = f"the server cannot be reached ({type(error).__name__})"
+        if seconds > LONGEST_WAIT_SECONDS:
+            raise DownloadError(f"{cause}, and asks to be left alone for {seconds:,.0f} s")
+        if attempt >= self.client.attempts:
+            raise DownloadError(f"{cause}; gave up after attempt {attempt}")
+        report(f"{self.url}: {cause}; trying again in {seconds:.0f} s")
+        sleep(seconds)
+
+    def _read(self, count: int) -> bytes:
+        if not count or (self.size is not None and self.position >= self.size):
+            return b""
+        response = self._connect(count) if self.response is None else self.response
+        data = response.raw.read(count)
+        if not data and self.size is not None:
+            raise HTTPError
+        self.position += len(data)
+        if self.position == self.response_end:
+            self._hang_up()
+            self.window = self.window and min(2 * self.window, LARGEST_WINDOW)
+        return data
+
+    def _connect(self, count: int) -> requests.Response:
+        last = self.position + max(count, self.window) - 1 if self.window else ""
+        headers = {"Range": f"bytes={self.position}-{last}"} if self.position or last else {}
+        # Always from the publisher's URL, since the signed ones that it redirects to expire.
+        response = self.client.get(self.url, headers=headers, stream=True, timeout=TIMEOUT_SECONDS)
+        self.response, status = response, response.status_code
+        answer = f"the server answered {status} {response.reason}".rstrip()
+        if status in PASSING_STATUSES:
+            raise _PassingError(answer, response.headers.get("Retry-After", "0"))
+        if status not in (200, 206):
+            raise DownloadError(answer)
+        # Servers often label a .gz file so, and its bytes are then still the file's own.
+        if response.headers.get("Content-Encoding") == "gzip" and not self.url.endswith(".gz"):
+            raise DownloadError("the server compressed the file although asked not to")
+        self.has_ranges, start, size = status == 206, 0, response.raw.length_remaining
+        self.response_end = size
+        if self.has_ranges:
+            span = re.fullmatch(
+                r"bytes (\d+)-(\d+)/(\d+)", response.headers.get("Content-Range", "")
+            )
+            if not span or int(span[1]) > self.position:
+                raise DownloadError("the server sent another range than was asked for")
+            start, self.response_end, size = int(span[1]), int(span[2]) + 1, int(span[3])
+        if self.size and size and size != self.size:
+            raise DownloadError("the file changed on the server while it was being read")
+        self.size = self.size or size
+        while start < self.position:
+            if not (skipped := response.raw.read(min(BLOCK, self.position - start))):
+                raise HTTPError
+            start += len(skipped)
+        return response
+
+    def _hang_up(self) -> None:
+        if self.response is not None:
+            self.response.close()
+            self.response = None
