@@ -12,6 +12,7 @@ if "languages" not in config:
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/download.smk"
 include: "workflow/rules/text.smk"
 include: "workflow/rules/vectors.smk"
 include: "workflow/rules/train.smk"
@@ -26,6 +27,18 @@ rule all:
         "results/tables/scores.tsv",
 
 
+rule downloads:
+    """Fetch everything, transformers included, so that later jobs need no network."""
+    input:
+        results_of(plan.downloads()),
+
+
+rule data:
+    """Prepare everything short of training a parser."""
+    input:
+        results_of(plan.data()),
+
+
 onsuccess:
-    if plan.study.notice:
-        logger.warning(plan.study.notice)
+    for line in filter(None, [*plan.shortages(), plan.study.notice]):
+        logger.warning(line)

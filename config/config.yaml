@@ -29,11 +29,13 @@ monolingual: [en, de, fr]
 text:
   sentences: 100
 tagger:
+  source: train
   tokenizer: epochs=3;dimension=16;batch_size=10
   tagger: iterations=5
 vectors:
+  method: projection
   fasttext:
-    text: [text/en.txt, parallel/en-de/sample.en]
+    english_text: [text/en.txt, parallel/en-de/sample.en]
     size: 32
     epochs: 20
     min_count: 1

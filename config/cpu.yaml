@@ -1,5 +1,5 @@
 # Real UD 2.2 on a laptop: English to German, French and Korean, with small models.
-# It reads its files from a folder that you name: --config data_root=DIR (see README.md here).
+# It downloads what it needs; with --config data_root=DIR it takes the files that it finds there.
 name: cpu
 notice: >-
   Small models on 4,000 English sentences. The taggers of the unlabeled text were trained on the
@@ -19,12 +19,15 @@ dev_sentences: 800
 
 text:
   sentences: 1500
+  characters: 3_000_000
 tagger:
-  split: dev
+  source: dev
   tokenizer: epochs=2;dimension=16
   tagger: iterations=5
 vectors:
-  english: vectors/glove.6B.50d.top50000.txt
+  method: projection
+  glove: 50
+  words: 50000
   aligner: eflomal
 
 systems:

@@ -32,6 +32,7 @@ BASES = {
     "europarl": "/opus/OPUS-Europarl/v8/moses",
     "opensubtitles": "/opus/OPUS-OpenSubtitles/v2018/moses",
     "bible": "/opus/OPUS-bible-uedin/v1/moses",
+    "ntrex": "/github/MicrosoftTranslator/NTREX-128",
     "hindencorp": "/lindat/11858/00-097C-0000-0023-625F-0",
 }
 OPUS = {"europarl": "Europarl", "opensubtitles": "OpenSubtitles", "bible": "bible-uedin"}

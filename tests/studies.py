@@ -16,8 +16,15 @@ def tiny_config(**changes):
         "monolingual": [],
         "train_sentences": 40,
         "text": {"sentences": 20},
-        "tagger": {"tokenizer": "epochs=1;dimension=16;batch_size=10", "tagger": "iterations=1"},
-        "vectors": {"fasttext": {"text": "parallel/en-de/sample.en", "size": 8, "epochs": 1}},
+        "tagger": {
+            "source": "train",
+            "tokenizer": "epochs=1;dimension=16;batch_size=10",
+            "tagger": "iterations=1",
+        },
+        "vectors": {
+            "method": "projection",
+            "fasttext": {"english_text": "parallel/en-de/sample.en", "size": 8, "epochs": 1},
+        },
         "systems": {"multitask": None},
         "settings": TINY | {"rounds": 2, "members": 1},
         **changes,

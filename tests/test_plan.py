@@ -120,8 +120,11 @@ def test_yaml_as_people_write_it():
             {"round_overrides": [{"round": 9, "set": {"confidance": 1}}]},
             "did you mean 'confidence'",
         ),
-        ({"tagger": {"split": "test"}}, "tagger.split: .*'train' or 'dev'"),
-        ({"vectors": {"english": "gone.vec"}}, "vectors.english: there is no file .*gone.vec"),
+        ({"tagger": {"source": "test"}}, "tagger.source: .*'train' or 'dev'"),
+        (
+            {"vectors": {"method": "mapped", "english": "gone.vec"}},
+            "vectors.english: there is no file .*gone.vec",
+        ),
     ],
 )
 def test_config_errors(changes, message):

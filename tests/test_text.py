@@ -7,10 +7,10 @@ from udtools import Validator
 from treegraft import InputError
 from treegraft.corpus import udpipe
 from treegraft.corpus.text import fingerprints, sample, usable_sentences
-from treegraft.study.data import UPOS_ONLY
+from treegraft.study.corpora import UPOS_ONLY
 
 
-def test_usable_sentences(tmp_path):
+def test_usable_sentences():
     scored = sentences_in("# text = Er geht zum Haus.\n1\tx\t_\tX\t_\t_\t0\troot\t_\t_")
     lines = [
         "a b c d",
@@ -20,8 +20,7 @@ def test_usable_sentences(tmp_path):
         "1\xa0b c e\u0301",
         "x " * 600,
     ]
-    (tmp_path / "text").write_text("\n".join(lines))
-    usable = usable_sentences(tmp_path / "text", 4, set(fingerprints(scored)))
+    usable = usable_sentences(lines, 4, set(fingerprints(scored)))
     assert list(usable) == ["a b c d", "1 b c é"]
 
 

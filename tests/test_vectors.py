@@ -12,11 +12,11 @@ from treegraft import InputError
 from treegraft.files import read_lines
 from treegraft.vectors.aligners import align_with_berkeley, align_with_eflomal
 from treegraft.vectors.fasttext import train_vectors
+from treegraft.vectors.formats import read_vectors
 from treegraft.vectors.links import AlignedPair, read_alignments
 from treegraft.vectors.parallel import Tokeniser, tokenise_pairs
 from treegraft.vectors.projection import project
 from treegraft.vectors.table import Vectors
-from treegraft.vectors.text_format import read_vectors
 
 SHIPPED = [
     SAMPLE / f"parallel/en-de/berkeley/training.{suffix}" for suffix in ("align", "en", "de")

@@ -9,6 +9,9 @@ from treegraft.study.plan import Plan, needed_for
 with exit_on_error():
     plan = Plan(config)
 
+if workflow.is_main_process and (notice := plan.download_notice()):
+    print(notice, file=sys.stderr)
+
 ENVIRONMENT = Path(workflow.basedir, "envs/treegraft.yaml").as_posix()
 
 # Jobs use the Python that runs Snakemake, whether or not its environment is activated.

@@ -5,6 +5,7 @@ rule list_scores:
     """A row for each experiment, repeat, round and test set."""
     input:
         results_of(plan.outcomes.values()),
+        results_of(plan.downloads()),  # so that a dry run shows those behind a checkpoint too
     output:
         "results/tables/scores.tsv",
     log:

@@ -19,6 +19,30 @@ rule prepare_treebank:
         "python -m treegraft.jobs {output:q} 2> {log:q}"
 
 
+# Clean sentences from the start of a dump or of the snapshot.
+use rule prepare_treebank as extract_wikipedia with:
+    input:
+        parents("extract_wikipedia"),
+    output:
+        stored("extract_wikipedia", "done"),
+    log:
+        stored("extract_wikipedia", "log"),
+    message:
+        "Reading Wikipedia: {params.label}"
+
+
+# Sample sentences that are long enough, and in no dev or test set.
+use rule prepare_treebank as select_text with:
+    input:
+        parents("select_text"),
+    output:
+        stored("select_text", "done"),
+    log:
+        stored("select_text", "log"),
+    message:
+        "Selecting: {params.label}"
+
+
 # A UDPipe tokeniser and tagger, for a language that was given no model file.
 use rule prepare_treebank as train_tagger with:
     input:
@@ -31,7 +55,7 @@ use rule prepare_treebank as train_tagger with:
         "Training a tagger: {params.label}"
 
 
-# Sample unlabeled sentences that are in no dev or test set, then tokenise and tag them.
+# Tokenise and tag the unlabeled sentences with UDPipe.
 use rule prepare_treebank as tag_text with:
     input:
         parents("tag_text"),

@@ -1,7 +1,7 @@
-# English word vectors, and their projection to the other languages.
+# Word vectors, and the ways to bring them into one space.
 
 
-# English vectors from a GloVe or fastText file.
+# A GloVe or fastText file, multiplied by its alignment matrix if it has one.
 use rule prepare_treebank as read_vectors with:
     input:
         parents("read_vectors"),
@@ -13,7 +13,7 @@ use rule prepare_treebank as read_vectors with:
         "Reading vectors: {params.label}"
 
 
-# English vectors from text, with fastText.
+# Train fastText on the study's own text.
 use rule prepare_treebank as train_vectors with:
     input:
         parents("train_vectors"),
@@ -71,3 +71,15 @@ use rule prepare_treebank as project_vectors with:
         stored("project_vectors", "log"),
     message:
         "Projecting vectors: {params.label}"
+
+
+# Rotate a language's own vectors onto English, by a dictionary from the word alignments.
+use rule prepare_treebank as map_vectors with:
+    input:
+        parents("map_vectors"),
+    output:
+        stored("map_vectors", "done"),
+    log:
+        stored("map_vectors", "log"),
+    message:
+        "Mapping vectors: {params.label}"

@@ -19,7 +19,7 @@ def train(
     system: Annotated[str, typer.Option(help="biaffine, multitask or bert.")] = "biaffine",
     vectors: Annotated[
         Path | None,
-        typer.Option(help="GloVe or fastText vectors as text. Default: learn word embeddings."),
+        typer.Option(help="GloVe, .vec or .bin vectors. Default: learn word embeddings."),
     ] = None,
     changes: Annotated[
         list[str] | None,

@@ -3,12 +3,10 @@
 import hashlib
 import heapq
 from collections.abc import Callable, Collection, Iterable, Iterator
-from pathlib import Path
 from typing import TypeVar
 from unicodedata import normalize
 
 from treegraft.corpus.conllu import Sentence
-from treegraft.files import read_lines
 
 T = TypeVar("T")
 MAX_CHARACTERS = 1000  # a longer line is a paragraph or a table, and no use to a teacher
@@ -34,10 +32,12 @@ def fingerprints(sentences: Iterable[Sentence]) -> Iterator[str]:
                 yield fingerprint(text)
 
 
-def usable_sentences(path: Path, min_words: int, excluded: Collection[str] = ()) -> Iterator[str]:
+def usable_sentences(
+    lines: Iterable[str], min_words: int, excluded: Collection[str] = ()
+) -> Iterator[str]:
     """The lines that are long enough, each once, except those with an `excluded` fingerprint."""
     seen = set(map(hash, excluded))
-    for line in map(clean, read_lines(path)):
+    for line in map(clean, lines):
         words = sum(any(map(str.isalnum, token)) for token in line.split(" "))
         mark = hash(fingerprint(line))
         if words >= min_words and len(line) <= MAX_CHARACTERS and mark not in seen:

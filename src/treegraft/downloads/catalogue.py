@@ -10,7 +10,7 @@ from pydantic import PositiveInt
 
 from treegraft.downloads.manifest import Source, manifest
 from treegraft.errors import InputError, suggest
-from treegraft.settings import Record
+from treegraft.settings import Record, split_revision
 
 SPLITS = ("train", "dev", "test")
 OPUS_NAMES = {"europarl": "Europarl", "opensubtitles": "OpenSubtitles", "bible": "bible-uedin"}
@@ -108,7 +108,8 @@ def glove(size: int, words: int) -> Remote:
 def parallel(corpus: str, language: str, pairs: int | None) -> Remote:
     if corpus not in PARALLEL_CORPORA:
         raise InputError(
-            f"no parallel corpus '{corpus}' can be downloaded; {suggest(corpus, PARALLEL_CORPORA)}"
+            f"no parallel corpus '{corpus}' can be downloaded; "
+            f"{suggest(corpus, [*PARALLEL_CORPORA, 'ntrex'])}"
         )
     if corpus == "hindencorp":
         path, stem = "hindencorp05.plaintext.gz", "hindencorp05"
@@ -116,6 +117,17 @@ def parallel(corpus: str, language: str, pairs: int | None) -> Remote:
         pair = "-".join(sorted(["en", _code(language)]))
         path, stem = f"{pair}.txt.zip", f"{OPUS_NAMES[corpus]}.{pair}"
     return _remote(corpus, language, path, pairs, f"{stem}.en", f"{stem}.{language}")
+
+
+def ntrex(language: str) -> Remote:
+    """One side of the corpus, whose 1,997 lines are parallel across all its languages."""
+    codes = dict(pair.split(":") for pair in manifest().sources["ntrex"].codes)
+    if language not in codes:
+        raise InputError(
+            f"the source ntrex has nothing for '{language}'; {suggest(language, codes)}"
+        )
+    role = "src" if language == "en" else "ref"
+    return _remote("ntrex", language, f"newstest2019-{role}.{codes[language]}.txt")
 
 
 def berkeley_jar() -> Remote:
@@ -197,3 +209,10 @@ def summary(remotes: Iterable[Remote]) -> str:
     ]
     head = f"{'source':<18} {'files':>5} {'about MB':>10}  licences"
     return "\n".join([head, *rows, row("total", distinct, [])])
+
+
+def transformer_summary(transformer: str) -> str:
+    name, _ = split_revision(transformer)
+    if known := manifest().transformers.get(name):
+        return f"{name}, unless cached: about {known.bytes / 1e6:,.0f} MB, {known.licence}"
+    return f"{name}, unless cached: size and licence at https://huggingface.co/{name}"

@@ -30,6 +30,7 @@ class Source(Record):
     licence: str
     hint: str
     has: Words = ()
+    codes: Words = ()
     estimates: dict[str, Estimate] = Field(default_factory=dict)
     exact: dict[str, Exact] = Field(default_factory=dict)
 
@@ -54,7 +55,13 @@ class Treebanks(Record):
         return changes[max(past, key=number)] if past else ()
 
 
+class Pretrained(Record):
+    bytes: PositiveInt
+    licence: str
+
+
 class Manifest(Record):
+    transformers: dict[str, Pretrained]
     connections: dict[str, PositiveInt]
     sources: dict[str, Source]
     treebanks: Treebanks

@@ -5,6 +5,7 @@
 # format     How the wanted part is taken out of a file; without it, the file is kept whole.
 # hint       How to get the same data by hand.
 # has        The languages, treebanks or sizes on offer, where they are known.
+# codes      Our code for each language on offer, and the publisher's.
 # estimates  Rough bytes transferred, by the first pattern that matches the resulting file's name:
 #            `bytes` for all of it, and `each` for one line, or one character of Wikipedia.
 # exact      The size and SHA-256 of whole files, by path. Others are held to the first one seen.
@@ -18,6 +19,10 @@ connections:
   object.pouta.csc.fi: 2
   raw.githubusercontent.com: 4
   other: 2
+
+# Hugging Face's own client fetches these, and any other that a study names.
+transformers:
+  google-bert/bert-base-multilingual-cased: {bytes: 717_000_000, licence: Apache-2.0}
 
 sources:
   wikipedia_snapshot:
@@ -151,6 +156,62 @@ sources:
     exact:
       hindencorp05.plaintext.gz:
         {bytes: 23899723, sha256: a86260f5b09f3d3a9ab4ad102676e8602c32b2ad95619424aee575378ceb8792}
+
+  ntrex:
+    url: https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/{version}/NTREX-128
+    version: 8561f6a622db9edad1217683e5c83daefd8bb2bf
+    licence: CC BY-SA 4.0
+    hint: each language is one file in the GitHub repository MicrosoftTranslator/NTREX
+    codes: >-
+      en:eng bg:bul ca:cat cs:ces de:deu es:spa et:est eu:eus fa:fas fi:fin fr:fra he:heb hi:hin
+      id:ind it:ita ko:kor lv:lav nl:nld no:nob pl:pol ro:ron ru:rus sk:slk
+    exact:
+      newstest2019-src.eng.txt:
+        {bytes: 251739, sha256: 389e8f5796c66db4f646dfad33e1ec622d74767af5ef112b42a1f2cd814df3cc}
+      newstest2019-ref.bul.txt:
+        {bytes: 492965, sha256: 9497942b166d7d98ad589b16ae9f8af26c093fcd100bcd59331a66f5dbf1b67a}
+      newstest2019-ref.cat.txt:
+        {bytes: 293549, sha256: 2c3e98b384e4c5d314eac8c600414808fb5fa89531521185e5311ab3490de81f}
+      newstest2019-ref.ces.txt:
+        {bytes: 274023, sha256: 2195d2ebf7e6ea69246681765cb1e274d9b4ba038d55ebd057d93eb60a8c5a93}
+      newstest2019-ref.deu.txt:
+        {bytes: 306436, sha256: 259d7406a07b63e6b5b9c4a22fb76b85e2578a3fa0a4e541a50f4f7348e5c1b2}
+      newstest2019-ref.spa.txt:
+        {bytes: 299333, sha256: 0ad8129e5ce0bea86ba7e0ea0db0504d6626b8a4d2a7cf4c44b7791c70e99b84}
+      newstest2019-ref.est.txt:
+        {bytes: 259742, sha256: 7589bf88d41cb692fd2903e39f4a7c858cf61c8718238e2b02b5d6948d3ad879}
+      newstest2019-ref.eus.txt:
+        {bytes: 280513, sha256: 292113bfa7560273e3c5bdf3b615899edcfb318d686999f1f0e36ef16bf47c29}
+      newstest2019-ref.fas.txt:
+        {bytes: 435695, sha256: 17bca2217c74accf95fbdc47b7743402a05abc0d892ae6053477c7aec4a767c1}
+      newstest2019-ref.fin.txt:
+        {bytes: 286255, sha256: 81582e84f53af18841fa9e36c22e9b47178aab5014ee063aa755594674e05195}
+      newstest2019-ref.fra.txt:
+        {bytes: 314688, sha256: 1dd80d337f6a75c6ed579a95f09ca9b85d87d6e488d0a428c5f89cca99553136}
+      newstest2019-ref.heb.txt:
+        {bytes: 363878, sha256: 3b8cc2c45ab00c3514a9a227910f16e0f025023e7f340286f0e5f95a64e259a7}
+      newstest2019-ref.hin.txt:
+        {bytes: 674699, sha256: 10d612b3960dc1f90d297aff7e3c6d39e6eb7221b912cef0c053d9f510e41bbc}
+      newstest2019-ref.ind.txt:
+        {bytes: 291755, sha256: a28ea049cc73a7042bbea75abd6ed02a24362d3cf8d1a1cc519a7efd8bf5ceb5}
+      newstest2019-ref.ita.txt:
+        {bytes: 297684, sha256: e568982e6249a11a7ada13d5b00fe65ca722479e0399a7a761a905f340dd04d2}
+      newstest2019-ref.kor.txt:
+        {bytes: 320777, sha256: 2b50fa9a121b595ac7d3b9e98d901e72bafe68dcd945109ceb1fbbe782193638}
+      newstest2019-ref.lav.txt:
+        {bytes: 300837, sha256: 52419b6aaa29c2aeb5993aefba3a2bc040b5c9766e025aff14bb9c9331c056cb}
+      newstest2019-ref.nld.txt:
+        {bytes: 297134, sha256: dce60b592d410932cb369301d0506f1b3d0ae4f7bedf0369a3cdf870f462b4a5}
+      newstest2019-ref.nob.txt:
+        {bytes: 261983, sha256: 985a0d415478ddadca90a7d40416b907c7789bddbc9c16074702ddd03c59a498}
+      newstest2019-ref.pol.txt:
+        {bytes: 302480, sha256: 95fb2e4b00a41847015eebda8821d52eadb60479507e179e575e3c706e353b77}
+      newstest2019-ref.ron.txt:
+        {bytes: 314018, sha256: ad8f396735ffe78f7cbfce1df7782fe587c395ed30b1eee92a16109d62d4648c}
+      newstest2019-ref.rus.txt:
+        {bytes: 505414, sha256: a7e3601298b0368659a5c006c52809cf6792e02eb94bde9b9693333278d85732}
+      newstest2019-ref.slk.txt:
+        {bytes: 279036, sha256: da45d3376bd5fa280fcf23c12c095d4a497b97f64e1a186cb4411a1cd9391897}
 
   berkeley:
     url: https://raw.githubusercontent.com/joshua-decoder/joshua/{version}/lib

@@ -1,15 +1,17 @@
 """What each rule does: a function of the rule's name, from a recipe to a folder of results."""
 
+from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
 from treegraft.progress import report
-from treegraft.study.recipes import Recipe
+from treegraft.study.recipes import RECIPES, Recipe
 from treegraft.study.store import Store
 
 # Imported only when needed: torch, UDPipe and fastText each take their time.
-STAGES = {
-    "text": ("prepare_treebank", "train_tagger", "tag_text"),
+STAGES: dict[str, Sequence[str]] = {
+    "download": [rule for rule in RECIPES if rule.startswith("download_")],
+    "text": ("prepare_treebank", "extract_wikipedia", "select_text", "train_tagger", "tag_text"),
     "vectors": (
         "tokenise_parallel",
         "align_words",
@@ -17,11 +19,11 @@ STAGES = {
         "read_vectors",
         "train_vectors",
         "project_vectors",
+        "map_vectors",
     ),
     "train": ("embed_corpus", "train_member", "label_text", "score_round"),
     "rounds": ("decide_round", "finish_experiment"),
 }
-CORPUS = "corpus.conllu"
 
 
 def run_job(folder: Path) -> None:

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from treegraft.corpus.conllu import read_conllu
 from treegraft.files import read_json, write_json
-from treegraft.jobs import CORPUS
 from treegraft.progress import report
 from treegraft.reporting.scores import attachment_scores
 from treegraft.study import recipes
+from treegraft.study.recipes import CORPUS
 from treegraft.study.store import Store
 from treegraft.training.self_training import decide_on_change, decide_on_gain
 

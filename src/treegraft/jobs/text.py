@@ -9,12 +9,11 @@ from treegraft.corpus.conllu import Sentence, read_conllu, read_treebank, write_
 from treegraft.corpus.text import fingerprints, sample, usable_sentences
 from treegraft.corpus.upos import require_upos
 from treegraft.errors import InputError
-from treegraft.jobs import CORPUS
+from treegraft.files import read_lines, write_json, write_lines
 from treegraft.progress import report, track
 from treegraft.study import recipes
+from treegraft.study.recipes import CORPUS, TAGGER, TEXT
 from treegraft.study.store import Store
-
-TAGGER = "tagger.udpipe"
 
 
 def prepare_treebank(recipe: recipes.PrepareTreebank, store: Store, out: Path) -> None:
@@ -32,20 +31,39 @@ def train_tagger(recipe: recipes.TrainTagger, store: Store, out: Path) -> None:
     (out / TAGGER).write_bytes(udpipe.train_tagger(sentences, recipe.tokenizer, recipe.tagger))
 
 
-def tag_text(recipe: recipes.TagText, store: Store, out: Path) -> None:
+def extract_wikipedia(recipe: recipes.ExtractWikipedia, store: Store, out: Path) -> None:
+    from treegraft.corpus.wikipedia import read_sentences
+
+    def head() -> Iterator[str]:
+        characters = 0
+        for sentence in track(
+            read_sentences(store.path(recipe.file), recipe.language), "sentences"
+        ):
+            yield sentence
+            if (characters := characters + len(sentence)) >= recipe.characters:
+                return
+
+    write_lines(out / TEXT, head())
+
+
+def select_text(recipe: recipes.SelectText, store: Store, out: Path) -> None:
     scored = chain.from_iterable(read_conllu(store.path(ref, CORPUS)) for ref in recipe.exclude)
-    path = store.path(recipe.text)
-    usable = usable_sentences(path, recipe.min_words, set(fingerprints(scored)))
+    paths = [store.path(file) for file in recipe.files]
+    text = chain.from_iterable(map(read_lines, paths))
+    usable = usable_sentences(text, recipe.min_words, set(fingerprints(scored)))
     lines = sample(usable, recipe.sentences, recipe.seed, recipe.skip)
     if not lines and recipe.skip:
-        raise InputError(f"{path}: no sentence is left to hold out; lower text.sentences")
+        raise InputError(f"{paths[0]}: no sentence is left to hold out; lower text.sentences")
     if not lines:
         raise InputError(
-            f"{path}: no line is a sentence of at least {recipe.min_words} words from outside "
+            f"{paths[0]}: no line is a sentence of at least {recipe.min_words} words from outside "
             "the dev and test sets; give one sentence a line, or lower text.min_words"
         )
-    report(f"{path}: took {len(lines):,} sentences; {recipe.sentences:,} were asked for")
-    model = store.path(recipe.tagger, TAGGER)
-    write_conllu(
-        out / CORPUS, udpipe.tag_lines(track(lines, "sentences tagged", len(lines)), model)
-    )
+    write_lines(out / TEXT, lines)
+    write_json(out / "count.json", len(lines))
+    report(f"took {len(lines):,} sentences from {paths[0]}")
+
+
+def tag_text(recipe: recipes.TagText, store: Store, out: Path) -> None:
+    lines = track(read_lines(store.path(recipe.text, TEXT)), "sentences tagged")
+    write_conllu(out / CORPUS, udpipe.tag_lines(lines, store.path(recipe.tagger)))

@@ -8,7 +8,6 @@ import numpy as np
 
 from treegraft.corpus.conllu import Sentence, read_conllu, write_conllu
 from treegraft.files import write_json
-from treegraft.jobs import CORPUS
 from treegraft.model.corpus import Corpus, Features
 from treegraft.model.device import choose_device
 from treegraft.model.ensemble import Ensemble
@@ -19,6 +18,7 @@ from treegraft.progress import report, track
 from treegraft.reporting.scores import attachment_scores
 from treegraft.settings import FeatureSource
 from treegraft.study import recipes
+from treegraft.study.recipes import CORPUS
 from treegraft.study.store import Store
 from treegraft.training import loop
 from treegraft.vectors.table import Vectors

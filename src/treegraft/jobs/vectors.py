@@ -1,7 +1,7 @@
 """From parallel text and English vectors to each language's vectors."""
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from treegraft.files import read_lines, write_lines
 from treegraft.progress import report, track
 from treegraft.study import recipes
 from treegraft.study.store import Store
-from treegraft.vectors import aligners, fasttext, text_format
+from treegraft.vectors import aligners, fasttext, formats, mapping
 from treegraft.vectors.links import AlignedPair, format_links, read_alignments
 from treegraft.vectors.parallel import MAX_TOKENS, Tokeniser, read_in_step, tokenise_pairs
 from treegraft.vectors.projection import project
@@ -66,13 +66,23 @@ def _check_same_text(imported: Path, tokenised: Path, original: Path) -> None:
 
 
 def read_vectors(recipe: recipes.ReadVectors, store: Store, out: Path) -> None:
-    _save(text_format.read_vectors(store.path(recipe.file), recipe.words), out)
+    vectors = formats.read_vectors(store.path(recipe.file), recipe.words)
+    if recipe.matrix:
+        matrix = mapping.read_matrix(store.path(recipe.matrix), vectors.size)
+        vectors = vectors.transformed(lambda rows: rows @ matrix)
+    _save(vectors, out)
 
 
 def train_vectors(recipe: recipes.TrainVectors, store: Store, out: Path) -> None:
-    lines = (line for file in recipe.text for line in read_lines(store.path(file)))
-    sentences: Iterator[Sequence[str]] = filter(None, map(Tokeniser("en"), lines))
-    _save(fasttext.train_vectors(sentences, recipe.size, recipe.epochs, recipe.min_count, out), out)
+    text = map(Tokeniser(recipe.language), read_lines(store.path(recipe.text, recipes.TEXT)))
+    _save(fasttext.train_vectors(text, recipe.size, recipe.epochs, recipe.min_count, out), out)
+
+
+def map_vectors(recipe: recipes.MapVectors, store: Store, out: Path) -> None:
+    own, english = (Vectors.load(store.path(ref)) for ref in (recipe.vectors, recipe.english))
+    dictionary = mapping.dictionary_of(_aligned(store.path(recipe.alignments)))
+    rotation = mapping.fit_rotation(own, english, dictionary)
+    _save(own.transformed(lambda rows: rows @ rotation), out)
 
 
 def project_vectors(recipe: recipes.ProjectVectors, store: Store, out: Path) -> None:

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -13,7 +11,8 @@ from torch.nn.utils.rnn import pad_sequence
 from treegraft.errors import InputError
 from treegraft.model.batches import group_by_length
 from treegraft.model.corpus import Corpus, Features
-from treegraft.settings import FeatureSource, split_revision
+from treegraft.model.pretrained import load_pretrained
+from treegraft.settings import FeatureSource
 
 BATCH_SUBWORDS = 2048
 PART_WORDS = 20_000
@@ -33,29 +32,9 @@ class Transformer(nn.Module):
     """A word is the mean of its subwords over the chosen layers. Later layers are not loaded."""
 
     def __init__(self, source: FeatureSource) -> None:
-        import transformers  # takes seconds, so only parsers with a transformer pay for it
-
         super().__init__()
-        transformers.logging.set_verbosity_error()  # it lists the layers that are left out
-        transformers.logging.disable_progress_bar()
-        name, revision = split_revision(source.transformer)
-        options: dict[str, Any] = {"revision": revision or "main", "trust_remote_code": False}
-        try:
-            config = transformers.AutoConfig.from_pretrained(name, **options)
-            if max(source.layers) > config.num_hidden_layers:
-                raise ValueError(
-                    f"it has {config.num_hidden_layers} layers, "
-                    f"but transformer_layers asks for layer {max(source.layers)}"
-                )
-            config.num_hidden_layers = max(1, *source.layers)
-            self.tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
-            self.model = transformers.AutoModel.from_pretrained(
-                name, config=config, dtype=torch.float32, **options
-            )
-        except (OSError, ValueError) as error:
-            where = "folder" if Path(name).is_dir() else "model on Hugging Face"
-            cause = str(error).splitlines()[0]
-            raise InputError(f"cannot load the transformer {where} '{name}': {cause}") from None
+        self.tokenizer, self.model = load_pretrained(source.transformer, max(source.layers))
+        config = self.model.config
         self.model.pooler = None  # unused, and drawn at random where a checkpoint lacks it
         self.model.get_input_embeddings().requires_grad_(False)
         self.layers = source.layers
@@ -66,7 +45,7 @@ class Transformer(nn.Module):
         self._prefix = ids[: special.index(0)]
         self._suffix = ids[len(ids) - special[::-1].index(0) :]
         if self.tokenizer.cls_token_id not in ids:
-            raise InputError(f"the transformer '{name}' has no [CLS] token to stand for ROOT")
+            raise InputError(f"'{source.transformer}' has no [CLS] token to stand for ROOT")
         positions = getattr(config, "max_position_embeddings", -1)  # -1: XLNet has no limit
         limits = MAX_WINDOW, self.tokenizer.model_max_length, positions
         self._window = min(n for n in limits if n > 0) - len(self._prefix) - len(self._suffix)

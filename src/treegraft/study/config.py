@@ -13,6 +13,7 @@ from pydantic import (
     model_validator,
 )
 
+from treegraft.downloads.catalogue import source_names
 from treegraft.errors import InputError, suggest
 from treegraft.settings import SYSTEMS, OneOrMore, Record, System
 
@@ -30,34 +31,63 @@ class Language(Record):
     tagger: Path | None = None
     parallel: OneOrMore[str] | None = None
     alignments: Path | None = None
+    vectors: Path | None = None
+    monolingual_transformer: str | None = None
 
 
 class TextOptions(Record):
     sentences: PositiveInt = 15_000
     min_words: PositiveInt = 11
     held_out: PositiveInt = 500
+    wikipedia: Annotated[str, Field(pattern=r"^(snapshot|\d{8})$"), BeforeValidator(str)] = (
+        "snapshot"
+    )
+    characters: PositiveInt = 30_000_000
 
 
 class TaggerOptions(Record):
-    split: Literal["train", "dev"] = "train"
+    source: Literal["published", "train", "dev"] = "published"
     tokenizer: str = "epochs=10"
     tagger: str = "iterations=10"
 
 
 class FastTextOptions(Record):
-    text: OneOrMore[Path] = (Path("text/en.txt"),)
+    english_text: OneOrMore[Path] | None = None
     size: PositiveInt = 100
     epochs: PositiveInt = 5
     min_count: PositiveInt = 2
 
 
 class VectorOptions(Record):
+    method: Literal["published", "aligned", "projection", "mapped"] = "published"
     english: Path | None = None
+    glove: PositiveInt | None = None
     words: PositiveInt = 200_000
     fasttext: FastTextOptions = FastTextOptions()
     aligner: Literal["berkeley", "eflomal"] = "berkeley"
     berkeley_jar: Path | None = None
     pairs: PositiveInt | None = None
+
+    @model_validator(mode="after")
+    def _one_english_source(self) -> Self:
+        if self.english and self.glove:
+            raise ValueError("give `english` or `glove`, not both")
+        if (self.english or self.glove) and self.method in ("published", "aligned"):
+            raise ValueError("`english` and `glove` need the method projection or mapped")
+        return self
+
+
+class DownloadOptions(Record):
+    offline: bool = False
+    mirrors: dict[str, str] = Field(default_factory=dict)
+    checksums: dict[str, str] = Field(default_factory=dict)
+    contact: str | None = None
+    accept_berkeley_licence: bool = False
+
+    @model_validator(mode="after")
+    def _known_sources(self) -> Self:
+        _require("mirrors", self.mirrors, {*source_names(), "transformers"})
+        return self
 
 
 class RoundOverride(Record):
@@ -86,6 +116,7 @@ class Study(Record):
     text: TextOptions = TextOptions()
     tagger: TaggerOptions = TaggerOptions()
     vectors: VectorOptions = VectorOptions()
+    downloads: DownloadOptions = Field(default_factory=DownloadOptions)
     settings: Changes = Field(default_factory=dict)
     systems: dict[Name, Changes] = Field(
         default_factory=lambda: {name: dict[str, Any]() for name in SYSTEMS}

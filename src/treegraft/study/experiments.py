@@ -8,7 +8,8 @@ from itertools import count
 from treegraft.settings import MemberChange, MemberSettings, System
 from treegraft.study import recipes
 from treegraft.study.config import Study
-from treegraft.study.data import DataPlanner, treebank_name
+from treegraft.study.data import DataPlanner
+from treegraft.study.sources import treebank_name
 from treegraft.training.self_training import confidence, member_count
 
 
@@ -60,9 +61,8 @@ class ExperimentPlanner:
         self.experiment = experiment
         self.data = data
         self.store, self.study = data.store, data.study
-        treebanks = self.study.languages[experiment.source].treebanks
-        self.train = data.treebank(treebanks, "train", self.study.train_sentences)
-        self.dev = data.treebank(treebanks, "dev", self.study.dev_sentences)
+        self.train = data.corpora.treebank(experiment.source, "train", self.study.train_sentences)
+        self.dev = data.corpora.treebank(experiment.source, "dev", self.study.dev_sentences)
 
     def rounds(self) -> Iterator[recipes.Round]:
         experiment, teacher = self.experiment, None
@@ -93,7 +93,7 @@ class ExperimentPlanner:
         experiment, source = self.experiment, self.experiment.source
         label = f"{experiment.system} {experiment.pair if teacher else source}"
         label += f" repeat {experiment.repeat} round {number}"
-        text = self.data.text(experiment.target) if teacher else None
+        text = self.data.corpora.tagged_text(experiment.target) if teacher else None
         guesses = self._label(teacher, text) if teacher and text else None
 
         members, weights, all_settings = [], [], []
@@ -105,7 +105,13 @@ class ExperimentPlanner:
                 train.append(self.data.inputs(guesses, experiment.target, [settings], weight, text))
             dev = self.data.inputs(self.dev, source, [settings])
             recipe = recipes.TrainMember(
-                settings=settings, revision=system.revision, train=tuple(train), dev=dev
+                settings=settings,
+                revision=system.revision,
+                train=tuple(train),
+                dev=dev,
+                download=self.data.transformer(settings.transformer)[1]
+                if settings.fine_tune
+                else None,
             )
             members.append(self.store.add(recipe, f"{label} member {position + 1}"))
             weights.append(change.weight)
@@ -121,7 +127,11 @@ class ExperimentPlanner:
         where = f"config: member_settings of member {member} of {self.experiment.system}"
         settings = MemberSettings.checked(dict(MemberSettings.part_of(system)) | change.set, where)
         seed = member_seed(settings.seed, self.experiment.repeat, round_, member)
-        transformer = settings.transformer and self.data.pinned(settings.transformer)
+        if transformer := settings.transformer:
+            if self.experiment.monolingual:
+                language = self.study.languages[self.experiment.source]
+                transformer = language.monolingual_transformer or transformer
+            transformer, _ = self.data.transformer(transformer)
         return settings.model_copy(update={"seed": seed, "transformer": transformer})
 
     def _label(self, teacher: _Taught, text: str) -> str:
@@ -130,7 +140,7 @@ class ExperimentPlanner:
         return self.store.add(recipe, f"{teacher.label} on {self.store.label(text)}")
 
     def _test(self, students: _Taught, treebank: str) -> str:
-        corpus = self.data.treebank([treebank], "test")
+        corpus = self.data.corpora.treebank(self.experiment.target, "test", only=treebank)
         data = self.data.inputs(corpus, self.experiment.target, students.settings)
         recipe = recipes.ScoreRound(team=students.team, data=data)
         return self.store.add(recipe, f"{students.label} on {self.store.label(corpus)}")
@@ -140,7 +150,7 @@ class ExperimentPlanner:
             return None
         previous, current = teacher.source_dev, students.source_dev
         if system.stop_on == "target_change":
-            text = self.data.text(self.experiment.target, held_out=True)
+            text = self.data.corpora.tagged_text(self.experiment.target, held_out=True)
             previous, current = self._label(teacher, text), self._label(students, text)
         recipe = recipes.DecideRound(
             on=system.stop_on, threshold=system.stop_threshold, previous=previous, current=current

@@ -3,14 +3,18 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from treegraft.downloads import catalogue
 from treegraft.errors import InputError, suggest
 from treegraft.files import read_json
 from treegraft.study import recipes
 from treegraft.study.config import Study
-from treegraft.study.data import DataPlanner, treebank_name
+from treegraft.study.data import DataPlanner
 from treegraft.study.experiments import Experiment, ExperimentPlanner, experiments_of
 from treegraft.study.results import Entry, Request
+from treegraft.study.sources import treebank_name
 from treegraft.study.store import Store
+
+NEED_MEMBERS = ("train_member", "label_text", "score_round", "decide_round", "finish_experiment")
 
 
 class Plan:
@@ -68,6 +72,38 @@ class Plan:
 
     def _treebanks(self, code: str) -> str:
         return "+".join(map(treebank_name, self.study.languages[code].treebanks))
+
+    def downloads(self) -> list[str]:
+        return [ref for ref in self.store.planned if ref.startswith("download_")]
+
+    def data(self) -> list[str]:
+        """Every job that needs no trained parser."""
+        return [ref for ref in self.store.planned if not ref.startswith(NEED_MEMBERS)]
+
+    def download_notice(self) -> str:
+        """What the study has yet to download, with sizes and licences; empty if nothing."""
+        waiting = [ref for ref in self.downloads() if not self.store.path(ref).exists()]
+        pending = [self.store.recipe(ref, recipes.Recipe) for ref in waiting]
+        remotes = [r.remote for r in pending if isinstance(r, recipes.Download)]
+        names = [r.transformer for r in pending if isinstance(r, recipes.DownloadTransformer)]
+        lines = [catalogue.summary(remotes)] if remotes else []
+        lines += map(catalogue.transformer_summary, names)
+        return "\n".join(["This study has yet to download:", *lines]) if lines else ""
+
+    def shortages(self) -> list[str]:
+        """A line for each language whose text turned out to have fewer sentences than asked for."""
+        lines = []
+        for ref, label in self.store.planned.items():
+            if (
+                ref.startswith("select_text")
+                and (count := self.store.path(ref, "count.json")).exists()
+            ):
+                wanted = self.store.recipe(ref, recipes.SelectText).sentences or 0
+                if (found := read_json(count)) < wanted:
+                    lines.append(
+                        f"{label}: only {found:,} usable sentences of {wanted:,} asked for"
+                    )
+        return lines
 
     def parser_folders(self) -> list[str]:
         return [f"results/parsers/{e.system}/{e.pair}" for e in self.outcomes if e.repeat == 1]

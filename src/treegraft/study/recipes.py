@@ -7,6 +7,7 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import AfterValidator
 
+from treegraft.downloads.catalogue import Remote
 from treegraft.settings import FeatureSource, MemberSettings, Record
 
 
@@ -14,10 +15,12 @@ class _Ref(str):
     """A type of its own, so that a recipe's parents can be found among its fields."""
 
 
-# `<rule>/<key>`: the result of another recipe. `file/<hash>`: a local file.
+# `<rule>/<key>` is another recipe's result, `<rule>/<key>/<name>` a file in it, and `file/<hash>`
+# a local file.
 Ref = Annotated[str, AfterValidator(_Ref)]
 FILE = "file"
 KEY_LENGTH = 20
+CORPUS, TEXT, TAGGER = "corpus.conllu", "text.txt", "tagger.udpipe"
 
 
 class Recipe(Record):
@@ -35,7 +38,7 @@ def parents(value: object) -> list[str]:
 
     def walk(part: object) -> Iterator[str]:
         if isinstance(part, _Ref) and not part.startswith(f"{FILE}/"):
-            yield str(part)
+            yield "/".join(part.split("/")[:2])
         elif isinstance(part, Record | dict):
             yield from walk(tuple(dict(part).values()))
         elif isinstance(part, tuple):
@@ -43,6 +46,43 @@ def parents(value: object) -> list[str]:
                 yield from walk(item)
 
     return sorted(set(walk(value)))
+
+
+class Download(Recipe):
+    remote: Remote
+
+
+class DownloadTreebank(Download):
+    rule = "download_treebank"
+
+
+class DownloadWikipedia(Download):
+    rule = "download_wikipedia"
+
+
+class DownloadTagger(Download):
+    rule = "download_tagger"
+
+
+class DownloadVectors(Download):
+    rule = "download_vectors"
+
+
+class DownloadMatrix(Download):
+    rule = "download_matrix"
+
+
+class DownloadParallel(Download):
+    rule = "download_parallel"
+
+
+class DownloadAligner(Download):
+    rule = "download_aligner"
+
+
+class DownloadTransformer(Recipe):
+    rule = "download_transformer"
+    transformer: str
 
 
 class PrepareTreebank(Recipe):
@@ -59,15 +99,27 @@ class TrainTagger(Recipe):
     tagger: str
 
 
+class ExtractWikipedia(Recipe):
+    rule = "extract_wikipedia"
+    file: Ref
+    language: str
+    characters: int
+
+
+class SelectText(Recipe):
+    rule = "select_text"
+    files: tuple[Ref, ...]
+    min_words: int
+    exclude: tuple[Ref, ...]  # treebanks
+    sentences: int | None = None
+    skip: int = 0
+    seed: int = 0
+
+
 class TagText(Recipe):
     rule = "tag_text"
     text: Ref
     tagger: Ref
-    min_words: int
-    sentences: int
-    skip: int
-    seed: int
-    exclude: tuple[Ref, ...]
 
 
 class TokeniseParallel(Recipe):
@@ -96,11 +148,13 @@ class ReadVectors(Recipe):
     rule = "read_vectors"
     file: Ref
     words: int
+    matrix: Ref | None
 
 
 class TrainVectors(Recipe):
     rule = "train_vectors"
-    text: tuple[Ref, ...]
+    text: Ref
+    language: str
     size: int
     epochs: int
     min_count: int
@@ -112,10 +166,18 @@ class ProjectVectors(Recipe):
     english: Ref
 
 
+class MapVectors(Recipe):
+    rule = "map_vectors"
+    vectors: Ref
+    alignments: Ref
+    english: Ref
+
+
 class EmbedCorpus(Recipe):
     rule = "embed_corpus"
     corpus: Ref
     source: FeatureSource
+    download: Ref | None
 
 
 class Data(Record):
@@ -133,6 +195,7 @@ class TrainMember(Recipe):
     revision: int
     train: tuple[Data, ...]
     dev: Data
+    download: Ref | None = None  # of a transformer to fine-tune
 
 
 class Team(Record):
@@ -189,4 +252,8 @@ class FinishExperiment(Recipe):
                 return
 
 
-RECIPES = {kind.rule: kind for kind in Recipe.__subclasses__()}
+RECIPES = {
+    kind.rule: kind
+    for kind in (*Recipe.__subclasses__(), *Download.__subclasses__())
+    if kind is not Download
+}

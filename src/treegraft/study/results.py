@@ -8,6 +8,7 @@ from treegraft.files import read_json
 from treegraft.settings import Record
 from treegraft.study import recipes
 from treegraft.study.store import Store
+from treegraft.training.self_training import first_stop
 
 SCORING = {"track": "gold UPOS", "punctuation": "counted", "subtypes": "ignored"}
 
@@ -54,8 +55,10 @@ def finished_rounds(store: Store, ref: str) -> tuple[tuple[recipes.Round, ...], 
 def _score_rows(store: Store, entry: Entry) -> Iterator[dict[str, Any]]:
     """An experiment's rows of `scores.tsv`: one for each round and test set."""
     rounds, stopped = finished_rounds(store, entry.ref)
-    for number, round_ in enumerate(rounds, 1):
-        scores, final = round_scores(store, round_), number == len(rounds)
+    by_round = [round_scores(store, round_) for round_ in rounds]
+    paper_stop = first_stop([scores["source_dev"]["las"] for scores in by_round])
+    for number, (round_, scores) in enumerate(zip(rounds, by_round, strict=True), 1):
+        final = number == len(rounds)
         for treebank, test in scores["tests"].items():
             yield {
                 **entry.conditions,
@@ -69,6 +72,7 @@ def _score_rows(store: Store, entry: Entry) -> Iterator[dict[str, Any]]:
                 "own_vector": test.get("own_vector"),
                 "any_vector": test.get("any_vector"),
                 **SCORING,
+                "paper_rule_stops": number == paper_stop,
                 "stopped": stopped if final else None,
-                "predictions": str(store.path(round_.tests[treebank], "corpus.conllu")),
+                "predictions": str(store.path(round_.tests[treebank], recipes.CORPUS)),
             }

@@ -4,6 +4,7 @@
 <rule>/<key>/out/          the result; it gets this name only when it is whole
 <rule>/<key>/done          what Snakemake sees, and may delete without losing the result
 <rule>/<key>/log
+<rule>/<key>/advice.json   for a download: mirrors and the like, which may change at any time
 file/<hash>/path           where a local file with this content was last seen
 """
 
@@ -12,7 +13,7 @@ import os
 import shutil
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from filelock import FileLock
 
@@ -27,17 +28,25 @@ Kind = TypeVar("Kind", bound=Recipe)
 class Store:
     def __init__(self, root: Path) -> None:
         self.root = root
+        self.planned: dict[str, str] = {}  # the refs given to `add`, and their labels
         self._recipes: dict[str, Recipe] = {}
 
     def add(self, recipe: Recipe, label: str) -> str:
         """Leave a recipe for its job. `label` names it for people, and is no part of its key."""
         ref = recipe.ref()
-        if ref not in self._recipes:
-            self._recipes[ref] = recipe
+        if ref not in self.planned:
+            self._recipes[ref], self.planned[ref] = recipe, label
             if not (path := self.root / ref / "recipe.json").exists():
                 head = {"format_version": FORMAT_VERSION, "label": label, "version": recipe.version}
                 write_json(path, head | {"recipe": recipe.model_dump(mode="json")})
         return ref
+
+    def advise(self, ref: str, advice: dict[str, Any]) -> None:
+        if not (self.root / ref / "advice.json").exists() or self.advice(ref) != advice:
+            write_json(self.root / ref / "advice.json", advice)
+
+    def advice(self, ref: str) -> dict[str, Any]:
+        return read_json(self.root / ref / "advice.json")
 
     def add_file(self, path: Path) -> str:
         ref = f"{FILE}/{self.digest(path)}"
@@ -68,16 +77,16 @@ class Store:
         return recipe
 
     def label(self, ref: str) -> str:
-        return read_json(self.root / ref / "recipe.json")["label"]
+        return self.planned.get(ref) or read_json(self.root / ref / "recipe.json")["label"]
 
     def marker(self, ref: str) -> Path:
         return self.root / ref / "done"
 
     def path(self, ref: str, name: str = "") -> Path:
         """A job's result folder or a file in it; or a local file, if it is still as planned."""
-        kind, _, key = ref.partition("/")
+        kind, key, *file = ref.split("/")
         if kind != FILE:
-            return self.root / ref / "out" / name
+            return self.root.joinpath(kind, key, "out", *file, name)
         path = Path(os.fsdecode((self.root / ref / "path").read_bytes()))
         if self.digest(path) != key:
             raise InputError(f"{path}: changed after the study was planned; run the workflow again")

@@ -1,6 +1,8 @@
 """What Algorithm 1 decides in each round. Rounds count from 1."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from treegraft.settings import SelfTrainingSettings
 
@@ -28,6 +30,15 @@ def decide_on_gain(previous_las: float, las: float, threshold: float) -> Decisio
     """The paper's rule, on the source's dev set: target gold never decides anything."""
     gain = round(las - previous_las, 10)
     return Decision(gain < threshold, f"source dev LAS changed by {gain:+.2f}")
+
+
+def first_stop(source_dev_las: Sequence[float]) -> int | None:
+    """The round after which the paper's rule, with its own threshold, would have stopped."""
+    threshold = SelfTrainingSettings().stop_threshold
+    for number, (before, after) in enumerate(pairwise(source_dev_las), 2):
+        if decide_on_gain(before, after, threshold).stop:
+            return number
+    return None
 
 
 def decide_on_change(agreement: float, threshold: float) -> Decision:

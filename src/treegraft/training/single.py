@@ -18,7 +18,7 @@ from treegraft.model.transformer import Transformer
 from treegraft.progress import report
 from treegraft.settings import MemberSettings
 from treegraft.training.loop import account, best_epoch, train_member
-from treegraft.vectors.text_format import read_vectors
+from treegraft.vectors.formats import read_vectors
 
 MAX_VECTORS = 500_000  # the most frequent; the model folder holds them all
 

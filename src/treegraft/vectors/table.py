@@ -1,32 +1,42 @@
 """A language's word vectors: lookup, and the stored form."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from treegraft.files import read_json, write_json
+from treegraft.vectors.subwords import Subwords
 
 Matrix = NDArray[np.float32]
 
 
 class Vectors:
-    """Looks a word up as written, then in lower case. An unknown word gets zeros.
+    """Looks a word up as written, then in lower case.
 
-    With `use_neighbours` it first gets the mean of the known words within edit distance 1, which
-    is how Guo et al. (2016) cover words that were never aligned.
+    An unknown word gets the mean of its `subwords`. With `use_neighbours` it gets the mean of the
+    known words within edit distance 1, which is how Guo et al. (2016) cover words that were never
+    aligned. Failing that, it gets zeros.
     """
 
-    def __init__(self, words: Sequence[str], matrix: Matrix, use_neighbours: bool = False) -> None:
+    def __init__(
+        self,
+        words: Sequence[str],
+        matrix: Matrix,
+        use_neighbours: bool = False,
+        subwords: Subwords | None = None,
+    ) -> None:
         self.words = words
         self.matrix = matrix
         self.use_neighbours = use_neighbours
+        self.subwords = subwords
         self._rows = {word: row for row, word in enumerate(words)}
 
     @property
@@ -62,33 +72,59 @@ class Vectors:
                 index[word[:cut], word[cut + 1 :]].append(row)
         return index
 
+    @cached_property
+    def _uncased(self) -> bool:
+        return all(word == word.lower() for word in self.words)
+
+    def _stand_ins(self, word: str) -> NDArray[np.floating]:
+        """The vectors whose mean serves for an unknown word."""
+        if self.subwords:
+            return self.subwords.matrix[self.subwords.rows(word.lower() if self._uncased else word)]
+        return self.matrix[self.neighbours(word)]
+
     def lookup(self, words: Sequence[str]) -> Matrix:
         found = np.zeros((len(words), self.size), np.float32)
         for index, word in enumerate(words):
             if (row := self.row(word)) is not None:
                 found[index] = self.matrix[row]
-            elif rows := self.neighbours(word):
-                found[index] = self.matrix[rows].mean(axis=0)
+            elif len(stand_ins := self._stand_ins(word)):
+                found[index] = stand_ins.mean(axis=0, dtype=np.float32)
         return found
 
     def coverage(self, words: Sequence[str]) -> dict[str, float]:
         """The percentage of running `words` with a vector of their own, and with any vector."""
         unknown = [word for w in words if self.row(word := normalize("NFC", w)) is None]
-        lost = sum(not self.neighbours(word) for word in unknown)
+        lost = sum(not len(self._stand_ins(word)) for word in unknown)
         return {
             "own_vector": 100 * (1 - len(unknown) / len(words)),
             "any_vector": 100 * (1 - lost / len(words)),
         }
 
+    def transformed(self, affine: Callable[[Matrix], Matrix]) -> "Vectors":
+        """An affine map commutes with taking means, so unknown words move with the known ones."""
+        if subwords := self.subwords:
+            moved = affine(subwords.matrix.astype(np.float32)).astype(np.float16)
+            subwords = replace(subwords, matrix=moved)
+        matrix = affine(self.matrix).astype(np.float32)
+        return Vectors(self.words, matrix, self.use_neighbours, subwords)
+
     def save(self, folder: Path) -> None:
-        description = {"use_neighbours": self.use_neighbours, "words": self.words}
-        write_json(folder / "vectors.json", description)
-        save_file({"vectors": np.ascontiguousarray(self.matrix)}, folder / "vectors.safetensors")
+        description: dict[str, object] = {"use_neighbours": self.use_neighbours}
+        tensors: dict[str, NDArray[Any]] = {"vectors": np.ascontiguousarray(self.matrix)}
+        if parts := self.subwords:
+            description["subwords"] = [parts.shortest, parts.longest, parts.bucket_count]
+            tensors |= {"buckets": parts.buckets, "subwords": np.ascontiguousarray(parts.matrix)}
+        write_json(folder / "vectors.json", description | {"words": self.words})
+        (folder / "vectors.safetensors").write_bytes(save(tensors))
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         description = read_json(folder / "vectors.json")
-        matrix = load_file(folder / "vectors.safetensors")["vectors"]
+        tensors = load_file(folder / "vectors.safetensors")
+        matrix, subwords = tensors["vectors"], None
         if matrix.ndim != 2 or len(matrix) != len(description["words"]):
             raise ValueError("vectors.json and vectors.safetensors do not belong together")
-        return cls(description["words"], matrix, description["use_neighbours"])
+        if "subwords" in description:
+            shortest, longest, count = description["subwords"]
+            subwords = Subwords(shortest, longest, count, tensors["buckets"], tensors["subwords"])
+        return cls(description["words"], matrix, description["use_neighbours"], subwords)

@@ -1,4 +1,4 @@
-"""Vectors as text: GloVe's format, or fastText's `.vec`, which adds a header line."""
+"""Vector files: GloVe's text, fastText's `.vec`, which adds a header line, and its `.bin`."""
 
 import re
 from pathlib import Path
@@ -12,7 +12,11 @@ from treegraft.vectors.table import Matrix, Vectors
 
 
 def read_vectors(path: Path, limit: int | None = None) -> Vectors:
-    """Read the first `limit` words, which in both formats are the most frequent."""
+    """Read the first `limit` words, which in all these formats are the most frequent."""
+    if ".bin" in path.suffixes[-2:]:
+        from treegraft.vectors.fasttext import read_binary
+
+        return read_binary(path, limit)
     rows: dict[str, Matrix] = {}
     size = 0
     for number, line in enumerate(read_lines(path), 1):

@@ -1,0 +1,91 @@
+"""Plans the jobs that prepare treebanks and unlabeled text."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from treegraft.errors import InputError
+from treegraft.study import recipes
+from treegraft.study.sources import Sources, treebank_name
+
+# Only UPOS reaches the parser, and UDPipe is several times faster without the rest.
+UPOS_ONLY = "models=1;" + "".join(
+    f"{role}_{column}=0;" for role in ("use", "provide") for column in ("lemma", "xpostag", "feats")
+)
+
+
+class CorpusPlanner:
+    """Each method leaves its recipes in the store, and gives the ref of the result."""
+
+    def __init__(self, sources: Sources) -> None:
+        self.sources = sources
+        self.study, self.store = sources.study, sources.store
+        # Every round of every experiment asks for these again.
+        self.treebank, self.tagged_text = cache(self._treebank), cache(self._tagged_text)
+
+    def _treebank(
+        self, code: str, split: str, sentences: int | None = None, only: str | None = None
+    ) -> str:
+        """One split of a language's treebanks, merged, or a sample of it."""
+        treebanks = [only] if only else self.study.languages[code].treebanks
+        label = f"{'+'.join(map(treebank_name, treebanks))} {split}"
+        files = [
+            file for name in treebanks for file in self.sources.treebank(code, name, split, True)
+        ]
+        if not files:
+            raise InputError(
+                f"config: the study needs {label}, but there is no *{split}.conllu for it"
+            )
+        seed = self.study.data_seed if sentences else None
+        recipe = recipes.PrepareTreebank(files=tuple(files), sentences=sentences, seed=seed)
+        return self.store.add(recipe, label)
+
+    def _scored(self, code: str) -> Sequence[str]:
+        """The dev and test sets, whose sentences must stay out of all text."""
+        language = self.study.languages.get(code)
+        return [
+            self.treebank(code, split, only=name)
+            for name in (language.treebanks if language else ())
+            for split in ("dev", "test")
+            if self.sources.treebank(code, name, split, False)
+        ]
+
+    def _text(self, code: str) -> str:
+        file, is_wikipedia = self.sources.text(code)
+        if not is_wikipedia:
+            return file
+        characters = self.study.text.characters
+        recipe = recipes.ExtractWikipedia(file=file, language=code, characters=characters)
+        return f"{self.store.add(recipe, code)}/{recipes.TEXT}"
+
+    def all_text(self, code: str, files: Sequence[str] = (), more: Sequence[str] = ()) -> str:
+        """Every usable line of `files`, or of the language's text, and of `more`."""
+        texts = (*(files or [self._text(code)]), *more)
+        recipe = recipes.SelectText(files=texts, min_words=1, exclude=tuple(self._scored(code)))
+        return self.store.add(recipe, f"{code} text for vectors")
+
+    def _tagged_text(self, code: str, held_out: bool = False) -> str:
+        """Unlabeled sentences for the teacher, or as many others as `text.held_out` says."""
+        options, label = self.study.text, f"{code} {'held-out ' if held_out else ''}text"
+        selection = recipes.SelectText(
+            files=(self._text(code),),
+            min_words=options.min_words,
+            exclude=tuple(self._scored(code)),
+            sentences=options.held_out if held_out else options.sentences,
+            skip=options.sentences if held_out else 0,
+            seed=self.study.data_seed,
+        )
+        recipe = recipes.TagText(text=self.store.add(selection, label), tagger=self._tagger(code))
+        return self.store.add(recipe, label)
+
+    def _tagger(self, code: str) -> str:
+        language, options = self.study.languages[code], self.study.tagger
+        if language.tagger:
+            return self.sources.named(language.tagger, f"languages.{code}.tagger")
+        if options.source == "published":
+            return self.sources.tagger(language.treebanks[0])
+        recipe = recipes.TrainTagger(
+            treebank=self.treebank(code, options.source),
+            tokenizer=options.tokenizer,
+            tagger=UPOS_ONLY + options.tagger,
+        )
+        return f"{self.store.add(recipe, code)}/{recipes.TAGGER}"
