@@ -104,6 +104,7 @@ class Publishers:
         self._server.publishers = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         self.mirrors = {source: self.url + base for source, base in BASES.items()}
+        self.hub = f"{self.url}/hub"
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
         return self
 
@@ -211,6 +212,16 @@ class Publishers:
     def jar(self, content):
         return self.publish("berkeley", "berkeleyaligner.jar", content, whole=True)
 
+    def ntrex(self, name, lines):
+        """`name` is such as "src.eng" or "ref.deu"."""
+        return self.publish("ntrex", f"newstest2019-{name}.txt", _lines(lines), whole=True)
+
+    def transformer(self, name, folder):
+        """A model on the Hub, whose address for Hugging Face's client is `hub`."""
+        for path in folder.iterdir():
+            for revision in ("main", REVISION):
+                self.files[f"/hub/{name}/resolve/{revision}/{path.name}"] = path.read_bytes()
+
     def _next_fault(self, path):
         with self._lock:
             for fault in self.faults:
@@ -236,6 +247,9 @@ class _Handler(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
 
+    def do_HEAD(self):
+        self.do_GET()
+
     def do_GET(self):
         publishers = self.server.publishers
         self.record = Request(self.path, dict(self.headers))
@@ -255,11 +269,16 @@ class _Handler(BaseHTTPRequestHandler):
             return self._answer(fault.status, WEB_PAGE, headers)
         if fault.web_page:
             return self._answer(200, WEB_PAGE, {"Content-Type": "text/html"})
+        hub = {"X-Repo-Commit": REVISION} if path.startswith("/hub/") else {}
         if path not in publishers.files:
-            return self._answer(404, b"404: Not Found")
+            return self._answer(
+                404, b"404: Not Found", hub and hub | {"X-Error-Code": "EntryNotFound"}
+            )
 
         data = publishers.files[path]
         status, start, end, headers = 200, 0, len(data), dict(fault.headers or {})
+        if hub:
+            headers |= hub | {"ETag": hashlib.sha256(data).hexdigest()}
         span = re.fullmatch(r"bytes=(\d+)-(\d*)", self.headers.get("Range", ""))
         if span and not fault.ignore_range:
             status, start, end = 206, int(span[1]), min(end, int(span[2] or end) + 1)
@@ -276,7 +295,7 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in (length | (headers or {})).items():
             self.send_header(name, str(value))
         self.end_headers()
-        kept = body[:cut]
+        kept = b"" if self.command == "HEAD" else body[:cut]
         for start in range(0, len(kept), CHUNK):
             chunk = kept[start : start + CHUNK]
             self.record.sent += len(chunk)

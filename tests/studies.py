@@ -38,10 +38,10 @@ def copy_of_sample(folder):
 class Run:
     """One call of Snakemake in `folder`."""
 
-    def __init__(self, folder, config, *arguments):
+    def __init__(self, folder, config, *arguments, env=None):
         (folder / "study.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
         options = ["-s", ROOT / "Snakefile", "--cores", 2, "--configfile", "study.yaml"]
-        done = run("snakemake", *arguments, *options, cwd=folder, text=True)
+        done = run("snakemake", *arguments, *options, cwd=folder, text=True, env=env or {})
         self.ok, self.output = done.returncode == 0, done.stdout + done.stderr
         self.jobs = Counter(re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", self.output))
         self.trained = sorted(re.findall(r"Job \d+: Training: (.*)", self.output))

@@ -6,6 +6,8 @@ from helpers import ROOT, TINY
 from studies import copy_of_sample, tiny_config
 
 from treegraft import InputError
+from treegraft.files import read_json, write_json
+from treegraft.jobs import run_job
 from treegraft.study import recipes
 from treegraft.study.config import Study
 from treegraft.study.plan import Plan
@@ -52,12 +54,22 @@ def test_algorithm_1():
 def test_a_test_set_reaches_training_only_as_sentences_to_leave_out():
     planned = plan(settings={"rounds": 3})
     store, rounds = planned.store, planned.rounds[planned.experiment("multitask", "en-de")]
-    test = store.recipe(rounds[0].tests["German-Sample"], recipes.ScoreRound).data.corpus
-    deciding = ancestors(store, [*rounds[2].team.members, rounds[1].decision])
+    test = store.recipe(rounds[0].scores, recipes.ScoreRound).tests["German-Sample"].corpus
+    deciding = ancestors(store, rounds[2].team.members)
     users = [store.recipe(ref, recipes.Recipe) for ref in deciding]
     (text,) = [recipe for recipe in users if test in recipes.parents(recipe)]
     assert test in text.exclude
     assert test not in recipes.parents(text.model_copy(update={"exclude": ()}))
+
+
+def test_the_stopping_rule_reads_source_dev_alone():
+    planned = plan(settings={"rounds": 3})
+    store, rounds = planned.store, planned.rounds[planned.experiment("multitask", "en-de")]
+    for round_, las in zip(rounds, (80, 80.1), strict=False):
+        write_json(store.path(round_.scores, "source_dev.json"), {"las": las})
+    run_job(store.root / rounds[1].decision)
+    decision = read_json(store.path(rounds[1].decision, "decision.json"))
+    assert decision == {"stop": True, "reason": "source dev LAS changed by +0.10"}
 
 
 def test_members_may_differ_and_systems_may_derive():

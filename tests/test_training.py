@@ -123,6 +123,7 @@ def test_confidence_by_round_and_family():
 def test_stopping():
     gains = [self_training.decide_on_gain(80.4, las, 0.2).stop for las in (80.6, 80.59, 79)]
     assert gains == [False, True, True]
+    assert [self_training.first_stop(las) for las in ([80, 81, 81.1, 85], [80, 81])] == [3, None]
     assert [self_training.decide_on_change(same, 1).stop for same in (99, 99.5)] == [False, True]
 
 

@@ -1,7 +1,7 @@
 # Scores, and the parsers that got them.
 
 
-# Parse a test set, or the source's dev set, with a round's ensemble.
+# Parse the source's dev set and the target's test sets with a round's ensemble.
 use rule prepare_treebank as score_round with:
     input:
         parents("score_round"),
@@ -16,7 +16,7 @@ use rule prepare_treebank as score_round with:
 rule show_round:
     """One round's scores under a readable name. As a target, it stops the work at that round."""
     input:
-        lambda wildcards: results_of(round_of(wildcards).scores()),
+        lambda wildcards: results_of([round_of(wildcards).scores]),
     output:
         "results/runs/{system}/{pair}/repeat-{repeat}/round-{round}/scores.json",
     log:

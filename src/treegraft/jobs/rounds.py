@@ -16,7 +16,7 @@ from treegraft.training.self_training import decide_on_change, decide_on_gain
 def decide_round(recipe: recipes.DecideRound, store: Store, out: Path) -> None:
     rounds = recipe.previous, recipe.current
     if recipe.on == "source_dev":
-        before, after = (read_json(store.path(ref, "scores.json"))["las"] for ref in rounds)
+        before, after = (read_json(store.path(ref, "source_dev.json"))["las"] for ref in rounds)
         decision = decide_on_gain(before, after, recipe.threshold)
     else:
         agreement = attachment_scores(*(read_conllu(store.path(ref, CORPUS)) for ref in rounds))

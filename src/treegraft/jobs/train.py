@@ -1,12 +1,11 @@
 """The jobs that run networks: features, members, teachers and scores."""
 
-from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
 
-from treegraft.corpus.conllu import Sentence, read_conllu, write_conllu
+from treegraft.corpus.conllu import read_conllu, write_conllu
 from treegraft.files import write_json
 from treegraft.model.corpus import Corpus, Features
 from treegraft.model.device import choose_device
@@ -49,23 +48,38 @@ def train_member(recipe: recipes.TrainMember, store: Store, out: Path) -> None:
 
 
 def label_text(recipe: recipes.LabelText, store: Store, out: Path) -> None:
-    write_conllu(out / CORPUS, _parse(recipe.team, recipe.data, store))
+    _parse(_ensemble(recipe.team, store), recipe.data, store, out / CORPUS)
 
 
 def score_round(recipe: recipes.ScoreRound, store: Store, out: Path) -> None:
-    write_conllu(out / CORPUS, _parse(recipe.team, recipe.data, store))
-    gold = list(read_conllu(store.path(recipe.data.corpus, CORPUS)))
-    scores = asdict(attachment_scores(gold, read_conllu(out / CORPUS)))
-    if vectors := _vectors(recipe.data, store):
-        scores |= vectors.coverage([form for sentence in gold for form in sentence.forms])
-    write_json(out / "scores.json", scores)
-    report(f"UAS {scores['uas']:.2f}, LAS {scores['las']:.2f}")
+    ensemble = _ensemble(recipe.team, store)
+
+    def score(name: str, data: recipes.Data, predictions: Path) -> dict[str, float]:
+        vectors = _parse(ensemble, data, store, predictions).vectors
+        gold = list(read_conllu(store.path(data.corpus, CORPUS)))
+        scores = attachment_scores(gold, read_conllu(predictions))
+        report(f"{name}: UAS {scores.uas:.2f}, LAS {scores.las:.2f}")
+        forms = [form for sentence in gold for form in sentence.forms]
+        return asdict(scores) | (vectors.coverage(forms) if vectors else {})
+
+    write_json(
+        out / "source_dev.json", score("source dev", recipe.source_dev, out / "source_dev.conllu")
+    )
+    tests = {
+        name: score(name, data, out / f"tests/{name}.conllu") for name, data in recipe.tests.items()
+    }
+    write_json(out / "tests.json", tests)
 
 
-def _parse(team: recipes.Team, data: recipes.Data, store: Store) -> Iterator[Sentence]:
-    ensemble = join_members([store.path(member) for member in team.members], team.weights, "auto")
-    sentences = track(read_conllu(store.path(data.corpus, CORPUS)), "sentences read")
-    return Parser(ensemble, _vectors(data, store)).annotate(sentences, _features(data, store))
+def _ensemble(team: recipes.Team, store: Store) -> Ensemble:
+    return join_members([store.path(member) for member in team.members], team.weights, "auto")
+
+
+def _parse(ensemble: Ensemble, data: recipes.Data, store: Store, path: Path) -> Parser:
+    parser = Parser(ensemble, _vectors(data, store))
+    parsed = parser.annotate(read_conllu(store.path(data.corpus, CORPUS)), _features(data, store))
+    write_conllu(path, track(parsed, "sentences parsed"))
+    return parser
 
 
 def _vectors(data: recipes.Data, store: Store) -> Vectors | None:

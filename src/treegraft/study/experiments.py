@@ -27,6 +27,10 @@ class Experiment:
         return f"{self.source}-{self.target}"
 
     @property
+    def label(self) -> str:
+        return f"{self.system} {self.pair} repeat {self.repeat}"
+
+    @property
     def monolingual(self) -> bool:
         return self.source == self.target
 
@@ -52,7 +56,7 @@ class _Taught:
 
     team: recipes.Team
     settings: Sequence[MemberSettings]
-    source_dev: str
+    scores: str
     label: str
 
 
@@ -77,10 +81,7 @@ class ExperimentPlanner:
                 team=students.team,
                 confidence=weight if teacher else None,
                 vectors=self.data.vectors(experiment.target) if uses_vectors else None,
-                source_dev=students.source_dev,
-                tests={
-                    treebank_name(name): self._test(students, name) for name in target.treebanks
-                },
+                scores=students.scores,
                 decision=None if last or not teacher else self._decide(system, teacher, students),
             )
             if last:
@@ -118,8 +119,19 @@ class ExperimentPlanner:
             all_settings.append(settings)
 
         team = recipes.Team(members=tuple(members), weights=tuple(weights))
-        score = recipes.ScoreRound(team=team, data=self.data.inputs(self.dev, source, all_settings))
-        return _Taught(team, all_settings, self.store.add(score, f"{label} on source dev"), label)
+        return _Taught(team, all_settings, self._score(team, all_settings, number), label)
+
+    def _score(self, team: recipes.Team, settings: Sequence[MemberSettings], round_: int) -> str:
+        experiment, target = self.experiment, self.experiment.target
+        tests = {
+            treebank_name(name): self.data.inputs(
+                self.data.corpora.treebank(target, "test", only=name), target, settings
+            )
+            for name in self.study.languages[target].treebanks
+        }
+        source_dev = self.data.inputs(self.dev, experiment.source, settings)
+        recipe = recipes.ScoreRound(team=team, source_dev=source_dev, tests=tests)
+        return self.store.add(recipe, f"{experiment.label} round {round_}")
 
     def _member_settings(
         self, system: System, change: MemberChange, round_: int, member: int
@@ -139,16 +151,10 @@ class ExperimentPlanner:
         recipe = recipes.LabelText(team=teacher.team, data=data)
         return self.store.add(recipe, f"{teacher.label} on {self.store.label(text)}")
 
-    def _test(self, students: _Taught, treebank: str) -> str:
-        corpus = self.data.corpora.treebank(self.experiment.target, "test", only=treebank)
-        data = self.data.inputs(corpus, self.experiment.target, students.settings)
-        recipe = recipes.ScoreRound(team=students.team, data=data)
-        return self.store.add(recipe, f"{students.label} on {self.store.label(corpus)}")
-
     def _decide(self, system: System, teacher: _Taught, students: _Taught) -> str | None:
         if system.stop_on == "limit":
             return None
-        previous, current = teacher.source_dev, students.source_dev
+        previous, current = teacher.scores, students.scores
         if system.stop_on == "target_change":
             text = self.data.corpora.tagged_text(self.experiment.target, held_out=True)
             previous, current = self._label(teacher, text), self._label(students, text)

@@ -28,10 +28,8 @@ class Plan:
         self.outcomes: dict[Experiment, str] = {}
         for experiment in experiments_of(self.study):
             rounds = self.rounds[experiment] = tuple(ExperimentPlanner(experiment, data).rounds())
-            label = f"{experiment.system} {experiment.pair} repeat {experiment.repeat}"
-            self.outcomes[experiment] = self.store.add(
-                recipes.FinishExperiment(rounds=rounds), label
-            )
+            outcome = recipes.FinishExperiment(rounds=rounds)
+            self.outcomes[experiment] = self.store.add(outcome, experiment.label)
 
     def experiment(self, system: str, pair: str, repeat: int = 1) -> Experiment:
         """The experiment that a path names."""

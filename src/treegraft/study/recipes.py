@@ -35,17 +35,20 @@ class Recipe(Record):
 
 def parents(value: object) -> list[str]:
     """The jobs that a recipe, or a part of one, depends on."""
-
-    def walk(part: object) -> Iterator[str]:
-        if isinstance(part, _Ref) and not part.startswith(f"{FILE}/"):
-            yield "/".join(part.split("/")[:2])
-        elif isinstance(part, Record | dict):
-            yield from walk(tuple(dict(part).values()))
+    found, waiting = set(), [value]
+    while waiting:
+        part = waiting.pop()
+        if isinstance(part, _Ref):
+            rule, key, *_ = part.split("/")
+            if rule != FILE:
+                found.add(f"{rule}/{key}")
         elif isinstance(part, tuple):
-            for item in part:
-                yield from walk(item)
-
-    return sorted(set(walk(value)))
+            waiting += part
+        elif isinstance(part, dict):
+            waiting += part.values()
+        elif isinstance(part, Record) and not isinstance(part, MemberSettings):
+            waiting += vars(part).values()
+    return sorted(found)
 
 
 class Download(Recipe):
@@ -212,9 +215,12 @@ class LabelText(Recipe):
 
 
 class ScoreRound(Recipe):
+    """One job for all of a round's scores, since each alone would be over in seconds."""
+
     rule = "score_round"
     team: Team
-    data: Data
+    source_dev: Data
+    tests: dict[str, Data]  # by treebank
 
 
 class DecideRound(Recipe):
@@ -231,12 +237,8 @@ class Round(Record):
     team: Team
     confidence: float | None
     vectors: Ref | None  # the target's
-    source_dev: Ref
-    tests: dict[str, Ref]  # by treebank
+    scores: Ref
     decision: Ref | None
-
-    def scores(self) -> list[str]:
-        return [self.source_dev, *self.tests.values()]
 
 
 class FinishExperiment(Recipe):

@@ -34,8 +34,8 @@ class Request(Record):
 
 def round_scores(store: Store, round_: recipes.Round) -> dict[str, Any]:
     """What a round's `scores.json` holds. `uas` and `las` are over all its test sets' words."""
-    tests = {name: read_json(store.path(ref, "scores.json")) for name, ref in round_.tests.items()}
-    source_dev = read_json(store.path(round_.source_dev, "scores.json"))
+    tests = read_json(store.path(round_.scores, "tests.json"))
+    source_dev = read_json(store.path(round_.scores, "source_dev.json"))
     words = sum(test["words"] for test in tests.values())
     union = {
         metric: sum(test[metric] * test["words"] for test in tests.values()) / words
@@ -74,5 +74,5 @@ def _score_rows(store: Store, entry: Entry) -> Iterator[dict[str, Any]]:
                 **SCORING,
                 "paper_rule_stops": number == paper_stop,
                 "stopped": stopped if final else None,
-                "predictions": str(store.path(round_.tests[treebank], recipes.CORPUS)),
+                "predictions": str(store.path(round_.scores, f"tests/{treebank}.conllu")),
             }

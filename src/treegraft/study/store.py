@@ -80,7 +80,7 @@ class Store:
         return self.planned.get(ref) or read_json(self.root / ref / "recipe.json")["label"]
 
     def marker(self, ref: str) -> Path:
-        return self.root / ref / "done"
+        return self.root.joinpath(ref, "done")
 
     def path(self, ref: str, name: str = "") -> Path:
         """A job's result folder or a file in it; or a local file, if it is still as planned."""

@@ -1,0 +1,300 @@
+"""Studies that start from an empty folder, against a local stand-in for the publishers."""
+
+import os
+import re
+import sys
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from helpers import ROOT, SAMPLE, TINY, sample_file, sample_trees
+from publishers import Publishers
+from studies import Run
+
+from treegraft import InputError
+from treegraft.corpus.udpipe import train_tagger
+from treegraft.files import read_lines
+from treegraft.jobs import run_job
+from treegraft.study import recipes
+from treegraft.study.corpora import UPOS_ONLY
+from treegraft.study.plan import Plan
+from treegraft.vectors.table import Vectors
+
+TABLE = "results/tables/table1.tsv"
+GERMAN = list(read_lines(SAMPLE / "text/de.txt"))
+PARALLEL = [list(read_lines(SAMPLE / f"parallel/en-de/sample.{code}")) for code in ("en", "de")]
+TESTED = [s.lines[1].removeprefix("# text = ") for s in sample_trees("de", "test")[1:]]
+# A stand-in for Java and the jar, which answers with the real aligner's output for this text.
+JAVA = f"""#!{sys.executable}
+import os, shutil, sys
+assert open(sys.argv[sys.argv.index("-jar") + 1]).read() == "the aligner"
+os.mkdir("output")
+shutil.copy({str(SAMPLE / "parallel/en-de/berkeley/training.align")!r}, "output")
+"""
+
+
+@pytest.fixture(scope="module")
+def server(transformer):
+    rng = np.random.default_rng(0)
+    with Publishers() as server:
+        for code, name, lines in (
+            ("en", "English-EWT", PARALLEL[0]),
+            ("de", "German-GSD", PARALLEL[1]),
+        ):
+            for split in ("train", "dev", "test"):
+                server.treebank("2.2", name, split, code, sample_file(code, split).read_bytes())
+            words = Counter(" ".join(lines).lower().split()).most_common()
+            vectors = {word: rng.integers(-9, 9, 4) for word, _ in words}
+            server.vectors(code, vectors)
+            server.vectors(code, vectors, aligned=True)
+            server.matrix(code, np.roll(np.eye(4), 1, axis=1))
+        server.glove({50: {word: rng.integers(-9, 9, 50) for word in ("the", "of", "and")}})
+        server.snapshot(
+            "de", [f"Geschichte\n\n{line}" for line in GERMAN[:30] + TESTED + GERMAN[:5]]
+        )
+        server.dump(
+            "de",
+            "20261201",
+            [f"== Geschichte ==\n[[Ziel|{line[:3]}]]{line[3:]}<ref>x</ref>" for line in GERMAN],
+        )
+        options = "epochs=1;dimension=16", UPOS_ONLY + "iterations=1"
+        server.udpipe("German-GSD", train_tagger(sample_trees("de", "dev"), *options))
+        server.parallel("europarl", "de", *PARALLEL)
+        server.ntrex("src.eng", PARALLEL[0])
+        server.ntrex("ref.deu", PARALLEL[1])
+        server.jar("the aligner")
+        server.transformer("tiny/bert", transformer)
+        yield server
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch, server):
+    monkeypatch.chdir(tmp_path)
+    server.faults.clear()
+    server.requests.clear()
+
+
+def config(server, downloads=None, **changes):
+    routes = {
+        "mirrors": server.mirrors | {"transformers": server.hub},
+        "checksums": server.checksums,
+    }
+    return {
+        "languages": {
+            "en": {"family": "IE.Germanic", "treebanks": "English-EWT"},
+            "de": {"family": "IE.Germanic", "treebanks": "German-GSD", "parallel": "europarl"},
+        },
+        "targets": ["de"],
+        "train_sentences": 40,
+        "systems": {"multitask": None},
+        "settings": TINY | {"rounds": 2, "members": 1},
+        "downloads": routes | {"accept_berkeley_licence": True} | (downloads or {}),
+        **changes,
+    }
+
+
+def build(plan, ref):
+    """Run a job and those before it in this process."""
+    for parent in recipes.parents(plan.store.recipe(ref, recipes.Recipe)):
+        build(plan, parent)
+    run_job(plan.store.root / ref)
+    return plan.store.path(ref)
+
+
+def planned(plan, rule):
+    return [ref for ref in plan.store.planned if ref.startswith(f"{rule}/")]
+
+
+def test_from_an_empty_folder_to_table1_through_every_download_rule(server, tmp_path):
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/java").write_text(JAVA)
+    (tmp_path / "bin/java").chmod(0o755)
+    env = {
+        "PATH": f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}",
+        "HF_HUB_OFFLINE": "0",
+        "HF_HOME": str(tmp_path / "cache"),
+        "HF_HUB_CACHE": str(tmp_path / "cache/hub"),
+        "HF_ENDPOINT": server.hub,
+    }
+    systems = {"bert": {"transformer": "tiny/bert", "transformer_layers": 1}}
+    published = config(server, systems=systems)
+    projected = config(server, systems=systems, vectors={"method": "projection", "glove": 50})
+    server.fail("de_gsd-ud-test", times=1, status=503, retry_after="0")
+    server.fail("wiki.de.vec", times=1, cut_after=500)
+
+    first, second = (
+        Run(tmp_path, c, "downloads", env=env).succeeded() for c in (published, projected)
+    )
+    assert set(first.jobs + second.jobs) == {"downloads"} | {
+        rule for rule in recipes.RECIPES if rule.startswith("download_")
+    }
+    notice = first.output[: first.output.index("Building DAG")]
+    assert re.search(r"fasttext_wiki +2 +[\d,.]+ +CC BY-SA 3.0", notice)
+    assert "research and education only" in second.output
+    assert "fasttext_wiki" not in second.output
+
+    server.requests.clear()  # from here on, as on a compute node
+    prepared = Run(tmp_path, projected, "data", env=env).succeeded()
+    assert "de text: only 30 usable sentences of 15,000 asked for" in prepared.output
+    assert not prepared.trained
+    finished = Run(tmp_path, projected, TABLE, env=env).succeeded()
+    assert finished.jobs.keys().isdisjoint(prepared.jobs)
+    assert not server.requests
+    table = pd.read_csv(tmp_path / TABLE, sep="\t", index_col="language")
+    assert table.loc["de", "treebank"] == "German-GSD"
+    assert 0 < table.loc["de", "cross_bert_las"] <= table.loc["de", "cross_bert_uas"]
+    (text,) = tmp_path.glob("results/store/select_text/*/out/text.txt")
+    assert text.read_text().splitlines() == GERMAN[:30]  # no heading, duplicate or test sentence
+
+
+def test_each_failure_names_its_source_and_the_way_round(server, tmp_path):
+    server.fail("udpipe", web_page=True)
+    server.fail("wiki.de.vec", status=404)
+    wrong_hash = {"checksums": server.checksums | {"de.txt": "0" * 64}}
+    failed = Run(tmp_path, config(server, wrong_hash), "downloads", "--keep-going")
+    errors = dict(re.findall(r"^error: (\w+): (.*)", failed.output, re.MULTILINE))
+    assert (failed.ok, "Traceback" in failed.output) == (False, False)
+    assert errors.keys() == {"udpipe", "fasttext_wiki", "alignment_matrices"}
+    assert "by hand at data/udpipe/german-gsd.udpipe" in errors["udpipe"]
+    assert re.search("404.*by hand at data/vectors/wiki.de.vec", errors["fasttext_wiki"])
+    assert re.search(
+        "SHA-256.*data/vectors/alignment_matrices/de.txt", errors["alignment_matrices"]
+    )
+    plan = Plan(config(server))
+    assert sum(not plan.store.path(ref).exists() for ref in plan.downloads()) == 3
+
+
+def test_a_connection_that_is_always_cut_leaves_nothing(server, monkeypatch):
+    monkeypatch.setattr("treegraft.downloads.http.sleep", lambda _: None)
+    server.fail("udpipe", cut_at=100)
+    plan = Plan(config(server))
+    (ref,) = planned(plan, "download_tagger")
+    with pytest.raises(InputError, match=r"udpipe: .*by hand at data/udpipe/german-gsd.udpipe"):
+        build(plan, ref)
+    assert {p.name for p in (plan.store.root / ref).iterdir()} <= {
+        "recipe.json",
+        "advice.json",
+        "lock",
+    }
+
+
+def test_local_files_win_one_by_one(server, tmp_path):
+    def wanted():
+        plan = Plan(config(server))
+        return {plan.store.label(ref) for ref in plan.downloads()}
+
+    everything = wanted()
+    local = ["ud-treebanks-v2.2/UD_German-GSD/de_gsd-ud-dev.conllu.xz", "udpipe/german-gsd.udpipe"]
+    local += ["vectors/wiki.en.vec.gz", "wikipedia/dewiki-latest-pages-articles.xml.bz2"]
+    for path in local:
+        (tmp_path / "data" / path).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "data" / path).write_text(path)
+    assert wanted() == everything - {
+        "de_gsd-ud-dev.conllu",
+        "german-gsd-ud-2.2-conll18-180430.udpipe",
+        "wiki.en.vec",
+        "20231101.de.parquet",
+    }
+    assert len(everything - wanted()) == 4
+
+
+def test_a_mirror_is_no_part_of_any_key(server):
+    assert Plan(config(server)).outcomes == Plan(config(server, {"mirrors": {}})).outcomes
+
+
+@pytest.mark.parametrize(("method", "shift"), [("published", 1), ("aligned", 0)])
+def test_published_vectors(server, method, shift):
+    plan = Plan(config(server, vectors={"method": method, "words": 3}))
+    vectors = Vectors.load(
+        build(plan, plan.rounds[plan.experiment("multitask", "en-de")][0].vectors)
+    )
+    served = server.files["/fasttext/vectors-wiki/wiki.de.vec"].decode().splitlines()[1:4]
+    assert vectors.words == [line.split()[0] for line in served]
+    rows = np.array([line.split()[1:] for line in served], float)
+    assert vectors.matrix.tolist() == np.roll(rows, shift, axis=1).tolist()
+
+
+def test_mapped_vectors_from_a_dump_and_ntrex(server):
+    pytest.importorskip("eflomal")
+    fasttext = {"english_text": str(SAMPLE / "parallel/en-de/sample.en"), "size": 16, "epochs": 1}
+    vectors = {"method": "mapped", "aligner": "eflomal", "fasttext": fasttext | {"min_count": 1}}
+    study = config(server, vectors=vectors, text={"wikipedia": 20261201})
+    study["languages"]["de"]["parallel"] = "ntrex"
+    plan = Plan(study)
+    (ref,) = planned(plan, "map_vectors")
+    mapped, recipe = Vectors.load(build(plan, ref)), plan.store.recipe(ref, recipes.MapVectors)
+    unmapped, english = (Vectors.load(plan.store.path(r)) for r in (recipe.vectors, recipe.english))
+    assert (
+        list(read_lines(plan.store.path(*planned(plan, "extract_wikipedia"), "text.txt"))) == GERMAN
+    )
+    assert mapped.coverage(["Stadtbibliotheken"]) == {"own_vector": 0, "any_vector": 100}
+
+    def closeness(german):
+        return (
+            german.lookup(["und", ".", ",", "in"]) * english.lookup(["and", ".", ",", "in"])
+        ).sum()
+
+    assert closeness(mapped) > max(0, closeness(unmapped))
+
+
+@pytest.mark.parametrize(
+    ("downloads", "changes", "message"),
+    [
+        ({"accept_berkeley_licence": False}, {"vectors": {"method": "mapped"}}, "research and edu"),
+        (
+            {"offline": True},
+            {},
+            r"no file data/ud-treebanks-v2.2/.*en_ewt-ud-train.conllu.*offline",
+        ),
+        ({"mirrors": {"udpip": "http://127.0.0.1"}}, {}, "did you mean 'udpipe'"),
+        ({}, {"data_root": "typo"}, "there is no folder typo"),
+        ({}, {"vectors": {"method": "projection", "glove": 77}}, "glove has nothing for '77d'"),
+    ],
+)
+def test_what_cannot_be_downloaded_fails_before_any_job(server, downloads, changes, message):
+    with pytest.raises(InputError, match=message):
+        Plan(config(server, downloads, **changes))
+
+
+def shipped(name, **changes):
+    return Plan(yaml.safe_load((ROOT / f"config/{name}.yaml").read_text()) | changes)
+
+
+def test_the_laptop_study_needs_no_data_root():
+    notice = shipped("cpu").download_notice()
+    assert re.findall(r"^(\w+) +(\d+) ", notice, re.MULTILINE) == [
+        ("wikipedia_snapshot", "3"),
+        ("glove", "1"),
+        ("ntrex", "4"),
+        ("ud", "9"),
+        ("total", "17"),
+    ]
+
+
+def test_the_paper_study():
+    plan = shipped("paper", repeats=1)
+    # Round 1 serves all targets and English. The 20 members of rounds 2 to 8 are each target's own.
+    assert len(planned(plan, "train_member")) == 2 * (5 + 21 * 20) + 1 + 3 * 21
+    assert len(plan.study.languages) == 22
+
+    def transformer(pair):
+        member = plan.rounds[plan.experiment("bert", pair)][0].team.members[0]
+        return plan.store.recipe(member, recipes.TrainMember).settings.transformer
+
+    assert "german" in transformer("de-de")
+    assert transformer("en-de") == transformer("fr-fr") == transformer("en-en")
+
+
+def test_a_new_language_and_release_take_only_config():
+    languages = {
+        "en": {"family": "IE.Germanic", "treebanks": "English-EWT"},
+        "sv": {"family": "IE.Germanic", "treebanks": "Swedish-Talbanken"},
+    }
+    plan = shipped("paper", ud_release="2.15", languages=languages, targets=["sv"], monolingual=[])
+    paths = {
+        plan.store.recipe(r, recipes.Download).remote.path
+        for r in planned(plan, "download_treebank")
+    }
+    assert "UD_Swedish-Talbanken/r2.15/sv_talbanken-ud-test.conllu" in paths
