@@ -8,6 +8,7 @@ from studies import copy_of_sample, tiny_config
 from treegraft import InputError
 from treegraft.files import read_json, write_json
 from treegraft.jobs import run_job
+from treegraft.study import config as schema
 from treegraft.study import recipes
 from treegraft.study.config import Study
 from treegraft.study.plan import Plan
@@ -148,3 +149,16 @@ def test_the_laptop_study_plans_on_real_data(shared):
     config = yaml.safe_load((ROOT / "config/cpu.yaml").read_text())
     planned = Plan(config | {"data_root": shared / "data"})
     assert list(map(len, members(planned, "bert", "en-ko"))) == [2, 2]
+
+
+def test_every_key_and_setting_is_in_the_manual():
+    manual = (ROOT / "config/README.md").read_text()
+    kinds = [kind for kind in vars(schema).values() if isinstance(kind, type(Study))]
+    keys = {key for kind in kinds for key in kind.model_fields} - {
+        "system",
+        "target",
+        "round",
+        "set",
+    }
+    assert {"lstm_size", "mirrors"} < keys
+    assert [key for key in keys if f"`{key}`" not in manual and f".{key}`" not in manual] == []

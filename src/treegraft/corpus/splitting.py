@@ -80,7 +80,7 @@ def _goes_on(before: str, after: str, words: set[str], language: str | None) -> 
         return True
     has_ordinals = language is None or language in ORDINAL_LANGUAGES
     in_doubt = (
-        _is_initial(before.rpartition("-")[2])
+        _is_initial(before)
         or before in _abbreviations(language)
         or DOTTED.fullmatch(before)
         or (before[1:].islower() and CONSONANTS.issuperset(before.lower()))
