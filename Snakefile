@@ -5,11 +5,6 @@ from snakemake.utils import min_version
 
 min_version("9.27")
 
-# Snakemake merges config files key by key, so the sample must stay out of any other study.
-if "languages" not in config:
-
-    configfile: Path(workflow.basedir, "config/config.yaml")
-
 
 include: "workflow/rules/common.smk"
 include: "workflow/rules/download.smk"
@@ -18,6 +13,14 @@ include: "workflow/rules/vectors.smk"
 include: "workflow/rules/train.smk"
 include: "workflow/rules/evaluate.smk"
 include: "workflow/rules/report.smk"
+
+
+# Too brief to be worth a place in a cluster's queue.
+localrules:
+    prepare_treebank,
+    select_text,
+    import_alignments,
+    finish_experiment,
 
 
 rule all:
@@ -30,15 +33,15 @@ rule all:
 rule downloads:
     """Fetch everything, transformers included, so that later jobs need no network."""
     input:
-        results_of(plan.downloads()),
+        lambda wildcards: results_of(launch.plan.downloads()),
 
 
 rule data:
     """Prepare everything short of training a parser."""
     input:
-        results_of(plan.data()),
+        lambda wildcards: results_of(launch.plan.data()),
 
 
 onsuccess:
-    for line in filter(None, [*plan.shortages(), plan.study.notice]):
+    for line in filter(None, [*launch.plan.shortages(), launch.study.notice]):
         logger.warning(line)

@@ -1,6 +1,5 @@
 # Real UD 2.2 on a laptop: English to German, French and Korean, with small models.
 # It downloads what it needs; with --config data_root=DIR it takes the files that it finds there.
-name: cpu
 notice: >-
   Small models on 4,000 English sentences. The taggers of the unlabeled text were trained on the
   targets' dev sets.

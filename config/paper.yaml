@@ -1,6 +1,5 @@
 # Table 1 of Sun, Li and Zhao (2021) in full. It needs GPUs: docs/paper-study.md gives the cost,
 # and shows how to run a part. Settings not named here are the paper's, which are the defaults.
-name: paper
 ud_release: "2.2"
 
 # Table 2. Its sentence counts for cs, nl, ko, no, pl and es are sums over several treebanks, so

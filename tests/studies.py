@@ -7,9 +7,12 @@ from collections import Counter
 import yaml
 from helpers import ROOT, SAMPLE, TINY, run
 
+from treegraft.study.launch import Launch
+
 
 def tiny_config(**changes):
     config = yaml.safe_load((ROOT / "config/config.yaml").read_text())
+    del config["name"]
     return config | {
         "data_root": str(SAMPLE),
         "targets": ["de"],
@@ -31,6 +34,10 @@ def tiny_config(**changes):
     }
 
 
+def plan_of(config):
+    return Launch(config).plan
+
+
 def copy_of_sample(folder):
     return shutil.copytree(SAMPLE, folder / "my data")
 
@@ -38,9 +45,12 @@ def copy_of_sample(folder):
 class Run:
     """One call of Snakemake in `folder`."""
 
-    def __init__(self, folder, config, *arguments, env=None):
-        (folder / "study.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
-        options = ["-s", ROOT / "Snakefile", "--cores", 2, "--configfile", "study.yaml"]
+    def __init__(
+        self, folder, config, *arguments, env=None, name="study", snakefile=ROOT / "Snakefile"
+    ):
+        text = config if isinstance(config, str) else yaml.safe_dump(config, sort_keys=False)
+        (folder / f"{name}.yaml").write_text(text)
+        options = ["-s", snakefile, "--cores", 2, "--configfile", f"{name}.yaml"]
         done = run("snakemake", *arguments, *options, cwd=folder, text=True, env=env or {})
         self.ok, self.output = done.returncode == 0, done.stdout + done.stderr
         self.jobs = Counter(re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", self.output))

@@ -3,7 +3,7 @@
 import pytest
 import yaml
 from helpers import ROOT, TINY
-from studies import copy_of_sample, tiny_config
+from studies import copy_of_sample, plan_of, tiny_config
 
 from treegraft import InputError
 from treegraft.files import read_json, write_json
@@ -11,7 +11,6 @@ from treegraft.jobs import run_job
 from treegraft.study import config as schema
 from treegraft.study import recipes
 from treegraft.study.config import Study
-from treegraft.study.plan import Plan
 
 
 @pytest.fixture(autouse=True)
@@ -20,7 +19,7 @@ def in_empty_folder(tmp_path, monkeypatch):
 
 
 def plan(**changes):
-    return Plan(tiny_config(**changes))
+    return plan_of(tiny_config(**changes))
 
 
 def members(planned, system="multitask", pair="en-de", repeat=1):
@@ -147,7 +146,7 @@ def test_config_errors(changes, message):
 
 def test_the_laptop_study_plans_on_real_data(shared):
     config = yaml.safe_load((ROOT / "config/cpu.yaml").read_text())
-    planned = Plan(config | {"data_root": shared / "data"})
+    planned = plan_of(config | {"data_root": shared / "data"})
     assert list(map(len, members(planned, "bert", "en-ko"))) == [2, 2]
 
 

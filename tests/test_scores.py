@@ -1,6 +1,5 @@
 import random
 
-import pandas as pd
 import pytest
 from helpers import conllu_of, random_heads, sample_file, sentences_in
 from udtools.udeval import evaluate, load_conllu_file
@@ -54,7 +53,7 @@ def test_table1_joins_test_sets_and_averages_repeats(tmp_path):
         ["en", "no", 2, True, 30, 75, 56],
         ["en", "de", 1, True, 99, 61, 50],
     ]
-    scores = pd.DataFrame(rows, columns=columns).assign(system="s")
+    scores = [dict(zip(columns, row, strict=True), system="s") for row in rows]
     write_tsv(table1(scores, {"en": "E", "no": "A+B", "de": "=1+1"}, ["s"]), tmp_path / "t.tsv")
     assert (tmp_path / "t.tsv").read_text().splitlines() == [
         "language\ttreebank\tmono_s_uas\tmono_s_las\tcross_s_uas\tcross_s_las",
@@ -63,3 +62,6 @@ def test_table1_joins_test_sets_and_averages_repeats(tmp_path):
         "de\t'=1+1\tNA\tNA\t61.00\t50.00",
         "AVG\tNA\t90.00\t80.00\t65.50\t52.75",
     ]
+    gappy = table1(scores[:-1], {"no": "N", "de": "D"}, ["s"], [("s", "en", "de")])
+    assert gappy["cross_s_las"].tolist() == [55.5, "unfinished", "unfinished"]
+    assert table1([], {"de": "D"}, ["s"], [("s", "en", "de")])["cross_s_uas"][0] == "unfinished"

@@ -11,7 +11,7 @@ import pytest
 import yaml
 from helpers import ROOT, SAMPLE, TINY, sample_file, sample_trees
 from publishers import Publishers
-from studies import Run
+from studies import Run, plan_of
 
 from treegraft import InputError
 from treegraft.corpus.udpipe import train_tagger
@@ -19,7 +19,6 @@ from treegraft.files import read_lines
 from treegraft.jobs import run_job
 from treegraft.study import recipes
 from treegraft.study.corpora import UPOS_ONLY
-from treegraft.study.plan import Plan
 from treegraft.vectors.table import Vectors
 
 TABLE = "results/tables/table1.tsv"
@@ -162,14 +161,14 @@ def test_each_failure_names_its_source_and_the_way_round(server, tmp_path):
     assert re.search(
         "SHA-256.*data/vectors/alignment_matrices/de.txt", errors["alignment_matrices"]
     )
-    plan = Plan(config(server))
+    plan = plan_of(config(server))
     assert sum(not plan.store.path(ref).exists() for ref in plan.downloads()) == 3
 
 
 def test_a_connection_that_is_always_cut_leaves_nothing(server, monkeypatch):
     monkeypatch.setattr("treegraft.downloads.http.sleep", lambda _: None)
     server.fail("udpipe", cut_at=100)
-    plan = Plan(config(server))
+    plan = plan_of(config(server))
     (ref,) = planned(plan, "download_tagger")
     with pytest.raises(InputError, match=r"udpipe: .*by hand at data/udpipe/german-gsd.udpipe"):
         build(plan, ref)
@@ -182,7 +181,7 @@ def test_a_connection_that_is_always_cut_leaves_nothing(server, monkeypatch):
 
 def test_local_files_win_one_by_one(server, tmp_path):
     def wanted():
-        plan = Plan(config(server))
+        plan = plan_of(config(server))
         return {plan.store.label(ref) for ref in plan.downloads()}
 
     everything = wanted()
@@ -201,12 +200,12 @@ def test_local_files_win_one_by_one(server, tmp_path):
 
 
 def test_a_mirror_is_no_part_of_any_key(server):
-    assert Plan(config(server)).outcomes == Plan(config(server, {"mirrors": {}})).outcomes
+    assert plan_of(config(server)).outcomes == plan_of(config(server, {"mirrors": {}})).outcomes
 
 
 @pytest.mark.parametrize(("method", "shift"), [("published", 1), ("aligned", 0)])
 def test_published_vectors(server, method, shift):
-    plan = Plan(config(server, vectors={"method": method, "words": 3}))
+    plan = plan_of(config(server, vectors={"method": method, "words": 3}))
     vectors = Vectors.load(
         build(plan, plan.rounds[plan.experiment("multitask", "en-de")][0].vectors)
     )
@@ -222,7 +221,7 @@ def test_mapped_vectors_from_a_dump_and_ntrex(server):
     vectors = {"method": "mapped", "aligner": "eflomal", "fasttext": fasttext | {"min_count": 1}}
     study = config(server, vectors=vectors, text={"wikipedia": 20261201})
     study["languages"]["de"]["parallel"] = "ntrex"
-    plan = Plan(study)
+    plan = plan_of(study)
     (ref,) = planned(plan, "map_vectors")
     mapped, recipe = Vectors.load(build(plan, ref)), plan.store.recipe(ref, recipes.MapVectors)
     unmapped, english = (Vectors.load(plan.store.path(r)) for r in (recipe.vectors, recipe.english))
@@ -255,11 +254,11 @@ def test_mapped_vectors_from_a_dump_and_ntrex(server):
 )
 def test_what_cannot_be_downloaded_fails_before_any_job(server, downloads, changes, message):
     with pytest.raises(InputError, match=message):
-        Plan(config(server, downloads, **changes))
+        plan_of(config(server, downloads, **changes))
 
 
 def shipped(name, **changes):
-    return Plan(yaml.safe_load((ROOT / f"config/{name}.yaml").read_text()) | changes)
+    return plan_of(yaml.safe_load((ROOT / f"config/{name}.yaml").read_text()) | changes)
 
 
 def test_the_laptop_study_needs_no_data_root():

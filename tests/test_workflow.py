@@ -83,6 +83,16 @@ def test_a_second_run_does_nothing(study):
     assert "Nothing to be done" in Run(folder, config, TABLE).succeeded().output
 
 
+def test_another_study_and_back_trains_nothing(study):
+    folder, config, _ = study
+    table = (folder / TABLE).read_text()
+    other = Run(folder, config | {"monolingual": []}, TABLE, name="other").succeeded()
+    assert "\nen\t" not in (folder / TABLE).read_text()
+    back = Run(folder, config, TABLE).succeeded()
+    assert (folder / TABLE).read_text() == table
+    assert (other.jobs + back.jobs).keys() <= {"list_scores", "build_table1", "export_parser"}
+
+
 def test_one_round_as_a_target(study):
     folder, config, _ = study
     target = "results/runs/bert/en-de/repeat-1/round-2/scores.json"

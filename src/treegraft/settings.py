@@ -6,9 +6,11 @@ valid. A default can therefore change only together with the version of the reci
 """
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
+import yaml
 from pydantic import (
     BaseModel,
     BeforeValidator,
@@ -63,6 +65,15 @@ class Record(BaseModel):
     @classmethod
     def part_of(cls, whole: "Record") -> Self:
         return cls(**{name: getattr(whole, name) for name in cls.model_fields})
+
+
+def read_setting(text: str, option: str) -> tuple[str, Any]:
+    """`KEY=VALUE` from the command line, where the value is YAML."""
+    key, equals, value = text.partition("=")
+    if equals:
+        with suppress(yaml.YAMLError):
+            return key.strip(), yaml.safe_load(value)
+    raise InputError(f"{option}: cannot read '{text}'; write KEY=VALUE")
 
 
 class FeatureSource(Record):

@@ -4,14 +4,22 @@ import os
 import sys
 
 from treegraft.errors import exit_on_error
-from treegraft.study.plan import Plan, needed_for
+from treegraft.study.launch import Launch
+from treegraft.study.plan import needed_for
+from treegraft.study.resources import needs
 
 with exit_on_error():
-    plan = Plan(config)
+    launch = Launch(config, workflow.overwrite_configfiles)
+    if workflow.is_main_process:
+        if notice := launch.plan.download_notice():
+            print(notice, file=sys.stderr)
+        # Each cluster job loads this Snakefile again, with the config files named here.
+        workflow.config_settings.configfiles = [launch.freeze()]
 
-if workflow.is_main_process and (notice := plan.download_notice()):
-    print(notice, file=sys.stderr)
-
+# The rules to which a profile gives a GPU.
+GPU_RULES = {
+    name for name, given in workflow.resource_settings.overwrite_resources.items() if "gpu" in given
+}
 ENVIRONMENT = Path(workflow.basedir, "envs/treegraft.yaml").as_posix()
 
 # Jobs use the Python that runs Snakemake, whether or not its environment is activated.
@@ -27,7 +35,7 @@ wildcard_constraints:
 
 
 def stored(rule_name, file):
-    return (plan.store.root / rule_name / "{key}" / file).as_posix()
+    return (launch.store.root / rule_name / "{key}" / file).as_posix()
 
 
 def results_of(refs):
@@ -36,7 +44,7 @@ def results_of(refs):
     Not ancient(): when a parent is redone after a kill, Snakemake 9.27 silently skips the jobs
     that take it as an ancient input, even if their outputs are missing.
     """
-    return [plan.store.marker(ref).as_posix() for ref in refs]
+    return [launch.store.marker(ref).as_posix() for ref in refs]
 
 
 def wait_for_decision(ref):
@@ -46,20 +54,37 @@ def wait_for_decision(ref):
 def parents(rule_name):
     """The inputs of a keyed rule: whatever its job's recipe refers to."""
     return lambda wildcards: results_of(
-        needed_for(plan.store, f"{rule_name}/{wildcards.key}", wait_for_decision)
+        needed_for(launch.store, f"{rule_name}/{wildcards.key}", wait_for_decision)
     )
 
 
 def label(wildcards, output):
     """A job's name for people. Snakemake does not track a parameter that takes `output`."""
-    return plan.store.label("/".join(Path(output[0]).parts[-3:-1]))
+    return launch.store.label("/".join(Path(output[0]).parts[-3:-1]))
+
+
+def estimate(resource):
+    """Memory or time for a keyed job. Each retry gets that much again."""
+
+    def amount(wildcards, attempt, rulename):
+        ref, gpu = f"{rulename}/{wildcards.key}", rulename in GPU_RULES
+        return attempt * getattr(needs(launch.store, ref, gpu), resource)
+
+    return amount
+
+
+def with_copy(name):
+    """A table's path, and the one under which each study keeps its own."""
+    return [f"results/tables/{name}", f"results/studies/{launch.study.name}/tables/{name}"]
 
 
 def experiment_of(wildcards):
     with exit_on_error():
-        return plan.experiment(wildcards.system, wildcards.pair, int(wildcards.get("repeat", 1)))
+        return launch.plan.experiment(
+            wildcards.system, wildcards.pair, int(wildcards.get("repeat", 1))
+        )
 
 
 def round_of(wildcards):
     with exit_on_error():
-        return plan.round(experiment_of(wildcards), int(wildcards.round))
+        return launch.plan.round(experiment_of(wildcards), int(wildcards.round))

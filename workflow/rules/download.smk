@@ -26,4 +26,4 @@ for kind in (
         message:
             "Downloading: {params.label}"
         shell:
-            "python -m treegraft.jobs {output:q} 2> {log:q}"
+            "python -m treegraft.jobs {output:q} 0 2> {log:q}"

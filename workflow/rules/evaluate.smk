@@ -25,7 +25,9 @@ rule show_round:
     conda:
         ENVIRONMENT
     params:
-        request=lambda wildcards: plan.describe(experiment_of(wildcards), round=wildcards.round),
+        request=lambda wildcards: launch.plan.describe(
+            experiment_of(wildcards), round=wildcards.round
+        ),
     script:
         "../scripts/show_round.py"
 
@@ -33,7 +35,7 @@ rule show_round:
 rule export_parser:
     """The last ensemble of the first repeat, with the target's word vectors."""
     input:
-        lambda wildcards: results_of([plan.outcomes[experiment_of(wildcards)]]),
+        lambda wildcards: results_of([launch.plan.outcomes[experiment_of(wildcards)]]),
     output:
         directory("results/parsers/{system}/{pair}"),
     log:
@@ -42,7 +44,7 @@ rule export_parser:
     conda:
         ENVIRONMENT
     params:
-        request=lambda wildcards: plan.describe(experiment_of(wildcards)),
+        request=lambda wildcards: launch.plan.describe(experiment_of(wildcards)),
     message:
         "Exporting: {output}"
     script:

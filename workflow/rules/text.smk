@@ -11,12 +11,16 @@ rule prepare_treebank:
         stored("prepare_treebank", "log"),
     conda:
         ENVIRONMENT
+    resources:
+        gpu=0,
+        mem_mb=estimate("mem_mb"),
+        runtime=estimate("minutes"),
     params:
         label=label,
     message:
         "Reading: {params.label}"
     shell:
-        "python -m treegraft.jobs {output:q} 2> {log:q}"
+        "python -m treegraft.jobs {output:q} {resources.gpu} 2> {log:q}"
 
 
 # Clean sentences from the start of a dump or of the snapshot.

@@ -53,7 +53,7 @@ checkpoint decide_round:
     message:
         "Deciding: {params.label}"
     shell:
-        "python -m treegraft.jobs {output:q} 2> {log:q}"
+        "python -m treegraft.jobs {output:q} 0 2> {log:q}"
 
 
 # Wait for each decision in turn, and record the round at which the experiment ended.

@@ -4,8 +4,6 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import pandas as pd
-
 from treegraft.files import write_lines
 from treegraft.reporting.tables import table1, table1_as_text, write_tsv
 from treegraft.study.results import Request
@@ -15,9 +13,9 @@ if TYPE_CHECKING:
 
 sys.stderr = Path(snakemake.log[0]).open("w")  # noqa: SIM115
 request = Request.model_validate_json(snakemake.params.request)
-scores = pd.DataFrame(request.score_rows())  # not scores.tsv, which is rounded
-systems = list(scores["system"].unique())
-table = table1(scores, request.treebanks or {}, systems)
-write_tsv(table, Path(snakemake.output.table))
-text = f"{table1_as_text(table, systems)}\n\n{request.notice}"
-write_lines(Path(snakemake.output.text), [text.rstrip()])
+rows = request.score_rows()  # not from scores.tsv, which is rounded
+table = table1(rows, request.treebanks, request.systems, request.gaps)
+text = f"{table1_as_text(table, request.systems)}\n\n{request.notice}".rstrip()
+for table_path, text_path in zip(snakemake.output.tables, snakemake.output.texts, strict=True):
+    write_tsv(table, Path(table_path))
+    write_lines(Path(text_path), [text])

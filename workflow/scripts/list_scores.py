@@ -14,4 +14,6 @@ if TYPE_CHECKING:
 
 sys.stderr = Path(snakemake.log[0]).open("w")  # noqa: SIM115
 request = Request.model_validate_json(snakemake.params.request)
-write_tsv(pd.DataFrame(request.score_rows()), Path(snakemake.output[0]))
+scores = pd.DataFrame(request.score_rows())
+for path in snakemake.output:
+    write_tsv(scores, Path(path))

@@ -4,8 +4,11 @@ import signal
 
 import typer
 
+from treegraft.cli.clean import clean
 from treegraft.cli.evaluate import evaluate
 from treegraft.cli.parse import parse
+from treegraft.cli.run import run
+from treegraft.cli.status import status
 from treegraft.cli.train import train
 from treegraft.errors import exit_on_error
 
@@ -16,8 +19,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (train, parse, evaluate):
+for command in (train, parse, evaluate, status, clean):
     app.command()(command)
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
 
 
 def main() -> None:

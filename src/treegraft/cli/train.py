@@ -1,7 +1,7 @@
 """`treegraft train`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -28,7 +28,7 @@ def train(
     device: Device = "auto",
 ) -> None:
     """Train one parser on a treebank."""
-    from treegraft.settings import SYSTEMS, MemberSettings
+    from treegraft.settings import SYSTEMS, MemberSettings, read_setting
 
     if system not in SYSTEMS:
         raise InputError(f"--system: '{system}' is not a system; {suggest(system, SYSTEMS)}")
@@ -39,22 +39,12 @@ def train(
     }
     if vectors is None:
         values |= {"word_vectors": False, "word_size": 100}
-    settings = MemberSettings.checked(values | dict(map(_setting, changes or [])), "--set")
+    settings = MemberSettings.checked(
+        values | dict(read_setting(text, "--set") for text in changes or []), "--set"
+    )
     if settings.word_vectors != (vectors is not None):
         raise InputError("--set: word_vectors follows from --vectors; leave it out")
 
     from treegraft.training.single import train_parser
 
     train_parser(treebanks, dev, vectors, settings, output, device)
-
-
-def _setting(text: str) -> tuple[str, Any]:
-    import yaml
-
-    key, equals, value = text.partition("=")
-    try:
-        if equals:
-            return key.strip(), yaml.safe_load(value)
-    except yaml.YAMLError:
-        pass
-    raise InputError(f"--set: cannot read '{text}'; write KEY=VALUE, such as epochs=30")

@@ -3,21 +3,18 @@
 import hashlib
 import shutil
 import zlib
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import sleep
 from types import MappingProxyType
 from zipfile import BadZipFile
-
-from filelock import FileLock, Timeout
 
 from treegraft.downloads import formats
 from treegraft.downloads.catalogue import Remote, base_url, host_of, source_of, url_of
 from treegraft.downloads.http import Client, DownloadError
 from treegraft.errors import InputError
 from treegraft.files import write_lines
+from treegraft.locks import any_of
 
 # What the readers of zip, gzip, bzip2, JSON and Parquet raise for a file that is something else.
 MALFORMED = (BadZipFile, EOFError, KeyError, OSError, TypeError, ValueError, zlib.error)
@@ -40,9 +37,9 @@ def fetch(
     must have, in place of the manifest's or the first one seen. `contact` goes into the User-Agent,
     and `by_hand` tells the user where to put the data if it cannot be fetched.
     """
-    source = source_of(remote)
+    source, (host, limit) = source_of(remote), host_of(remote, mirrors)
     with (
-        _connection_slot(*host_of(remote, mirrors), state),
+        any_of([state / f"connections/{host}.{slot}.lock" for slot in range(limit)]),
         Client(url_of(remote, mirrors), contact, attempts) as client,
         TemporaryDirectory(dir=out, prefix=".") as scratch,
     ):
@@ -118,19 +115,3 @@ def _check(
         if digest != expected:
             raise DownloadError(f"{name} has SHA-256 {digest}, not the {expected} that {origin}")
     return unseen
-
-
-@contextmanager
-def _connection_slot(host: str, limit: int, state: Path) -> Iterator[None]:
-    """Hold one of a host's locks. The system frees the lock of a job that is killed."""
-    (folder := state / "connections").mkdir(parents=True, exist_ok=True)
-    while True:
-        for slot in range(limit):
-            try:
-                held = FileLock(folder / f"{host}.{slot}.lock").acquire(blocking=False)
-            except Timeout:
-                continue
-            with held:
-                yield
-            return
-        sleep(0.2)

@@ -1,10 +1,14 @@
 """What each rule does: a function of the rule's name, from a recipe to a folder of results."""
 
+import time
 from collections.abc import Sequence
+from contextlib import ExitStack
 from importlib import import_module
 from pathlib import Path
 
+from treegraft.files import write_json
 from treegraft.progress import report
+from treegraft.study.provenance import RECORD, record
 from treegraft.study.recipes import RECIPES, Recipe
 from treegraft.study.store import Store
 
@@ -26,15 +30,22 @@ STAGES: dict[str, Sequence[str]] = {
 }
 
 
-def run_job(folder: Path) -> None:
-    """Make the result of the recipe in `<store>/<rule>/<key>`."""
+def run_job(folder: Path, gpu: bool = False) -> None:
+    """Make the result of the recipe in `<store>/<rule>/<key>`; with `gpu`, on one or not at all."""
     store, rule = Store(folder.parents[1]), folder.parent.name
     ref = f"{rule}/{folder.name}"
     stage = next(stage for stage, rules in STAGES.items() if rule in rules)
 
     def make(out: Path) -> None:
         report(f"{rule}: {store.label(ref)}")
-        job = getattr(import_module(f"{__name__}.{stage}"), rule)
-        job(store.recipe(ref, Recipe), store, out)
+        start = time.monotonic()
+        with ExitStack() as stack:
+            if gpu:
+                from treegraft.model.device import claim_gpu
+
+                stack.enter_context(claim_gpu(store.root / "gpus"))
+            job = getattr(import_module(f"{__name__}.{stage}"), rule)
+            job(store.recipe(ref, Recipe), store, out)
+        write_json(out / RECORD, record(store, ref, out, time.monotonic() - start))
 
     store.build(ref, make)

@@ -1,4 +1,4 @@
-"""`python -m treegraft.jobs <store>/<rule>/<key>/done` is the command of every keyed rule."""
+"""`python -m treegraft.jobs <store>/<rule>/<key>/done <gpus>` is every keyed rule's command."""
 
 import sys
 from pathlib import Path
@@ -7,4 +7,4 @@ from treegraft.errors import exit_on_error
 from treegraft.jobs import run_job
 
 with exit_on_error():
-    run_job(Path(sys.argv[1]).parent)
+    run_job(Path(sys.argv[1]).parent, gpu=int(sys.argv[2]) > 0)

@@ -18,7 +18,7 @@ from treegraft.reporting.scores import attachment_scores
 from treegraft.settings import FeatureSource
 from treegraft.study import recipes
 from treegraft.study.recipes import CORPUS
-from treegraft.study.store import Store
+from treegraft.study.store import RESUME, Store
 from treegraft.training import loop
 from treegraft.vectors.table import Vectors
 
@@ -43,7 +43,10 @@ def train_member(recipe: recipes.TrainMember, store: Store, out: Path) -> None:
         return Corpus.of(sentences, _vectors(data, store), _features(data, store), data.weight)
 
     train = [corpus(data) for data in recipe.train]
-    network, epochs = loop.train_member(train, corpus(recipe.dev), recipe.settings, choose_device())
+    state = store.root / recipe.ref() / RESUME / "state.pt"
+    network, epochs = loop.train_member(
+        train, corpus(recipe.dev), recipe.settings, choose_device(), state
+    )
     save_parser(Parser(Ensemble([network]), None), out, loop.account(recipe.settings, epochs))
 
 

@@ -47,6 +47,7 @@ class TextOptions(Record):
 
 class TaggerOptions(Record):
     source: Literal["published", "train", "dev"] = "published"
+    sentences: PositiveInt | None = None
     tokenizer: str = "epochs=10"
     tagger: str = "iterations=10"
 

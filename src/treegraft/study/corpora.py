@@ -84,7 +84,7 @@ class CorpusPlanner:
         if options.source == "published":
             return self.sources.tagger(language.treebanks[0])
         recipe = recipes.TrainTagger(
-            treebank=self.treebank(code, options.source),
+            treebank=self.treebank(code, options.source, options.sentences),
             tokenizer=options.tokenizer,
             tagger=UPOS_ONLY + options.tagger,
         )

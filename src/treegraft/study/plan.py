@@ -1,6 +1,6 @@
 """A resolved study: what the Snakefile asks for the inputs and parameters of its rules."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 from treegraft.downloads import catalogue
@@ -18,11 +18,10 @@ NEED_MEMBERS = ("train_member", "label_text", "score_round", "decide_round", "fi
 
 
 class Plan:
-    """Checks the config, and leaves the recipe of every job in the store."""
+    """Leaves the recipe of every job in the store."""
 
-    def __init__(self, config: Mapping[str, Any]) -> None:
-        self.study = Study.checked(config, "config")
-        self.store = Store(self.study.store.expanduser())
+    def __init__(self, study: Study, store: Store) -> None:
+        self.study, self.store = study, store
         data = DataPlanner(self.study, self.store)
         self.rounds: dict[Experiment, tuple[recipes.Round, ...]] = {}
         self.outcomes: dict[Experiment, str] = {}
@@ -63,10 +62,17 @@ class Plan:
         request = Request(store=self.store.root, notice=self.study.notice, entries=entries, **more)
         return request.model_dump_json()
 
-    def describe_table1(self) -> str:
+    def describe_table1(self, partial: bool = False) -> str:
+        """With `partial`, of the experiments that are finished now."""
         shown = {*self.study.targets, *self.study.monolingual}
         treebanks = {code: self._treebanks(code) for code in self.study.languages if code in shown}
-        return self.describe(*self.outcomes, treebanks=treebanks)
+        gaps = {e: None for e, ref in self.outcomes.items() if partial and not self.store.has(ref)}
+        return self.describe(
+            *(experiment for experiment in self.outcomes if experiment not in gaps),
+            treebanks=treebanks,
+            systems=list(self.study.systems),
+            gaps=[(gap.system, gap.source, gap.target) for gap in gaps],
+        )
 
     def _treebanks(self, code: str) -> str:
         return "+".join(map(treebank_name, self.study.languages[code].treebanks))
@@ -80,7 +86,7 @@ class Plan:
 
     def download_notice(self) -> str:
         """What the study has yet to download, with sizes and licences; empty if nothing."""
-        waiting = [ref for ref in self.downloads() if not self.store.path(ref).exists()]
+        waiting = [ref for ref in self.downloads() if not self.store.has(ref)]
         pending = [self.store.recipe(ref, recipes.Recipe) for ref in waiting]
         remotes = [r.remote for r in pending if isinstance(r, recipes.Download)]
         names = [r.transformer for r in pending if isinstance(r, recipes.DownloadTransformer)]

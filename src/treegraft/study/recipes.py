@@ -33,15 +33,18 @@ class Recipe(Record):
         return f"{self.rule}/{digest[:KEY_LENGTH]}"
 
 
-def parents(value: object) -> list[str]:
-    """The jobs that a recipe, or a part of one, depends on."""
+def job_of(ref: str) -> str:
+    """A ref without the name of a file in the result."""
+    return "/".join(ref.split("/")[:2])
+
+
+def refs(value: object) -> list[str]:
+    """The jobs and local files that a recipe, or a part of one, names."""
     found, waiting = set(), [value]
     while waiting:
         part = waiting.pop()
         if isinstance(part, _Ref):
-            rule, key, *_ = part.split("/")
-            if rule != FILE:
-                found.add(f"{rule}/{key}")
+            found.add(job_of(part))
         elif isinstance(part, tuple):
             waiting += part
         elif isinstance(part, dict):
@@ -49,6 +52,10 @@ def parents(value: object) -> list[str]:
         elif isinstance(part, Record) and not isinstance(part, MemberSettings):
             waiting += vars(part).values()
     return sorted(found)
+
+
+def parents(value: object) -> list[str]:
+    return [ref for ref in refs(value) if not ref.startswith(f"{FILE}/")]
 
 
 class Download(Recipe):

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from pydantic import Field
+
 from treegraft.files import read_json
 from treegraft.settings import Record
 from treegraft.study import recipes
@@ -25,7 +27,9 @@ class Request(Record):
     notice: str
     entries: list[Entry]
     round: int | None = None
-    treebanks: dict[str, str] | None = None  # a table's rows
+    treebanks: dict[str, str] = Field(default_factory=dict)  # a table's rows
+    systems: tuple[str, ...] = ()
+    gaps: tuple[tuple[str, str, str], ...] = ()  # system, source and target of unfinished runs
 
     def score_rows(self) -> list[dict[str, Any]]:
         store = Store(self.store)

@@ -4,6 +4,7 @@
 <rule>/<key>/out/          the result; it gets this name only when it is whole
 <rule>/<key>/done          what Snakemake sees, and may delete without losing the result
 <rule>/<key>/log
+<rule>/<key>/resume/       the state of unfinished training
 <rule>/<key>/advice.json   for a download: mirrors and the like, which may change at any time
 file/<hash>/path           where a local file with this content was last seen
 """
@@ -15,13 +16,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from treegraft.errors import InputError
 from treegraft.files import atomic, read_json, write_json, write_lines
 from treegraft.study.recipes import FILE, KEY_LENGTH, RECIPES, Recipe
 
 FORMAT_VERSION = 1
+RESUME = "resume"
 Kind = TypeVar("Kind", bound=Recipe)
 
 
@@ -79,6 +81,14 @@ class Store:
     def label(self, ref: str) -> str:
         return self.planned.get(ref) or read_json(self.root / ref / "recipe.json")["label"]
 
+    def refs(self, rule: str = "*") -> list[str]:
+        """Everything that has ever been planned here."""
+        folders = (path.parent for path in self.root.glob(f"{rule}/*/recipe.json"))
+        return sorted(f"{folder.parent.name}/{folder.name}" for folder in folders)
+
+    def has(self, ref: str) -> bool:
+        return self.path(ref).exists()
+
     def marker(self, ref: str) -> Path:
         return self.root.joinpath(ref, "done")
 
@@ -94,12 +104,37 @@ class Store:
 
     def build(self, ref: str, make: Callable[[Path], None]) -> None:
         """Have `make` fill a new folder unless the result exists, one process at a time."""
-        folder, result = self.root / ref, self.path(ref)
-        with FileLock(folder / "lock"):
-            if not result.exists():
-                for left_by_a_kill in folder.glob(".out.*.partial"):
-                    shutil.rmtree(left_by_a_kill)
-                with atomic(result) as partial:
+        with FileLock(self.root / ref / "lock"):
+            if not self.has(ref):
+                self._remove(ref, ".*.partial")  # left by a kill
+                with atomic(self.path(ref)) as partial:
                     partial.mkdir()
                     make(partial)
+                    for file in filter(Path.is_file, partial.rglob("*")):
+                        with file.open("rb") as written:
+                            os.fsync(written.fileno())  # or a lost node could leave it hollow
+            self._remove(ref, RESUME)
             write_lines(self.marker(ref), [ref])
+
+    def size(self, ref: str) -> int:
+        """The bytes that `delete` would free."""
+        folders = filter(Path.is_dir, (self.root / ref).iterdir())
+        return sum(file.stat().st_size for folder in folders for file in folder.rglob("*"))
+
+    def delete(self, ref: str) -> bool:
+        """Delete a result, unless a job is at work on it. The recipe stays for any that waits."""
+        try:
+            with FileLock(self.root / ref / "lock", blocking=False):
+                for name in ("done", "log"):
+                    (self.root / ref / name).unlink(missing_ok=True)
+                self._remove(ref, ".*.partial")
+                if self.has(ref):  # half a result must never keep the name
+                    self.path(ref).rename(self.root / ref / ".out.deleted.partial")
+                self._remove(ref, "*")
+        except Timeout:
+            return False
+        return True
+
+    def _remove(self, ref: str, folders: str) -> None:
+        for folder in filter(Path.is_dir, list((self.root / ref).glob(folders))):
+            shutil.rmtree(folder)

@@ -1,8 +1,13 @@
 """Training one member."""
 
+import signal
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from copy import deepcopy
 from dataclasses import asdict, dataclass
+from pathlib import Path
+from threading import Event
 from typing import Any
 
 import numpy as np
@@ -18,6 +23,9 @@ from treegraft.model.objectives import MultitaskLoss
 from treegraft.model.vocabulary import Vocabularies, by_frequency, count_values
 from treegraft.progress import report, track
 from treegraft.settings import MemberSettings, ModelSettings
+from treegraft.training.state import deferred_sigterm, load_state, save_state
+
+STATEFUL = ("loss", "optimiser", "schedule")
 
 
 @dataclass(frozen=True)
@@ -61,19 +69,73 @@ class Trainer:
             fused=True,
         )
         self.schedule = torch.optim.lr_scheduler.ExponentialLR(self.optimiser, settings.decay)
+        self.history: list[Epoch] = []
+        self.best_weights: dict[str, torch.Tensor] = {}
+        self.steps, self.total = 0, torch.zeros((), device=device)  # of the current epoch
 
-    def run_epoch(self) -> float:
-        """Gives the mean loss of a word."""
+    def run_epoch(self, stop: Callable[[], bool]) -> float | None:
+        """Go on with the epoch. Gives a word's mean loss, or None if `stop` cut it short."""
         self.network.train()
         self.loss.train()
         lengths, settings = self.data.lengths, self.settings
-        groups = group_by_length(lengths, settings.batch_words, settings.batch_sentences, self.rng)
+        rng = deepcopy(self.rng)  # `self.rng` stays at the epoch's start until that is over
+        groups = group_by_length(lengths, settings.batch_words, settings.batch_sentences, rng)
         # One divisor for all batches, or words in short sentences would count for more.
         words_per_batch = float((lengths - 1).sum()) / len(groups)
-        total = torch.zeros((), device=self.network.device)
-        for group in track(groups, "batches", len(groups)):
-            total += self._step(self.data.batch(group).to(self.network.device), words_per_batch)
-        return total.item() / len(groups)
+        for group in track(groups[self.steps :], "batches", len(groups) - self.steps):
+            batch = self.data.batch(group).to(self.network.device)
+            self.total += self._step(batch, words_per_batch)
+            self.steps += 1
+            if stop():
+                return None
+        loss = self.total.item() / len(groups)
+        self.rng, self.steps, self.total = rng, 0, torch.zeros_like(self.total)
+        return loss
+
+    def state(self) -> dict[str, Any]:
+        on_gpu = self.network.device.type == "cuda"
+        return {
+            **{name: getattr(self, name).state_dict() for name in STATEFUL},
+            "weights": self.network.learnt_weights(),
+            "best_weights": self.best_weights,
+            "history": [asdict(epoch) for epoch in self.history],
+            "steps": self.steps,
+            "total": self.total,
+            "numpy_rng": self.rng.bit_generator.state,
+            "torch_rng": torch.get_rng_state(),
+            "cuda_rng": torch.cuda.get_rng_state() if on_gpu else None,
+        }
+
+    def resume(self, state: dict[str, Any]) -> None:
+        for name in STATEFUL:
+            getattr(self, name).load_state_dict(state[name])
+        self.network.restore(state["weights"])
+        self.best_weights, self.steps = state["best_weights"], state["steps"]
+        self.history = [Epoch(**epoch) for epoch in state["history"]]
+        self.total.copy_(state["total"])
+        self.rng.bit_generator.state = state["numpy_rng"]
+        torch.set_rng_state(state["torch_rng"])
+        if state["cuda_rng"] is not None and self.network.device.type == "cuda":
+            torch.cuda.set_rng_state(state["cuda_rng"])
+
+    @property
+    def finished(self) -> bool:
+        done, settings = len(self.history), self.settings
+        since_best = done - best_epoch(self.history).number if done else 0
+        return done >= settings.epochs or since_best >= settings.patience
+
+    def close_epoch(self, loss: float, dev: Corpus, start: float) -> None:
+        number = len(self.history) + 1
+        if not np.isfinite(loss):
+            raise InputError(f"the loss is {loss} in epoch {number}; lower learning_rate")
+        epoch = Epoch(number, loss, *_dev_scores(self.network, dev), time.monotonic() - start)
+        self.history.append(epoch)
+        if is_best := best_epoch(self.history) is epoch:
+            self.best_weights = self.network.learnt_weights()
+        report(
+            f"epoch {number}: loss {loss:.3f}, dev UAS {epoch.dev_uas:.2f}, "
+            f"LAS {epoch.dev_las:.2f}, {epoch.seconds:.0f} s{', best' if is_best else ''}"
+        )
 
     def _step(self, batch: Batch, divisor: float) -> torch.Tensor:
         self.optimiser.zero_grad()
@@ -86,32 +148,34 @@ class Trainer:
 
 
 def train_member(
-    train: Sequence[Corpus], dev: Corpus, settings: MemberSettings, device: torch.device
+    train: Sequence[Corpus],
+    dev: Corpus,
+    settings: MemberSettings,
+    device: torch.device,
+    state_file: Path | None = None,
 ) -> tuple[Network, list[Epoch]]:
-    """The network as it was after its best epoch on `dev`, and every epoch's figures."""
+    """The network as it was after its best epoch on `dev`, and every epoch's figures.
+
+    With a `state_file`, training resumes from it, and saves it each epoch and on SIGTERM.
+    """
     trainer = Trainer(train, settings, device)
-    network = trainer.network
     words = int((trainer.data.lengths - 1).sum())
     report(f"training on {len(trainer.data.lengths):,} sentences, {words:,} words, on {device}")
-    history: list[Epoch] = []
-    for number in range(1, settings.epochs + 1):
-        start = time.monotonic()
-        loss = trainer.run_epoch()
-        if not np.isfinite(loss):
-            raise InputError(f"the loss is {loss} in epoch {number}; lower learning_rate")
-        epoch = Epoch(number, loss, *_dev_scores(network, dev), time.monotonic() - start)
-        history.append(epoch)
-        best = best_epoch(history)
-        if best is epoch:
-            weights = network.learnt_weights()
-        report(
-            f"epoch {number}: loss {loss:.3f}, dev UAS {epoch.dev_uas:.2f}, "
-            f"LAS {epoch.dev_las:.2f}, {epoch.seconds:.0f} s{', best' if best is epoch else ''}"
-        )
-        if number - best.number >= settings.patience:
-            break
-    network.restore(weights)
-    return network.eval(), history
+    if state_file and (state := load_state(state_file)):
+        trainer.resume(state)
+        report(f"resuming after {len(trainer.history)} epochs and {trainer.steps} batches")
+    with deferred_sigterm() if state_file else nullcontext(Event()) as terminated:
+        while not trainer.finished:
+            start = time.monotonic()
+            if (loss := trainer.run_epoch(terminated.is_set)) is not None:
+                trainer.close_epoch(loss, dev, start)
+            if state_file:
+                save_state(state_file, trainer.state())
+            if terminated.is_set():
+                report("terminated; the state is saved")
+                raise SystemExit(128 + signal.SIGTERM)
+    trainer.network.restore(trainer.best_weights)
+    return trainer.network.eval(), trainer.history
 
 
 def best_epoch(history: Sequence[Epoch]) -> Epoch:

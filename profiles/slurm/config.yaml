@@ -1,0 +1,23 @@
+# snakemake results/tables/table1.tsv --profile profiles/slurm --configfile config/paper.yaml
+
+# ---- Your site: edit this block only. ----
+default-resources:
+  # slurm_account: my-account
+  # slurm_partition: cpu
+  mem_mb: 2000
+  runtime: 30
+set-resources:
+  train_member: &gpu_job
+    gpu: 1
+    # slurm_partition: gpu
+  label_text: *gpu_job
+  score_round: *gpu_job
+  embed_corpus: *gpu_job
+jobs: 100
+# ------------------------------------------
+
+executor: slurm
+local-cores: 2
+# Each retry asks for more memory and time, and training resumes where it stopped.
+retries: 2
+latency-wait: 60

@@ -1,0 +1,27 @@
+"""`treegraft clean`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from treegraft.cli.options import ConfigSettings
+
+
+def clean(
+    studies: Annotated[list[Path], typer.Argument(help="A config file for each study to keep.")],
+    settings: ConfigSettings = None,
+    delete: Annotated[bool, typer.Option("--delete", help="Delete what is listed.")] = False,
+) -> None:
+    """List the stored results that none of these studies uses."""
+    from treegraft.study.launch import Launch
+
+    plans = [Launch.from_files([study], settings or []).plan for study in studies]
+    used = {ref for plan in plans for ref in plan.store.planned}
+    total = 0
+    for store in {plan.store.root.resolve(): plan.store for plan in plans}.values():
+        for ref in store.refs():
+            if ref not in used and (size := store.size(ref)) and (not delete or store.delete(ref)):
+                total += size
+                print(f"{size / 1e6:10,.1f} MB  {ref}  {store.label(ref)}")
+    print(f"{total / 1e6:10,.1f} MB  {'deleted' if delete else 'unused; --delete deletes it'}")

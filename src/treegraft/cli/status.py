@@ -1,0 +1,40 @@
+"""`treegraft status`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from treegraft.cli.options import ConfigSettings
+
+SHOWN = 20
+
+
+def status(
+    files: Annotated[
+        list[Path] | None,
+        typer.Option("--configfile", help="The study's config. Default: the sample."),
+    ] = None,
+    settings: ConfigSettings = None,
+    everything: Annotated[bool, typer.Option("--all", help="Do not shorten long lists.")] = False,
+) -> None:
+    """Show how far a study has got, what failed, and what its config would retrain."""
+    from treegraft.study import status
+    from treegraft.study.launch import Launch
+
+    plan = Launch.from_files(files or [], settings or []).plan
+    rows = [status.COLUMNS, *status.progress(plan)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+    sections = {
+        "Running": status.started(plan, running=True),
+        "Failed or killed": status.started(plan, running=False),
+        "This config would retrain": status.retraining(plan),
+        "Made by other source code than today's": status.by_other_code(plan),
+    }
+    for title, found in sections.items():
+        if lines := list(found):
+            print(f"\n{title} ({len(lines)}):", *lines[: None if everything else SHOWN], sep="\n  ")
+            if len(lines) > SHOWN and not everything:
+                print("  ... (--all shows the rest)")

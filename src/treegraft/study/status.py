@@ -1,0 +1,121 @@
+"""How far a study has got, read from the store."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from treegraft.files import read_json
+from treegraft.locks import is_held
+from treegraft.study import recipes
+from treegraft.study.experiments import Experiment
+from treegraft.study.plan import Plan
+from treegraft.study.provenance import RECORD, source_hash
+from treegraft.study.results import round_scores
+from treegraft.study.store import Store
+
+COLUMNS = ("experiment", "round", "members", "UAS/LAS by round", "state")
+NAMES = {"weight": "confidence", "weights": "member weights"}  # as the config has them
+
+
+def reached(plan: Plan, experiment: Experiment) -> tuple[list[recipes.Round], str | None]:
+    """The rounds up to the first that is not over, and why the experiment stopped if it has."""
+    store, rounds = plan.store, []
+    for round_ in plan.rounds[experiment]:
+        rounds.append(round_)
+        if not store.has(round_.decision or round_.scores):
+            return rounds, None
+        if round_.decision:
+            decision = read_json(store.path(round_.decision, "decision.json"))
+            if decision["stop"]:
+                return rounds, decision["reason"]
+    return rounds, "round limit"
+
+
+def progress(plan: Plan) -> Iterator[tuple[str, ...]]:
+    """A row of `COLUMNS` for each experiment."""
+    store = plan.store
+    for experiment, planned in plan.rounds.items():
+        rounds, stopped = reached(plan, experiment)
+        members = rounds[-1].team.members
+        scores = [round_scores(store, round_) for round_ in rounds if store.has(round_.scores)]
+        yield (
+            experiment.label,
+            f"{len(rounds)} of {len(planned)}",
+            f"{sum(map(store.has, members))} of {len(members)}",
+            " ".join(f"{score['uas']:.2f}/{score['las']:.2f}" for score in scores),
+            f"stopped: {stopped}" if stopped else "unfinished",
+        )
+
+
+def started(plan: Plan, running: bool) -> Iterator[str]:
+    """Jobs with a log but no result: those at work, or those that failed or were killed."""
+    store = plan.store
+    for ref, label in store.planned.items():
+        log = store.root / ref / "log"
+        if log.exists() and not store.has(ref) and is_held(log.with_name("lock")) == running:
+            yield f"{ref.partition('/')[0]} {label}: {log}"
+
+
+def by_other_code(plan: Plan) -> Iterator[str]:
+    store = plan.store
+    for ref, label in store.planned.items():
+        if store.has(ref) and read_json(store.path(ref, RECORD))["source"] != source_hash():
+            yield f"{ref.partition('/')[0]} {label}"
+
+
+def retraining(plan: Plan) -> Iterator[str]:
+    """Members that are still to train although the store has one of their name, and the cause."""
+    store = plan.store
+    trained = sorted(
+        filter(store.has, store.refs("train_member")),
+        key=lambda ref: read_json(store.path(ref, RECORD))["finished"],
+    )
+    latest = {store.label(ref): ref for ref in trained}
+    causes = _Comparison(store).causes
+    for ref, label in store.planned.items():
+        if ref.startswith("train_member") and not store.has(ref) and label in latest:
+            yield f"{label}: {'; '.join(causes(latest[label], ref))}"
+
+
+class _Comparison:
+    """Follows two recipes down through their parents to the values that differ."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.causes = cache(self._causes)
+
+    def _causes(self, old: str, new: str) -> list[str]:
+        stored = (read_json(self.store.root / ref / "recipe.json") for ref in (old, new))
+        before, after = (entry["recipe"] | {"version": entry["version"]} for entry in stored)
+        return sorted(set(self._differences(before, after, new.partition("/")[0])))
+
+    def _differences(self, old: Any, new: Any, key: str) -> Iterator[str]:
+        if old == new:
+            return
+        if isinstance(old, dict) and isinstance(new, dict):
+            for name in map(str, old.keys() & new.keys()):
+                yield from self._differences(old[name], new[name], NAMES.get(name, name))
+        elif isinstance(old, list) and isinstance(new, list) and _holds_refs(old + new):
+            if len(old) != len(new):
+                yield f"{key} {len(old)} -> {len(new)}"
+            for pair in zip(old, new, strict=False):
+                yield from self._differences(*pair, key)
+        elif _rule(old) and _rule(new):
+            if _rule(new) == recipes.FILE:
+                yield f"the content of {self.store.path(new)}"
+            elif _rule(old) != _rule(new):
+                yield f"{_rule(old)} -> {_rule(new)}"
+            else:
+                yield from self.causes(recipes.job_of(old), recipes.job_of(new))
+        else:
+            # A member's seed is derived from the config's, so its value would tell nothing.
+            yield key if key == "seed" else f"{key} {old} -> {new}"
+
+
+def _rule(value: object) -> str | None:
+    rule, slash, _ = str(value).partition("/")
+    return rule if slash and (rule in recipes.RECIPES or rule == recipes.FILE) else None
+
+
+def _holds_refs(values: list[Any]) -> bool:
+    return any(isinstance(value, dict | list) or _rule(value) for value in values)

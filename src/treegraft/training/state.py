@@ -1,0 +1,43 @@
+"""Stopping training and taking it up again, with the same result as an unbroken run."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from pickle import UnpicklingError
+from typing import Any
+
+import torch
+
+from treegraft.files import atomic
+from treegraft.progress import report
+
+
+def save_state(path: Path, state: dict[str, Any]) -> None:
+    with atomic(path) as partial, partial.open("wb") as file:
+        try:
+            torch.save(state, file)
+        except RuntimeError as error:  # torch's wrapping of a failed write
+            raise OSError(f"{path}: cannot be written; is the disk full?") from error
+
+
+def load_state(path: Path) -> dict[str, Any] | None:
+    if not path.exists():
+        return None
+    try:
+        return torch.load(path, "cpu", weights_only=True)
+    except (RuntimeError, EOFError, OSError, UnpicklingError):  # a node died before it was on disk
+        report(f"{path} is damaged; training from the start")
+        return None
+
+
+@contextmanager
+def deferred_sigterm() -> Iterator[threading.Event]:
+    """Let SIGTERM, a scheduler's warning, set an event in place of ending the process."""
+    received = threading.Event()
+    previous = signal.signal(signal.SIGTERM, lambda *_: received.set())
+    try:
+        yield received
+    finally:
+        signal.signal(signal.SIGTERM, previous)
