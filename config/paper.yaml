@@ -26,7 +26,7 @@ languages:
     family: IE.Germanic
     treebanks: German-GSD
     parallel: europarl
-    monolingual_transformer: google-bert/bert-base-german-cased
+    monolingual_transformer: google-bert/bert-base-german-cased@0b061b4f7ce140d10dce6b6bd8a77da8ec80931b
   he: {family: Afro-Asiatic, treebanks: Hebrew-HTB, parallel: opensubtitles}
   hi: {family: IE.Indic, treebanks: Hindi-HDTB, parallel: hindencorp}
   id: {family: Austronesian, treebanks: Indonesian-GSD, parallel: opensubtitles}

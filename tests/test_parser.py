@@ -86,7 +86,7 @@ def test_the_python_interface(parser):
     expected = [sentence.text() for sentence in parser.annotate(TEST)]
     assert [tokens.serialize() for tokens in parser.parse(given)] == expected != before
     assert [tokens.serialize() for tokens in given] == before
-    pairs, empty = parser.parse([list(zip(TEST[0].forms, TEST[0].tags, strict=True)), []])
+    pairs, empty = parser.parse([zip(TEST[0].forms, TEST[0].tags, strict=True), []])
     assert [word["head"] for word in pairs] == trees(parser, TEST[:1])[0][0]
     assert empty == []
 
@@ -96,6 +96,8 @@ def test_the_python_interface(parser):
     [
         (["The cat sat."], "sentence 1 must be"),
         ([[("a", "X")], [1, 2]], "sentence 2 must be"),
+        ([None], "sentence 1 must be"),
+        ([conllu.TokenList([{"form": "a"}])], "sentence 1 must be"),
         ([["no", "tags"]], "sentence 1:1: UPOS is missing"),
         ([[("a", "X")] * 2001], "limit of 2,000 words"),
     ],

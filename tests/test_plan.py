@@ -11,6 +11,7 @@ from treegraft.jobs import run_job
 from treegraft.study import config as schema
 from treegraft.study import recipes
 from treegraft.study.config import Study
+from treegraft.study.launch import Launch
 
 
 @pytest.fixture(autouse=True)
@@ -100,6 +101,44 @@ def test_a_file_edited_after_planning_is_refused(tmp_path):
         store.path(ref)
 
 
+def test_settings_without_effect_are_no_part_of_a_key():
+    idle = {"transformer_layers": 1, "transformer_learning_rate": 1, "word_order_size": 1}
+    before, after = (plan(systems={"biaffine": changes}).outcomes for changes in ({}, idle))
+    assert before == after
+    assert plan(systems={"multitask": idle}).outcomes != plan().outcomes
+
+
+def test_only_one_file_is_a_split(tmp_path):
+    folder = copy_of_sample(tmp_path) / "treebanks/UD_German-Sample"
+    for stray in ("latest.conllu", "de_sample-ud-test-parsed.conllu", "._de_sample-ud-test.conllu"):
+        (folder / stray).write_text(stray)
+    assert plan(data_root="my data").outcomes == plan().outcomes
+    (folder / "old-test.conllu.gz").touch()
+    with pytest.raises(InputError, match=r"and old-test.conllu could be the test set"):
+        plan(data_root="my data")
+
+
+def test_short_forms():
+    languages = tiny_config()["languages"]
+    languages |= {"no": languages["de"], False: {"family": "other"}}
+    study = Study.checked(
+        tiny_config(
+            targets="de", monolingual=None, text=None, systems=["bert"], languages=languages
+        ),
+        "",
+    )
+    assert (study.targets, study.monolingual, list(study.systems)) == (("de",), (), ["bert"])
+    assert (study.languages["no"].family, study.languages["no"].parallel) == ("other", ("sample",))
+    for nothing in ("none", "null"):
+        assert plan(systems={"bert": {"transformer": nothing}}).downloads() == []
+
+
+def test_a_repeated_key(tmp_path):
+    (tmp_path / "study.yaml").write_text("settings: {epochs: 3}\nrepeats: 2\nsettings: {}\n")
+    with pytest.raises(InputError, match="line 3 repeats the key 'settings'"):
+        Launch({}, [tmp_path / "study.yaml"])
+
+
 def test_yaml_as_people_write_it():
     text = """
     languages: {en: {family: G, treebanks: A}, no: {family: G, treebanks: [B, C]}}
@@ -119,6 +158,14 @@ def test_yaml_as_people_write_it():
     [
         ({"target": ["de"]}, "unknown key 'target'; did you mean 'targets'"),
         ({"targets": ["deu"]}, "targets: 'deu' is not defined; did you mean 'de'"),
+        ({"ud_release": 2.10}, "could be 2.1 or 2.10"),
+        ({"settings": {"epochs": True}}, "epochs: needs a number"),
+        ({"settings": {"seed": 10**30}}, "seed: .*less than"),
+        ({"data_root": "~nobody-at-all/x"}, "there is no folder ~nobody"),
+        ({"languages": {"en": {"family": "G", "treebanks": ["a/ud", "b/ud"]}}}, "same name"),
+        ({"vectors": {"method": "mapped", "glove": 50}}, "fasttext.size must be 50"),
+        ({"round_overrides": [{"round": 1, "set": {"confidence": 1}}]}, "round 1 has no teacher"),
+        ({"settings": {"member_settings": [{}] * 9 + [{"set": {"sed": 1}}]}}, "'seed'"),
         ({"targets": ["en"]}, "'en' is the source"),
         (
             {"settings": {"lstm_sise": 1}},

@@ -248,6 +248,7 @@ def test_mapped_vectors_from_a_dump_and_ntrex(server):
             r"no file data/ud-treebanks-v2.2/.*en_ewt-ud-train.conllu.*offline",
         ),
         ({"mirrors": {"udpip": "http://127.0.0.1"}}, {}, "did you mean 'udpipe'"),
+        ({"mirrors": {"udpipe": "http://[x"}}, {}, "is no http"),
         ({}, {"data_root": "typo"}, "there is no folder typo"),
         ({}, {"vectors": {"method": "projection", "glove": 77}}, "glove has nothing for '77d'"),
     ],
@@ -289,7 +290,7 @@ def test_the_paper_study():
 def test_a_new_language_and_release_take_only_config():
     languages = {
         "en": {"family": "IE.Germanic", "treebanks": "English-EWT"},
-        "sv": {"family": "IE.Germanic", "treebanks": "Swedish-Talbanken"},
+        "sv": {"family": "IE.Germanic", "treebanks": "Swedish-Talbanken", "has_dev": False},
     }
     plan = shipped("paper", ud_release="2.15", languages=languages, targets=["sv"], monolingual=[])
     paths = {
@@ -297,3 +298,4 @@ def test_a_new_language_and_release_take_only_config():
         for r in planned(plan, "download_treebank")
     }
     assert "UD_Swedish-Talbanken/r2.15/sv_talbanken-ud-test.conllu" in paths
+    assert not any("talbanken-ud-dev" in path for path in paths)

@@ -17,6 +17,7 @@ def test_usable_sentences():
         "a b c , . !",
         "A  b, c d",
         "er geht zum Haus !",
+        "Es regnet. Er geht zum Haus.",
         "1\xa0b c e\u0301",
         "x " * 600,
     ]

@@ -73,6 +73,8 @@ def test_words_unseen_in_training_get_their_vector():
         Ensemble([network]).predict(Corpus.of(sentences_in(conllu_of([word])), table))
     assert torch.equal(states[0], states[1])
     assert not torch.equal(states[0], states[2])
+    with pytest.raises(treegraft.InputError, match="have 2 dimensions, and the source's 3"):
+        Ensemble([network]).predict(Corpus.of(DEV, Vectors(["der"], np.ones((1, 2), np.float32))))
 
 
 def test_fine_tuning_changes_and_saves_the_transformer(tmp_path, transformer):

@@ -72,6 +72,12 @@ def test_a_broken_vector(tmp_path, line):
         read_vectors(*files(tmp_path, v=f"a 1 2\n{line}\n"))
 
 
+def test_a_cut_vec_file_is_reported(tmp_path, capsys):
+    read_vectors(*files(tmp_path, whole="2 1\na 1\nb 2\n"))
+    read_vectors(*files(tmp_path, cut="3 1\na 1\nb 2"))
+    assert capsys.readouterr().err == f"{tmp_path}/cut: warning: ends after 2 of its 3 words\n"
+
+
 def test_fasttext_repeats_exactly(tmp_path):
     text = [line.split() for line in read_lines(SHIPPED[1])]
     one, other = (train_vectors(text, 8, 2, 1, tmp_path) for _ in range(2))

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import json
 import lzma
+import os
 import shutil
 import sys
 import zlib
@@ -21,6 +22,11 @@ OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".
 
 def display_name(path: Path) -> str:
     return "standard input" if path == STDIN else str(path)
+
+
+def at_home(path: Path | str) -> Path:
+    """With `~` expanded. An unknown user's stays as it is, and so is reported as missing."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def read_lines(path: Path) -> Iterator[str]:

@@ -27,13 +27,16 @@ from pydantic import (
 from treegraft.errors import InputError, suggest
 
 Rate = Annotated[float, Field(ge=0, lt=1)]
-Numbers = TypeVar("Numbers")
-# `members: 2` is short for `members: [2]`.
-OneOrMore = Annotated[
-    tuple[Numbers, ...],
-    BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value]),
-    Field(min_length=1),
-]
+Item = TypeVar("Item")
+
+
+def _listed(value: object) -> object:
+    """`members: 2` is short for `members: [2]`, and a key without a value for an empty list."""
+    return value if isinstance(value, list | tuple) else [] if value is None else [value]
+
+
+Several = Annotated[tuple[Item, ...], BeforeValidator(_listed)]
+OneOrMore = Annotated[tuple[Item, ...], BeforeValidator(_listed), Field(min_length=1)]
 
 MBERT = "google-bert/bert-base-multilingual-cased@3f076fdb1ab68d5b2880cb87a0886f315b8146f8"
 
@@ -45,10 +48,17 @@ class Record(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _name_close_matches(cls, values: Any) -> Any:
-        for key in values if isinstance(values, Mapping) else ():
-            if key not in cls.model_fields:
-                raise ValueError(f"unknown key '{key}'; {suggest(str(key), cls.model_fields)}")
+    def _check_keys(cls, values: Any) -> Any:
+        if values is None:
+            return {}  # a section with nothing under it
+        fields = cls.model_fields
+        for key, value in values.items() if isinstance(values, Mapping) else ():
+            if key not in fields:
+                raise ValueError(f"unknown key '{key}'; {suggest(str(key), fields)}")
+            if isinstance(value, bool) and fields[key].annotation in (int, float):
+                raise ValueError(f"{key}: needs a number")
+        if isinstance(values, Mapping) and "null" in values.values():  # as --config leaves it
+            return {key: None if value == "null" else value for key, value in values.items()}
         return values
 
     @classmethod
@@ -59,7 +69,7 @@ class Record(BaseModel):
         except ValidationError as error:
             first = error.errors()[0]
             key = ".".join(map(str, first["loc"]))
-            cause = first["msg"].removeprefix("Value error, ")
+            cause = first["msg"].removeprefix("Value error, ").replace("tuple", "list")
             raise InputError(": ".join(filter(None, [where, key, cause]))) from None
 
     @classmethod
@@ -90,6 +100,10 @@ def split_revision(transformer: str) -> tuple[str, str | None]:
     return name, revision
 
 
+def _none_as_null(value: object) -> object:
+    return None if value in ("none", "None", "") else value
+
+
 class ModelSettings(Record):
     """What the network is made of."""
 
@@ -99,7 +113,7 @@ class ModelSettings(Record):
     character_filters: PositiveInt = 50
     character_window: PositiveInt = 3
     upos_size: NonNegativeInt = 100
-    transformer: str | None = None
+    transformer: Annotated[str | None, BeforeValidator(_none_as_null)] = None
     transformer_layers: OneOrMore[NonNegativeInt] = (6, 7, 8)
     fine_tune: bool = False
     lstm_layers: PositiveInt = 3
@@ -165,13 +179,18 @@ class MemberChange(Record):
     weight: PositiveFloat = 1.0
     set: dict[str, Any] = Field(default_factory=dict)
 
+    @model_validator(mode="after")
+    def _check_settings(self) -> Self:
+        MemberSettings.checked({"transformer": "any"} | self.set, "set")
+        return self
+
 
 class SelfTrainingSettings(Record):
     """Algorithm 1."""
 
     rounds: PositiveInt = 8
     members: OneOrMore[PositiveInt] = (5, 5, 4, 3, 2)
-    member_settings: tuple[MemberChange, ...] = ()
+    member_settings: Several[MemberChange] = ()
     # The paper prints 0.6 i + 0.03 and 0.4 i + 0.05, which would weigh guesses above gold.
     confidence_same_family: Line = Line(intercept=0.6, slope=0.03)
     confidence_other_family: Line = Line(intercept=0.4, slope=0.05)
@@ -180,8 +199,24 @@ class SelfTrainingSettings(Record):
     stop_threshold: float = 0.2
 
 
+SERVES = {
+    "transformer": ["transformer_layers"],
+    "fine_tune": ["transformer_learning_rate"],
+    "character_size": ["character_filters", "character_window"],
+    "recurrent_dropout": ["recurrent_dropout_on"],
+    "masked_lm_weight": ["mask_rate", "masked_lm_vocabulary"],
+    "word_order_weight": ["word_order_size"],
+}
+
+
 class MemberSettings(ModelSettings, TrainingSettings):
-    seed: NonNegativeInt = 1
+    seed: Annotated[int, Field(ge=0, lt=2**63)] = 1
+
+    def in_effect(self) -> Self:
+        """With the settings of parts that are turned off at their defaults, and so out of keys."""
+        idle = [name for part, names in SERVES.items() if not getattr(self, part) for name in names]
+        fields = type(self).model_fields
+        return self.model_copy(update={name: fields[name].default for name in idle})
 
 
 class System(MemberSettings, SelfTrainingSettings):

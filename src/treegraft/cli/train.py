@@ -32,7 +32,7 @@ def train(
 
     if system not in SYSTEMS:
         raise InputError(f"--system: '{system}' is not a system; {suggest(system, SYSTEMS)}")
-    if output.exists() and (output.is_file() or any(output.iterdir())):
+    if output.exists() and (output.is_file() or any(output.iterdir()) or output.samefile(".")):
         raise InputError(f"{output}: exists already; remove it, or choose another --output")
     values = {
         key: value for key, value in SYSTEMS[system].items() if key in MemberSettings.model_fields

@@ -2,6 +2,7 @@
 
 import hashlib
 import heapq
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import TypeVar
 from unicodedata import normalize
@@ -10,6 +11,8 @@ from treegraft.corpus.conllu import Sentence
 
 T = TypeVar("T")
 MAX_CHARACTERS = 1000  # a longer line is a paragraph or a table, and no use to a teacher
+STOP = re.compile(r"[.!?\u0964\u061f]\W* ")
+MIN_PART = 12  # letters and digits
 
 
 def clean(line: str) -> str:
@@ -36,12 +39,16 @@ def usable_sentences(
     lines: Iterable[str], min_words: int, excluded: Collection[str] = ()
 ) -> Iterator[str]:
     """The lines that are long enough, each once, except those with an `excluded` fingerprint."""
-    seen = set(map(hash, excluded))
+    seen: set[int] = set()
     for line in map(clean, lines):
         words = sum(any(map(str.isalnum, token)) for token in line.split(" "))
-        mark = hash(fingerprint(line))
-        if words >= min_words and len(line) <= MAX_CHARACTERS and mark not in seen:
-            seen.add(mark)
+        if words < min_words or len(line) > MAX_CHARACTERS:
+            continue
+        whole = fingerprint(line)
+        # A line may hold two sentences. Very short ones recur in any text by chance.
+        parts = [part for part in map(fingerprint, STOP.split(line)) if len(part) >= MIN_PART]
+        if hash(whole) not in seen and not any(mark in excluded for mark in [whole, *parts]):
+            seen.add(hash(whole))
             yield line
 
 

@@ -1,7 +1,8 @@
 """Sentences as the Python interface takes and gives them: `conllu.TokenList`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from copy import deepcopy
+from typing import Any
 
 from conllu import Token, TokenList
 from conllu.parser import DEFAULT_FIELDS
@@ -9,20 +10,23 @@ from conllu.parser import DEFAULT_FIELDS
 from treegraft.corpus.conllu import MAX_WORDS, MISSING, Sentence
 from treegraft.errors import InputError
 
-SentenceLike = TokenList | Sequence[str] | Sequence[tuple[str, str]]
+SentenceLike = TokenList | Iterable[str] | Iterable[tuple[str, str]]
 
 
 def to_token_list(sentence: SentenceLike, number: int) -> TokenList:
     """A new TokenList, which the caller may change."""
-    if isinstance(sentence, TokenList):
+    if isinstance(sentence, TokenList) and all({"id", "form"} <= t.keys() for t in sentence):
         return deepcopy(sentence)
-    if isinstance(sentence, str) or not all(map(_is_word, sentence)):
+    words: list[Any] | None = (
+        list(sentence) if isinstance(sentence, Iterable) and not isinstance(sentence, str) else None
+    )
+    if words is None or not all(map(_is_word, words)):
         raise InputError(
             f"sentence {number} must be a conllu.TokenList, a list of (word, UPOS) pairs or a list "
             "of words; parse() takes a list of such sentences"
         )
     tokens = []
-    for word_id, word in enumerate(sentence, 1):
+    for word_id, word in enumerate(words, 1):
         form, tag = (word, None) if isinstance(word, str) else word
         tokens.append(Token(dict.fromkeys(DEFAULT_FIELDS), id=word_id, form=form, upos=tag))
     return TokenList(tokens)

@@ -166,7 +166,7 @@ def url_of(remote: Remote, mirrors: Mapping[str, str]) -> str:
 def host_of(remote: Remote, mirrors: Mapping[str, str]) -> tuple[str, int]:
     """The host that is asked, and how many connections it may be sent at once."""
     url = base_url(remote, mirrors)
-    if not re.match(r"https?://[\w\[]", url):
+    if not re.match(r"https?://([^/\[\]]+|\[[0-9a-f:]+\](:\d+)?)(/|$)", url):
         raise InputError(f"the mirror of {remote.source}, '{url}', is no http:// or https:// URL")
     host, limits = str(urlsplit(url).hostname), manifest().connections
     return host, limits.get(host, limits["other"])

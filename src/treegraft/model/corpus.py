@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treegraft.corpus.conllu import Sentence
+from treegraft.errors import InputError
 from treegraft.settings import FeatureSource
 from treegraft.vectors.table import Matrix, Vectors
 
@@ -91,3 +92,12 @@ class Corpus:
 
     def words(self, sentence: int) -> list[str]:
         return [self.forms.values[index] for index in self.forms.ids[self.rows(sentence)][1:]]
+
+
+def check_vectors(corpus: Corpus, size: int) -> None:
+    """`size` is that of the vectors that a member was built for; 0 if it uses none."""
+    if size and corpus.vectors is not None and corpus.vectors.shape[1] != size:
+        raise InputError(
+            f"this language's word vectors have {corpus.vectors.shape[1]} dimensions, and the "
+            f"source's {size}; all languages' vectors must lie in one space"
+        )

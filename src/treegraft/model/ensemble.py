@@ -8,7 +8,7 @@ from torch import Tensor
 
 from treegraft.decoding.mst import best_trees
 from treegraft.model.batches import Batch, Dataset, group_by_length
-from treegraft.model.corpus import Corpus
+from treegraft.model.corpus import Corpus, check_vectors
 from treegraft.model.network import Network
 from treegraft.model.vocabulary import ROOT_RELATION, numbered
 
@@ -31,6 +31,7 @@ class Ensemble:
     @torch.inference_mode()
     def predict(self, corpus: Corpus) -> list[Tree]:
         """A tree for each sentence, in order."""
+        check_vectors(corpus, max(member.blueprint.vector_size for member in self.members))
         datasets = [
             Dataset([corpus], member.eval().blueprint.vocabularies, member.settings)
             for member in self.members

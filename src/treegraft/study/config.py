@@ -6,16 +6,16 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     BeforeValidator,
-    ConfigDict,
     Field,
     NonNegativeInt,
     PositiveInt,
+    field_validator,
     model_validator,
 )
 
 from treegraft.downloads.catalogue import source_names
 from treegraft.errors import InputError, suggest
-from treegraft.settings import SYSTEMS, OneOrMore, Record, System
+from treegraft.settings import SYSTEMS, OneOrMore, Record, Several, System
 
 # These become parts of paths and of column names.
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.+-]*$")]
@@ -24,15 +24,37 @@ Code = Annotated[Name, BeforeValidator(lambda code: "no" if code is False else c
 Changes = Annotated[dict[str, Any], BeforeValidator(lambda changes: changes or {})]
 
 
+def treebank_name(treebank: str) -> str:
+    return Path(treebank).name.removeprefix("UD_")
+
+
+def merged(base: Mapping[Any, Any], changes: Mapping[Any, Any]) -> dict[Any, Any]:
+    """Mappings are merged key by key, and anything else is replaced."""
+    result = dict(base)
+    for key, value in changes.items():
+        nested = isinstance(value, Mapping) and isinstance(result.get(key), Mapping)
+        result[key] = merged(result[key], value) if nested else value
+    return result
+
+
 class Language(Record):
     family: str
     treebanks: OneOrMore[str]
+    has_dev: bool = True
     text: Path | None = None
     tagger: Path | None = None
     parallel: OneOrMore[str] | None = None
     alignments: Path | None = None
     vectors: Path | None = None
     monolingual_transformer: str | None = None
+
+    @model_validator(mode="after")
+    def _distinct_names(self) -> Self:
+        if len(set(map(treebank_name, self.treebanks))) < len(self.treebanks):
+            raise ValueError(
+                "treebanks: two have the same name, so their scores could not be told apart"
+            )
+        return self
 
 
 class TextOptions(Record):
@@ -75,6 +97,8 @@ class VectorOptions(Record):
             raise ValueError("give `english` or `glove`, not both")
         if (self.english or self.glove) and self.method in ("published", "aligned"):
             raise ValueError("`english` and `glove` need the method projection or mapped")
+        if self.method == "mapped" and self.glove not in (None, self.fasttext.size):
+            raise ValueError(f"to be mapped onto this GloVe, fasttext.size must be {self.glove}")
         return self
 
 
@@ -97,10 +121,14 @@ class RoundOverride(Record):
     round: PositiveInt
     set: Changes
 
+    @model_validator(mode="after")
+    def _has_teacher(self) -> Self:
+        if self.round == 1 and any(key.startswith("confidence") for key in self.set):
+            raise ValueError("round 1 has no teacher, so confidence starts in round 2")
+        return self
+
 
 class Study(Record):
-    model_config = ConfigDict(coerce_numbers_to_str=True)  # ud_release: 2.2
-
     name: Name = "study"
     notice: str = ""
     data_root: Path = Path("data")
@@ -108,8 +136,8 @@ class Study(Record):
     ud_release: str = "2.2"
     languages: dict[Code, Language]
     source: Code = "en"
-    targets: tuple[Code, ...] = ()
-    monolingual: tuple[Code, ...] = ()
+    targets: Several[Code] = ()
+    monolingual: Several[Code] = ()
     repeats: PositiveInt = 1
     train_sentences: PositiveInt | None = None
     dev_sentences: PositiveInt | None = None
@@ -122,7 +150,31 @@ class Study(Record):
     systems: dict[Name, Changes] = Field(
         default_factory=lambda: {name: dict[str, Any]() for name in SYSTEMS}
     )
-    round_overrides: tuple[RoundOverride, ...] = ()
+    round_overrides: Several[RoundOverride] = ()
+
+    @field_validator("ud_release", mode="before")
+    @classmethod
+    def _release_as_text(cls, release: object) -> str:
+        if release == 2.1:
+            raise ValueError(
+                'as a number this could be 2.1 or 2.10; write "2.1" or "2.10" in quotes'
+            )
+        return str(release)
+
+    @field_validator("languages", mode="before")
+    @classmethod
+    def _one_norwegian(cls, languages: Any) -> Any:
+        """One config file may quote `no`, and the next one not."""
+        result: dict[Any, Any] = {}
+        for code, language in languages.items() if isinstance(languages, Mapping) else ():
+            result = merged(result, {"no" if code is False else code: language})
+        return result or languages
+
+    @field_validator("systems", mode="before")
+    @classmethod
+    def _names_alone(cls, systems: Any) -> Any:
+        names = [systems] if isinstance(systems, str) else systems
+        return dict.fromkeys(map(str, names)) if isinstance(names, list) else systems
 
     @model_validator(mode="after")
     def _check_names_and_settings(self) -> Self:

@@ -5,7 +5,8 @@ from functools import cache
 
 from treegraft.errors import InputError
 from treegraft.study import recipes
-from treegraft.study.sources import Sources, treebank_name
+from treegraft.study.config import treebank_name
+from treegraft.study.sources import Sources
 
 # Only UPOS reaches the parser, and UDPipe is several times faster without the rest.
 UPOS_ONLY = "models=1;" + "".join(
@@ -45,7 +46,7 @@ class CorpusPlanner:
         return [
             self.treebank(code, split, only=name)
             for name in (language.treebanks if language else ())
-            for split in ("dev", "test")
+            for split in (("dev", "test") if language and language.has_dev else ("test",))
             if self.sources.treebank(code, name, split, False)
         ]
 

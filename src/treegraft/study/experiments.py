@@ -7,9 +7,8 @@ from itertools import count
 
 from treegraft.settings import MemberChange, MemberSettings, System
 from treegraft.study import recipes
-from treegraft.study.config import Study
+from treegraft.study.config import Study, treebank_name
 from treegraft.study.data import DataPlanner
-from treegraft.study.sources import treebank_name
 from treegraft.training.self_training import confidence, member_count
 
 
@@ -144,7 +143,7 @@ class ExperimentPlanner:
                 language = self.study.languages[self.experiment.source]
                 transformer = language.monolingual_transformer or transformer
             transformer, _ = self.data.transformer(transformer)
-        return settings.model_copy(update={"seed": seed, "transformer": transformer})
+        return settings.model_copy(update={"seed": seed, "transformer": transformer}).in_effect()
 
     def _label(self, teacher: _Taught, text: str) -> str:
         data = self.data.inputs(text, self.experiment.target, teacher.settings)

@@ -11,10 +11,10 @@ from typing import Any
 import yaml
 
 from treegraft.errors import InputError
-from treegraft.files import read_lines, write_json
+from treegraft.files import at_home, read_lines, write_json
 from treegraft.home import HOME
 from treegraft.settings import read_setting
-from treegraft.study.config import Study
+from treegraft.study.config import Study, merged
 from treegraft.study.plan import Plan
 from treegraft.study.store import Store
 
@@ -23,6 +23,8 @@ class Launch:
     """`config` is what `files` and the command line gave. A cluster job never needs the plan."""
 
     def __init__(self, config: Mapping[str, Any], files: Sequence[Path] = ()) -> None:
+        for file in files:
+            read_yaml(Path(file))  # Snakemake would let a repeated key pass
         if "languages" not in config:
             sample = read_yaml(HOME / "config/config.yaml")
             if not Path(sample["data_root"]).is_dir():
@@ -30,7 +32,7 @@ class Launch:
             config = merged(sample, config)
         name = re.sub(r"[^A-Za-z0-9_.+-]+", "-", "+".join(Path(file).stem for file in files))
         self.study = Study.checked({"name": name.strip("_.+-") or "study", **config}, "config")
-        self.store = Store(self.study.store.expanduser())
+        self.store = Store(at_home(self.study.store))
 
     @classmethod
     def from_files(cls, files: Sequence[Path], settings: Sequence[str] = ()) -> "Launch":
@@ -55,20 +57,23 @@ class Launch:
         return path.resolve()
 
 
+class _Loader(yaml.SafeLoader):
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.YAMLError(
+                    f"line {key.start_mark.line + 1} repeats the key '{key.value}'"
+                )
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
-        config = yaml.safe_load("\n".join(read_lines(path)))
+        config = yaml.load("\n".join(read_lines(path)), _Loader)
     except yaml.YAMLError as error:
         raise InputError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from None
     if not isinstance(config, dict):
         raise InputError(f"{path}: a config is a mapping of keys to values")
     return config
-
-
-def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """Mappings are merged key by key, and anything else is replaced."""
-    result = dict(base)
-    for key, value in changes.items():
-        nested = isinstance(value, Mapping) and isinstance(result.get(key), Mapping)
-        result[key] = merged(result[key], value) if nested else value
-    return result

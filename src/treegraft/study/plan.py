@@ -7,11 +7,10 @@ from treegraft.downloads import catalogue
 from treegraft.errors import InputError, suggest
 from treegraft.files import read_json
 from treegraft.study import recipes
-from treegraft.study.config import Study
+from treegraft.study.config import Study, treebank_name
 from treegraft.study.data import DataPlanner
 from treegraft.study.experiments import Experiment, ExperimentPlanner, experiments_of
 from treegraft.study.results import Entry, Request
-from treegraft.study.sources import treebank_name
 from treegraft.study.store import Store
 
 NEED_MEMBERS = ("train_member", "label_text", "score_round", "decide_round", "finish_experiment")
@@ -47,6 +46,8 @@ class Plan:
 
     def conditions(self, experiment: Experiment) -> dict[str, Any]:
         """What stands beside each of an experiment's scores."""
+        languages = self.study.languages
+        used = languages[experiment.source].treebanks + languages[experiment.target].treebanks
         return {
             "study": self.study.name,
             "system": experiment.system,
@@ -54,6 +55,7 @@ class Plan:
             "target": experiment.target,
             "repeat": experiment.repeat,
             "source_treebank": self._treebanks(experiment.source),
+            "ud_release": self.study.ud_release if any("/" not in name for name in used) else None,
         }
 
     def describe(self, *experiments: Experiment, **more: Any) -> str:

@@ -1,6 +1,7 @@
 """Where each input comes from: a file under `data_root` if there is one, or else a download."""
 
 import hashlib
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -8,18 +9,28 @@ from pathlib import Path
 from treegraft.downloads import catalogue
 from treegraft.downloads.catalogue import Remote
 from treegraft.errors import InputError, suggest
-from treegraft.files import OPENERS
+from treegraft.files import OPENERS, at_home
 from treegraft.settings import split_revision
 from treegraft.study import recipes
-from treegraft.study.config import Study
+from treegraft.study.config import Study, treebank_name
 from treegraft.study.store import Store
 
 SUFFIXES = ("", *OPENERS)
 MARKUP_RATIO = 4  # characters of a dump for each character of clean sentences
 
 
-def treebank_name(treebank: str) -> str:
-    return Path(treebank).name.removeprefix("UD_")
+def _split_files(folder: Path, split: str) -> list[str]:
+    """The one file that holds a split, or the parts of a training set that UD keeps in several."""
+    names = sorted(
+        {path.stem if path.suffix in OPENERS else path.name for path in folder.glob("[!.]*")}
+    )  # macOS leaves ._name beside each file that it copies
+    whole = [name for name in names if re.fullmatch(rf"(.*[-_.])?{split}\.conllu", name)]
+    if len(whole) > 1:
+        raise InputError(
+            f"{folder}: both {whole[0]} and {whole[1]} could be the {split} set; keep one"
+        )
+    parts = [name for name in names if re.fullmatch(r".*-ud-train-[a-z]{1,2}(-\d)?\.conllu", name)]
+    return whole or (parts if split == "train" else [])
 
 
 class Sources:
@@ -28,22 +39,20 @@ class Sources:
     def __init__(self, study: Study, store: Store) -> None:
         self.study = study
         self.store = store
-        self.root = study.data_root.expanduser()
+        self.root = at_home(study.data_root)
         if "data_root" in study.model_fields_set and not self.root.is_dir():
             raise InputError(f"config: data_root: there is no folder {self.root}")
 
     def local(self, *paths: Path | str) -> str | None:
         """The first of these files that exists, plain or compressed."""
-        candidates = (
-            self.root / Path(f"{p}{suffix}").expanduser() for p in paths for suffix in SUFFIXES
-        )
+        candidates = (self.root / at_home(f"{p}{suffix}") for p in paths for suffix in SUFFIXES)
         found = next(filter(Path.is_file, candidates), None)
         return self.store.add_file(found) if found else None
 
     def named(self, path: Path | str, key: str) -> str:
         """A file that the setting `key` names."""
         if (ref := self.local(path)) is None:
-            place = self.root / Path(path).expanduser()
+            place = self.root / at_home(path)
             raise InputError(f"config: {key}: there is no file {place}, plain or compressed")
         return ref
 
@@ -67,21 +76,15 @@ class Sources:
         """The files of one split; none where the treebank has no such split."""
         name, release = treebank_name(treebank), self.study.ud_release
         own = "/" in treebank
-        folder = Path(treebank).expanduser() if own else Path(f"ud-treebanks-v{release}/UD_{name}")
-        paths = {
-            folder / path.name.removesuffix(suffix)
-            for suffix in SUFFIXES
-            for pattern in (f"*{split}.conllu{suffix}", f"*-ud-{split}-*.conllu{suffix}")
-            for path in (self.root / folder).glob(pattern)
-            if not path.name.startswith(".")  # macOS leaves ._name beside each file it copies
-        }
+        folder = at_home(treebank) if own else Path(f"ud-treebanks-v{release}/UD_{name}")
+        paths = [folder / file for file in _split_files(self.root / folder, split)]
         exists = (self.root / folder).is_dir()
         if own and not exists:
             others = [treebank_name(path.name) for path in (self.root / folder).parent.glob("*/")]
             hint = f"; {suggest(name, others)}" if others else ""
             raise InputError(f"config: treebanks: there is no folder {self.root / folder}{hint}")
         if paths or own or (exists and self.study.downloads.offline and not needed):
-            return [self.named(path, "treebanks") for path in sorted(paths)]
+            return [self.named(path, "treebanks") for path in paths]
         try:
             remotes = catalogue.treebank(release, name, split, code)
         except InputError as error:
@@ -153,7 +156,7 @@ class Sources:
 
     def berkeley_jar(self) -> str:
         if jar := self.study.vectors.berkeley_jar:
-            return self.named(jar.expanduser().absolute(), "vectors.berkeley_jar")
+            return self.named(at_home(jar).absolute(), "vectors.berkeley_jar")
         if ref := self.local("berkeleyaligner.jar"):
             return ref
         if not self.study.downloads.accept_berkeley_licence:
@@ -168,7 +171,7 @@ class Sources:
 
     def transformer(self, transformer: str) -> tuple[str, str | None]:
         """Its name for recipes, and its download. A local folder's revision is its files' hash."""
-        folder = Path(split_revision(transformer)[0]).expanduser()
+        folder = at_home(split_revision(transformer)[0])
         if folder.is_dir():
             files = filter(Path.is_file, sorted(folder.iterdir()))
             digests = " ".join(map(self.store.digest, files))

@@ -35,6 +35,9 @@ def train_parser(
     train = [tree for path in treebanks for tree in _read(path, settings)]
     train, dev = (train, _read(dev_file, settings)) if dev_file else _hold_out(train, settings.seed)
     vectors = read_vectors(vector_file, MAX_VECTORS) if vector_file else None
+    if vectors:
+        share = vectors.coverage([form for tree in train for form in tree.forms])["any_vector"]
+        report(f"{share:.1f}% of the training words have a vector")
     corpora = [Corpus.of(train, vectors), Corpus.of(dev, vectors)]
 
     with atomic(output.resolve()) as folder:

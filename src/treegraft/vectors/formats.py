@@ -8,6 +8,7 @@ import numpy as np
 
 from treegraft.errors import InputError
 from treegraft.files import read_lines
+from treegraft.progress import report
 from treegraft.vectors.table import Matrix, Vectors
 
 
@@ -18,13 +19,13 @@ def read_vectors(path: Path, limit: int | None = None) -> Vectors:
 
         return read_binary(path, limit)
     rows: dict[str, Matrix] = {}
-    size = 0
+    size = promised = 0
     for number, line in enumerate(read_lines(path), 1):
         line = line.rstrip(" ")  # words may hold or be any other kind of space
         if not line:
             continue
-        if not size and (header := re.fullmatch(r"[0-9]+ ([0-9]+)", line)):
-            size = int(header[1])
+        if not size and (header := re.fullmatch(r"([0-9]+) ([0-9]+)", line)):
+            promised, size = map(int, header.groups())
             continue
         size = size or line.count(" ")
         word, *values = line.rsplit(" ", size)
@@ -39,6 +40,9 @@ def read_vectors(path: Path, limit: int | None = None) -> Vectors:
         rows.setdefault(normalize("NFC", word), row)
         if len(rows) == limit:
             break
+    else:
+        if promised and number <= promised:  # cut by accident, or by `head`
+            report(f"{path}: warning: ends after {len(rows):,} of its {promised:,} words")
     if not rows:
         raise InputError(f"{path}: holds no vectors")
     return Vectors(list(rows), np.stack(list(rows.values())))
