@@ -59,6 +59,11 @@ def test_files_as_saved_equal_the_clean_one(tmp_path, save):
     assert read_back(tmp_path, save(RICH * 2).encode()) == RICH * 2
 
 
+def test_old_mac_line_ends_are_named(tmp_path):
+    with pytest.raises(InputError, match="lines end in a bare CR"):
+        read_back(tmp_path, RICH.replace("\n", "\r").encode())
+
+
 def test_compressed_files(tmp_path):
     packed = lzma.compress(RICH.encode())
     assert read_back(tmp_path, packed, "in.conllu.xz") == RICH
@@ -94,7 +99,6 @@ def test_other_encodings_are_refused(tmp_path, encoding, line):
         (row(3, "c", head=1), "DEPREL is missing"),
         (row(3, "c", head=3, relation="x"), "cycle"),
         (row(3, "c", head=0, relation="root"), "a second word has head 0"),
-        ("# a\r" + row(3, "c"), "carriage return"),
     ],
 )
 def test_errors_name_file_line_and_cause(tmp_path, line, cause):

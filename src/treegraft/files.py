@@ -38,6 +38,8 @@ def read_lines(path: Path) -> Iterator[str]:
         with nullcontext(sys.stdin.buffer) if path == STDIN else opener(path, "rb") as file:
             for line in file:
                 number += 1
+                if number == 1 and not line.endswith(b"\n") and b"\r" in line.rstrip():
+                    raise InputError(f"{name}: lines end in a bare CR; save them with LF or CRLF")
                 yield line.decode("utf-8-sig").rstrip("\r\n")
     except UnicodeDecodeError:
         raise InputError(f"{name}:{number}: this is not UTF-8; save the file as UTF-8") from None

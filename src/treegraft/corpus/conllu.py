@@ -124,8 +124,6 @@ def _parse_block(lines: list[str], file: str, first_line: int) -> Sentence:
 def _word_fields(line: str, expected_id: int) -> list[str] | None:
     """The columns of a word; None for a comment, a multiword token or an empty node."""
     if line.startswith("#"):
-        if "\r" in line:
-            raise InputError("lines end in a bare carriage return; save them with LF or CRLF")
         return None
     fields = line.split("\t")
     if len(fields) != len(COLUMNS):

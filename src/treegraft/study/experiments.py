@@ -104,14 +104,13 @@ class ExperimentPlanner:
             if guesses:
                 train.append(self.data.inputs(guesses, experiment.target, [settings], weight, text))
             dev = self.data.inputs(self.dev, source, [settings])
+            tuned = settings.transformer if settings.fine_tune else None
             recipe = recipes.TrainMember(
                 settings=settings,
                 revision=system.revision,
                 train=tuple(train),
                 dev=dev,
-                download=self.data.transformer(settings.transformer)[1]
-                if settings.fine_tune
-                else None,
+                download=self.data.transformer(tuned)[1] if tuned else None,
             )
             members.append(self.store.add(recipe, f"{label} member {position + 1}"))
             weights.append(change.weight)
