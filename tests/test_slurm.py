@@ -1,0 +1,107 @@
+"""The Slurm profile on a real Slurm: `tests/with-slurm .venv/bin/pytest tests/test_slurm.py`.
+
+With SAMPLE_TABLE set to the table1.tsv of a local `make table1`, the whole sample study is run.
+"""
+
+import os
+import re
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+import torch
+import yaml
+from helpers import ROOT, TINY
+from studies import Run, tiny_config
+
+pytestmark = pytest.mark.skipif(
+    "TREEGRAFT_TEST_SLURM" not in os.environ, reason="needs the Slurm of tests/with-slurm"
+)
+
+TABLE = "results/tables/table1.tsv"
+CONFIG = tiny_config(settings=TINY | {"rounds": 2, "members": 1, "epochs": 30})
+# This Slurm keeps no accounts, so sacct has nothing to say.
+SITE = {
+    "slurm-status-command": "squeue",
+    "slurm-init-seconds-before-status-checks": 2,
+    "seconds-between-status-checks": 2,
+    "latency-wait": 5,
+}
+
+
+def submit(folder, *arguments, gpus, retries=2):
+    profile = yaml.safe_load((ROOT / "profiles/slurm/config.yaml").read_text()) | SITE
+    if not gpus:
+        del profile["set-resources"]
+    (folder / "site").mkdir(exist_ok=True)
+    (folder / "site/config.yaml").write_text(yaml.safe_dump(profile | {"retries": retries}))
+    command = [Path(sys.executable).with_name("treegraft"), "run", *arguments]
+    command += ["--profile", "site", "--configfile", "study.yaml"]
+    with (folder / "log").open("a") as log:
+        return subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
+
+
+def queue(*options):
+    """The ID, the comment (Snakemake's rule and key) and the generic resources of each job."""
+    listed = subprocess.check_output(["squeue", "-h", "-o", "%i %k %b", *options], text=True)
+    return [line.split() for line in listed.splitlines()]
+
+
+def a_member_in_training(folder, launcher, but=None):
+    """Wait for a member that has saved an epoch. Gives its Slurm job and its folder."""
+    while launcher.poll() is None:
+        for job, comment, _ in queue("--states", "running"):
+            member = folder / "results/store/train_member" / comment.rpartition("_")[2]
+            if member != but and (member / "resume/state.pt").exists():
+                return job, member
+        time.sleep(0.1)
+    pytest.fail((folder / "log").read_text()[-5000:])
+
+
+def test_a_cancelled_member_and_a_killed_launcher_cost_nothing(tmp_path):
+    config, folder = CONFIG, tmp_path / "cluster"
+    folder.mkdir()
+    if local := os.environ.get("SAMPLE_TABLE"):
+        config = {"name": "sample"}
+    else:
+        Run(tmp_path, config, TABLE).succeeded()
+        local = tmp_path / TABLE
+    (folder / "study.yaml").write_text(yaml.safe_dump(config))
+
+    launcher = submit(folder, TABLE, gpus=False)
+    job, cancelled = a_member_in_training(folder, launcher)
+    subprocess.run(["scancel", job], check=True)
+    (folder / "study.yaml").write_text("not: a study")  # jobs must not read it
+    a_member_in_training(folder, launcher, but=cancelled)
+    launcher.kill()
+    assert queue("--states", "running"), "the job was meant to outlive its launcher"
+
+    (folder / "study.yaml").write_text(yaml.safe_dump(config))
+    assert submit(folder, TABLE, gpus=False).wait() == 0, (folder / "log").read_text()[-5000:]
+    assert (folder / TABLE).read_text() == Path(local).read_text()
+    assert "resuming after" in (cancelled / "log").read_text()
+    assert not any("gpu" in resources for *_, resources in queue("--states", "all"))
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without CUDA")
+def test_jobs_are_given_a_gpu_and_refuse_to_go_on_without_cuda(tmp_path, transformer):
+    bert = {"transformer": str(transformer), "transformer_layers": 1, "members": 1}
+    config = tiny_config(systems={"multitask": {"members": 2}, "bert": bert}, targets=[])
+    config |= {"monolingual": ["en"], "settings": TINY | {"word_vectors": False}}
+    (tmp_path / "study.yaml").write_text(yaml.safe_dump(config))
+    before = queue("--states", "all")
+
+    assert submit(tmp_path, TABLE, gpus=True, retries=0).wait() != 0
+    jobs = [job for job in queue("--states", "all") if job not in before]
+    assert {re.match(r"rule_(\w+)_wildcards", comment)[1] for _, comment, _ in jobs} == {
+        "train_member",
+        "embed_corpus",
+    }
+    for job, comment, _ in jobs:
+        assert "gres:gpu:1" in subprocess.check_output(["scontrol", "show", "job", job], text=True)
+        (folder,) = tmp_path.glob(f"results/store/*/{comment.rpartition('_')[2]}")
+        refusal = r"given a GPU \(CUDA_VISIBLE_DEVICES is [01]\), but torch .* cannot use CUDA"
+        assert re.search(refusal, (folder / "log").read_text())
+        assert not (folder / "out").exists()
