@@ -13,6 +13,7 @@ include: "workflow/rules/vectors.smk"
 include: "workflow/rules/train.smk"
 include: "workflow/rules/evaluate.smk"
 include: "workflow/rules/report.smk"
+include: "workflow/rules/universal.smk"
 
 
 # Too brief to be worth a place in a cluster's queue.
@@ -26,8 +27,8 @@ localrules:
 rule all:
     default_target: True
     input:
-        "results/tables/table1.tsv",
-        "results/tables/scores.tsv",
+        branch(lambda wildcards: launch.plan.has_table1, then="results/tables/table1.tsv"),
+        branch(launch.study.universal is not None, then=rules.universal.input),
 
 
 rule downloads:

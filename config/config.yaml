@@ -25,6 +25,8 @@ languages:
 source: en
 targets: [de, fr]
 monolingual: [en, de, fr]
+universal:
+  languages: [en, de, fr]
 
 text:
   sentences: 100

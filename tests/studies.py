@@ -12,7 +12,7 @@ from treegraft.study.launch import Launch
 
 def tiny_config(**changes):
     config = yaml.safe_load((ROOT / "config/config.yaml").read_text())
-    del config["name"]
+    del config["name"], config["universal"]
     return config | {
         "data_root": str(SAMPLE),
         "targets": ["de"],

@@ -19,10 +19,11 @@ from treegraft.settings import MemberSettings
 from treegraft.study.launch import Launch
 from treegraft.study.recipes import PrepareTreebank
 from treegraft.study.store import Store
-from treegraft.training.loop import Trainer, train_member
+from treegraft.training.loop import Trainer
+from treegraft.training.parsing import train_member
 
 TRAIN, DEV = Corpus.of(sample_trees()[:60]), Corpus.of(sample_trees("en", "dev"))
-SETTINGS = MemberSettings(**TINY | NO_VECTORS | {"epochs": 4, "decay": 0.9})
+SETTINGS = MemberSettings(**TINY | NO_VECTORS | {"epochs": 4, "decay": 0.9, "anneal_after": 1})
 
 
 class Killed(BaseException):
@@ -38,8 +39,8 @@ def terminate():
 
 
 def train(state=None, device="cpu"):
-    network, epochs = train_member([TRAIN], DEV, SETTINGS, torch.device(device), state)
-    return network.learnt_weights(), [(epoch.loss, epoch.dev_las) for epoch in epochs]
+    network, account = train_member([TRAIN], [DEV], SETTINGS, torch.device(device), state)
+    return network.learnt_weights(), [(epoch["loss"], epoch["dev"]) for epoch in account["epochs"]]
 
 
 def count_steps(monkeypatch, interruptions):

@@ -11,13 +11,13 @@ from helpers import TINY, sample_trees
 from treegraft.model.corpus import Corpus
 from treegraft.model.objectives import parsing_loss
 from treegraft.settings import MemberSettings
-from treegraft.training.loop import Trainer
+from treegraft.training.parsing import Parsing
 from treegraft.vectors.table import Vectors
 
 SETTINGS = MemberSettings(**TINY, word_size=8, transformer="stored", singleton_dropout=0)
 
 
-def make_trainer(settings=SETTINGS, weight=1.0):
+def make_task(settings=SETTINGS, weight=1.0):
     """Sentences 0 to 99 are the source, and the rest have the given weight."""
     rng, trees, corpora = np.random.default_rng(0), sample_trees(), []
     words = sorted({form for tree in trees for form in tree.forms})
@@ -25,12 +25,12 @@ def make_trainer(settings=SETTINGS, weight=1.0):
     for part, own_weight in ((trees[:100], 1.0), (trees[100:], weight)):
         features = rng.normal(size=(sum(len(tree) + 1 for tree in part), 6)).astype(np.float16)
         corpora.append(Corpus.of(part, vectors, {settings.frozen_features: features}, own_weight))
-    trainer = Trainer(corpora, settings, torch.device("cpu"))
-    for scorer in (trainer.network.arcs, trainer.network.labels):
+    task = Parsing(corpora, [], settings)
+    for scorer in (task.network.arcs, task.network.labels):
         torch.nn.init.normal_(scorer.weight, std=0.1)  # zeros would hide the encoder
-    trainer.network.eval()
-    trainer.loss.eval()
-    return trainer
+    task.network.eval()
+    task.loss.eval()
+    return task
 
 
 def seeded(function, *arguments):
@@ -38,33 +38,33 @@ def seeded(function, *arguments):
     return function(*arguments)
 
 
-def gradient(trainer, sentences):
-    network, batch = trainer.network, trainer.data.batch(np.array(sentences))
+def gradient(task, sentences):
+    network, batch = task.network, task.data.batch(np.array(sentences))
     loss = parsing_loss(network, batch, network.inputs(batch))
     return torch.cat([g.flatten() for g in torch.autograd.grad(loss, list(network.parameters()))])
 
 
 def test_confidence_scales_the_gradient_of_the_teachers_trees_alone():
-    plain = make_trainer()
+    plain = make_task()
     source, target = gradient(plain, [0, 1]), gradient(plain, [100, 101])
     assert target.norm() > 1
-    mixed = gradient(make_trainer(weight=0.66), [0, 100, 1, 101])
+    mixed = gradient(make_task(weight=0.66), [0, 100, 1, 101])
     torch.testing.assert_close(mixed, source + 0.66 * target, atol=1e-4, rtol=1e-4)
 
 
 def test_the_loss_is_the_papers_weighted_sum_and_confidence_spares_the_lm_terms():
-    trainer = make_trainer(weight=0.0)
-    network, batch = trainer.network, trainer.data.batch(np.arange(100, 110))
-    masked_lm, ordering = trainer.loss.objectives
+    task = make_task(weight=0.0)
+    network, batch = task.network, task.data.batch(np.arange(100, 110))
+    masked_lm, ordering = task.loss.objectives
     inputs = network.inputs(batch)
     expected = 0.15 * seeded(masked_lm, network, batch, inputs)
     expected += 0.2 * ordering(network, batch, inputs)
     assert expected > 10
-    torch.testing.assert_close(seeded(trainer.loss, network, batch), expected)
+    torch.testing.assert_close(seeded(task.loss, network, batch), expected)
 
 
 def test_masking_rates():
-    masked_lm = make_trainer().loss.objectives[0]
+    masked_lm = make_task().loss.objectives[0]
     inputs = torch.randn(400, 250, len(masked_lm.mask))
     is_word = torch.ones(400, 250, dtype=torch.bool)
     is_word[:, 0] = is_word[:, 200:] = False
@@ -78,9 +78,9 @@ def test_masking_rates():
 
 
 def test_no_input_of_a_masked_word_reaches_the_loss():
-    trainer = make_trainer()
-    network, masked_lm = trainer.network, trainer.loss.objectives[0]
-    batch = trainer.data.batch(np.arange(12))
+    task = make_task()
+    network, masked_lm = task.network, task.loss.objectives[0]
+    batch = task.data.batch(np.arange(12))
     corrupted, _ = seeded(masked_lm.corrupt, network.inputs(batch), batch.is_word)
     masked = (corrupted == masked_lm.mask).all(dim=2)
 
@@ -99,18 +99,18 @@ def test_no_input_of_a_masked_word_reaches_the_loss():
 
 @pytest.mark.parametrize("objective", [0, 1])
 def test_transformer_features_do_not_reach_the_lm_objectives(objective):
-    trainer = make_trainer()
-    network, batch = trainer.network, trainer.data.batch(np.arange(8))
+    task = make_task()
+    network, batch = task.network, task.data.batch(np.arange(8))
     poisoned, inputs = replace(batch, features=batch.features * math.nan), network.inputs(batch)
-    loss = trainer.loss.objectives[objective]
+    loss = task.loss.objectives[objective]
     assert seeded(loss, network, poisoned, inputs) == seeded(loss, network, batch, inputs)
     assert parsing_loss(network, poisoned, inputs).isnan()
 
 
 def test_the_pointer_knows_only_the_words_already_placed():
-    trainer = make_trainer()
-    ordering = trainer.loss.objectives[1]
-    states, is_word = torch.randn(1, 6, trainer.network.encoder.size), torch.arange(6)[None] > 0
+    task = make_task()
+    ordering = task.loss.objectives[1]
+    states, is_word = torch.randn(1, 6, task.network.encoder.size), torch.arange(6)[None] > 0
     one, other = (
         ordering.point(states, torch.tensor([order]), is_word)[0].exp()
         for order in ([0, 4, 2, 1, 3, 5], [0, 4, 2, 5, 3, 1])
@@ -122,11 +122,11 @@ def test_the_pointer_knows_only_the_words_already_placed():
 
 def test_an_order_that_is_pure_chance_cannot_be_learnt():
     """With a leak the loss would fall below log(n!). A real order shows that it can fall."""
-    trainer = make_trainer()
-    network, ordering = trainer.network, trainer.loss.objectives[1]
+    task = make_task()
+    network, ordering = task.network, task.loss.objectives[1]
     words = torch.randn(5, network.inputs.size)
     batch = replace(
-        trainer.data.batch(np.arange(32)), lengths=torch.full((32,), 5), types=torch.zeros(32, 5)
+        task.data.batch(np.arange(32)), lengths=torch.full((32,), 5), types=torch.zeros(32, 5)
     )
     optimiser = torch.optim.Adam([*network.encoder.parameters(), *ordering.parameters()], 0.02)
 

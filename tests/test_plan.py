@@ -67,7 +67,10 @@ def test_the_stopping_rule_reads_source_dev_alone():
     planned = plan(settings={"rounds": 3})
     store, rounds = planned.store, planned.rounds[planned.experiment("multitask", "en-de")]
     for round_, las in zip(rounds, (80, 80.1), strict=False):
-        write_json(store.path(round_.scores, "source_dev.json"), {"las": las})
+        write_json(
+            store.path(round_.scores, "source_devs.json"),
+            {"en": {"uas": 0, "las": las, "words": 1}},
+        )
     run_job(store.root / rounds[1].decision)
     decision = read_json(store.path(rounds[1].decision, "decision.json"))
     assert decision == {"stop": True, "reason": "source dev LAS changed by +0.10"}

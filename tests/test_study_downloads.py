@@ -207,7 +207,7 @@ def test_a_mirror_is_no_part_of_any_key(server):
 def test_published_vectors(server, method, shift):
     plan = plan_of(config(server, vectors={"method": method, "words": 3}))
     vectors = Vectors.load(
-        build(plan, plan.rounds[plan.experiment("multitask", "en-de")][0].vectors)
+        build(plan, plan.rounds[plan.experiment("multitask", "en-de")][0].vectors[""])
     )
     served = server.files["/fasttext/vectors-wiki/wiki.de.vec"].decode().splitlines()[1:4]
     assert vectors.words == [line.split()[0] for line in served]

@@ -14,7 +14,8 @@ from treegraft.model.transformer import Transformer
 from treegraft.reporting.scores import attachment_scores
 from treegraft.settings import MemberSettings, System
 from treegraft.training import self_training
-from treegraft.training.loop import best_epoch, train_member
+from treegraft.training.loop import Trainer
+from treegraft.training.parsing import Parsing, train_member
 from treegraft.training.single import train_parser
 from treegraft.vectors.table import Vectors
 
@@ -23,7 +24,7 @@ TREES, DEV = sample_trees(), sample_trees("en", "dev")
 
 def train(trees=TREES[:60], device="cpu", vectors=None, **changes):
     settings = MemberSettings(**TINY | NO_VECTORS | changes)
-    corpora = [Corpus.of(trees, vectors)], Corpus.of(DEV, vectors)
+    corpora = [Corpus.of(trees, vectors)], [Corpus.of(DEV, vectors)]
     return train_member(*corpora, settings, torch.device(device))
 
 
@@ -53,14 +54,25 @@ def test_the_seed_decides_the_model(threads):
     assert not same_weights(first, other)
 
 
+@pytest.mark.parametrize("decoder", ["graph", "arc-swift"])
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
-def test_it_learns_and_keeps_its_best_epoch(device):
-    network, epochs = train(TREES, device, epochs=60, patience=2, learning_rate=0.02)
-    best = best_epoch(epochs)
-    assert len(epochs) == best.number + 2
-    assert best.dev_las > max(50, epochs[-1].dev_las)
-    scores = attachment_scores(DEV, Parser(Ensemble([network]), None).annotate(DEV))
-    assert (scores.uas, scores.las) == pytest.approx((best.dev_uas, best.dev_las))
+def test_it_learns_and_keeps_its_best_epoch(device, decoder):
+    changes = {"epochs": 60, "patience": 2, "learning_rate": 0.02, "decoder": decoder}
+    network, account = train(TREES, device, **changes)
+    best, _, last = (epoch["dev"] for epoch in account["epochs"][account["best_epoch"] - 1 :])
+    assert best["LAS"] > max(50, last["LAS"])
+    scores = attachment_scores(DEV, Parser(Ensemble([network])).annotate(DEV))
+    assert (scores.uas, scores.las) == pytest.approx((best["UAS"], best["LAS"]))
+
+
+def test_annealing_halves_the_rate_every_third_epoch_after_the_fifteenth():
+    settings = MemberSettings(**TINY | NO_VECTORS | {"epochs": 30, "anneal_after": 15})
+    corpora = [Corpus.of(TREES[:1])]
+    trainer, rates = Trainer(Parsing(corpora, corpora, settings)), []
+    for _ in range(22):
+        rates.append(trainer.optimiser.param_groups[0]["lr"])
+        trainer.close_epoch(1.0, 0)
+    assert rates == [0.01] * 15 + [0.005] * 3 + [0.0025] * 3 + [0.00125]
 
 
 def test_words_unseen_in_training_get_their_vector():
@@ -131,5 +143,5 @@ def test_stopping():
 
 def test_a_diverging_run_is_an_error():
     corpus = replace(Corpus.of(DEV), weight=math.inf)
-    with pytest.raises(treegraft.InputError, match="lower learning_rate"):
-        train_member([corpus], corpus, MemberSettings(**TINY | NO_VECTORS), torch.device("cpu"))
+    with pytest.raises(treegraft.InputError, match="lower the learning rate"):
+        train_member([corpus], [corpus], MemberSettings(**TINY | NO_VECTORS), torch.device("cpu"))

@@ -27,6 +27,7 @@ from pydantic import (
 from treegraft.errors import InputError, suggest
 
 Rate = Annotated[float, Field(ge=0, lt=1)]
+Share = Annotated[float, Field(gt=0, le=1)]
 Item = TypeVar("Item")
 
 
@@ -38,7 +39,11 @@ def _listed(value: object) -> object:
 Several = Annotated[tuple[Item, ...], BeforeValidator(_listed)]
 OneOrMore = Annotated[tuple[Item, ...], BeforeValidator(_listed), Field(min_length=1)]
 
-MBERT = "google-bert/bert-base-multilingual-cased@3f076fdb1ab68d5b2880cb87a0886f315b8146f8"
+
+# These become parts of paths and of column names.
+Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.+-]*$")]
+# YAML reads an unquoted `no` as false.
+Code = Annotated[Name, BeforeValidator(lambda code: "no" if code is False else code)]
 
 
 class Record(BaseModel):
@@ -104,6 +109,19 @@ def _none_as_null(value: object) -> object:
     return None if value in ("none", "None", "") else value
 
 
+def with_dropouts(changes: Any) -> Any:
+    """`dropout` is short for all four rates, but for those that are given beside it."""
+    if not isinstance(changes, Mapping) or "dropout" not in changes:
+        return changes or {}
+    rest = {key: value for key, value in changes.items() if key != "dropout"}
+    places = "embedding", "layer", "recurrent", "scorer"
+    return {f"{place}_dropout": changes["dropout"] for place in places} | rest
+
+
+Changes = Annotated[dict[str, Any], BeforeValidator(with_dropouts)]
+Decoder = Literal["graph", "arc-swift", "arc-standard", "arc-eager", "arc-hybrid"]
+
+
 class ModelSettings(Record):
     """What the network is made of."""
 
@@ -113,13 +131,16 @@ class ModelSettings(Record):
     character_filters: PositiveInt = 50
     character_window: PositiveInt = 3
     upos_size: NonNegativeInt = 100
+    language_size: NonNegativeInt = 0
     transformer: Annotated[str | None, BeforeValidator(_none_as_null)] = None
     transformer_layers: OneOrMore[NonNegativeInt] = (6, 7, 8)
     fine_tune: bool = False
     lstm_layers: PositiveInt = 3
     lstm_size: PositiveInt = 512
+    decoder: Decoder = "graph"
     arc_size: PositiveInt = 512
     label_size: PositiveInt = 128
+    transition_features: PositiveInt = 32
     subtypes: bool = False  # they are particular to a language, and are not scored
     embedding_dropout: Rate = 0.33
     layer_dropout: Rate = 0.33
@@ -147,22 +168,31 @@ class ModelSettings(Record):
         return None if self.fine_tune else self.feature_source
 
 
-class TrainingSettings(Record):
-    """How one member learns."""
+class LoopSettings(Record):
+    """How any network is optimised."""
 
+    seed: Annotated[int, Field(ge=0, lt=2**63)] = 1
     epochs: PositiveInt = 200
     patience: PositiveInt = 20
-    batch_sentences: PositiveInt = 32
-    batch_words: PositiveInt = 5000
     learning_rate: PositiveFloat = 1e-3
     transformer_learning_rate: PositiveFloat = 2e-5
     adam_betas: tuple[Rate, Rate] = (0.9, 0.9)
     adam_epsilon: PositiveFloat = 1e-4
-    decay: Annotated[float, Field(gt=0, le=1)] = 0.999995  # each step; on plateaus it does nothing
+    decay: Share = 0.999995  # each step; on plateaus it does nothing
+    anneal_after: PositiveInt | None = None
+    anneal_every: PositiveInt = 3
+    anneal_factor: Share = 0.5
     clip: PositiveFloat = 5.0
+
+
+class TrainingSettings(LoopSettings):
+    """How one member learns."""
+
+    batch_sentences: PositiveInt = 32
+    batch_words: PositiveInt = 5000
     singleton_dropout: Rate = 0.5
     masked_lm_weight: NonNegativeFloat = 0.15
-    mask_rate: Annotated[float, Field(gt=0, le=1)] = 0.15
+    mask_rate: Share = 0.15
     masked_lm_vocabulary: PositiveInt = 50_000
     word_order_weight: NonNegativeFloat = 0.2
     word_order_size: PositiveInt = 512
@@ -177,7 +207,7 @@ class MemberChange(Record):
     """How one member differs from the others of its round."""
 
     weight: PositiveFloat = 1.0
-    set: dict[str, Any] = Field(default_factory=dict)
+    set: Changes = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _check_settings(self) -> Self:
@@ -199,7 +229,28 @@ class SelfTrainingSettings(Record):
     stop_threshold: float = 0.2
 
 
+class DetectorSettings(Record):
+    """The language detector of Guo and Fan (sections 3.2 and 4.2)."""
+
+    detector_characters: PositiveInt = 140
+    detector_character_size: PositiveInt = 32  # not stated
+    detector_filters: PositiveInt = 128  # not stated
+    detector_window: PositiveInt = 5
+    detector_pooling: PositiveInt = 2
+    detector_size: PositiveInt = 5
+    detector_tied: bool = True  # the hidden layer has the same weights at every place
+    detector_epochs: PositiveInt = 20  # not stated
+    detector_learning_rate: PositiveFloat = 0.01
+
+    @model_validator(mode="after")
+    def _fills_a_pool(self) -> Self:
+        if self.detector_pooling > self.detector_characters:
+            raise ValueError("detector_pooling cannot be more than detector_characters")
+        return self
+
+
 SERVES = {
+    "anneal_after": ["anneal_every", "anneal_factor"],
     "transformer": ["transformer_layers"],
     "fine_tune": ["transformer_learning_rate"],
     "character_size": ["character_filters", "character_window"],
@@ -210,21 +261,13 @@ SERVES = {
 
 
 class MemberSettings(ModelSettings, TrainingSettings):
-    seed: Annotated[int, Field(ge=0, lt=2**63)] = 1
-
     def in_effect(self) -> Self:
         """With the settings of parts that are turned off at their defaults, and so out of keys."""
         idle = [name for part, names in SERVES.items() if not getattr(self, part) for name in names]
+        idle.append("transition_features" if self.decoder == "graph" else "label_size")
         fields = type(self).model_fields
         return self.model_copy(update={name: fields[name].default for name in idle})
 
 
-class System(MemberSettings, SelfTrainingSettings):
+class System(MemberSettings, SelfTrainingSettings, DetectorSettings):
     revision: NonNegativeInt = 1
-
-
-SYSTEMS: dict[str, dict[str, Any]] = {
-    "biaffine": {"masked_lm_weight": 0, "word_order_weight": 0, "rounds": 1, "members": 1},
-    "multitask": {},
-    "bert": {"transformer": MBERT},
-}

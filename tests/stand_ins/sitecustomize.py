@@ -10,8 +10,9 @@ def stand_in(recipe, store, out):
     if recipe.rule == "score_round":
         las = int(recipe.ref()[-4:], 16) % 9000 / 100
         scores = {"uas": las + 1, "las": las, "words": 10, "sentences": 1}
-        (out / "source_dev.json").write_text(json.dumps(scores))
-        (out / "tests.json").write_text(json.dumps(dict.fromkeys(recipe.tests, scores)))
+        for kind in ("source_devs", "tests"):
+            by_set = dict.fromkeys(getattr(recipe, kind), scores)
+            (out / f"{kind}.json").write_text(json.dumps(by_set))
 
 
 class Stage(ModuleType):

@@ -18,7 +18,9 @@ with exit_on_error():
 
 # The rules to which a profile gives a GPU.
 GPU_RULES = {
-    name for name, given in workflow.resource_settings.overwrite_resources.items() if "gpu" in given
+    name
+    for name, given in workflow.resource_settings.overwrite_resources.items()
+    if "gpu" in given and str(given["gpu"].raw) != "0"
 }
 ENVIRONMENT = Path(workflow.basedir, "envs/treegraft.yaml").as_posix()
 
@@ -73,9 +75,24 @@ def estimate(resource):
     return amount
 
 
-def with_copy(name):
-    """A table's path, and the one under which each study keeps its own."""
-    return [f"results/tables/{name}", f"results/studies/{launch.study.name}/tables/{name}"]
+def with_copy(*names, kind="tables"):
+    """The paths of tables or figures, and those under which each study keeps its own."""
+    folders = "results", f"results/studies/{launch.study.name}"
+    return [f"{folder}/{kind}/{name}" for folder in folders for name in names]
+
+
+def asked(question):
+    """An input or a parameter that the plan may refuse, with a message and no traceback."""
+
+    def answer(wildcards):
+        with exit_on_error():
+            return question(launch.plan)
+
+    return answer
+
+
+def behind(entries):
+    return results_of(ref for entry in entries for ref in (entry.ref, entry.also) if ref)
 
 
 def experiment_of(wildcards):

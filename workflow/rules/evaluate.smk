@@ -26,7 +26,7 @@ rule show_round:
         ENVIRONMENT
     params:
         request=lambda wildcards: launch.plan.describe(
-            experiment_of(wildcards), round=wildcards.round
+            launch.plan.entry(experiment_of(wildcards)), round=wildcards.round
         ),
     script:
         "../scripts/show_round.py"
@@ -44,7 +44,7 @@ rule export_parser:
     conda:
         ENVIRONMENT
     params:
-        request=lambda wildcards: launch.plan.describe(experiment_of(wildcards)),
+        request=lambda wildcards: launch.plan.describe(launch.plan.entry(experiment_of(wildcards))),
     message:
         "Exporting: {output}"
     script:

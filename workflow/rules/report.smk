@@ -1,12 +1,12 @@
-# Tables.
+# The first paper's tables.
 
 
 rule list_scores:
     """A row for each experiment, repeat, round and test set."""
     input:
-        lambda wildcards: results_of(launch.plan.outcomes.values()),
+        asked(lambda plan: behind(plan.table1().values())),
         # So that a dry run shows even the downloads that lie behind a checkpoint.
-        lambda wildcards: results_of(launch.plan.downloads()),
+        lambda wildcards: results_of(launch.plan.table1_downloads),
     output:
         with_copy("scores.tsv"),
     log:
@@ -15,7 +15,7 @@ rule list_scores:
     conda:
         ENVIRONMENT
     params:
-        request=lambda wildcards: launch.plan.describe(*launch.plan.outcomes),
+        request=asked(lambda plan: plan.describe(*plan.table1().values())),
     message:
         "Writing: {output[0]}"
     script:
@@ -26,7 +26,7 @@ rule build_table1:
     """Monolingual and cross-lingual scores by language. It also asks for their parsers."""
     input:
         scores=rules.list_scores.output,
-        parsers=lambda wildcards: launch.plan.parser_folders(),
+        parsers=asked(lambda plan: plan.parser_folders()),
     output:
         tables=with_copy("table1.tsv"),
         texts=with_copy("table1.txt"),
@@ -36,7 +36,7 @@ rule build_table1:
     conda:
         ENVIRONMENT
     params:
-        request=lambda wildcards: launch.plan.describe_table1(),
+        request=asked(lambda plan: plan.describe_table1()),
     message:
         "Writing: {output.tables[0]}"
     script:
@@ -54,6 +54,6 @@ rule build_partial_table1:
     conda:
         ENVIRONMENT
     params:
-        request=lambda wildcards: launch.plan.describe_table1(partial=True),
+        request=asked(lambda plan: plan.describe_table1(partial=True)),
     script:
         "../scripts/build_table1.py"

@@ -1,4 +1,4 @@
-"""Join an experiment's last members and its target's vectors into one model folder."""
+"""Join an experiment's last members, its vectors and any detector into one model folder."""
 
 import sys
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from treegraft.files import atomic
 from treegraft.model.parser import Parser
-from treegraft.model.storage import export_parser, join_members
+from treegraft.model.storage import export_parser, join_members, load_detector
 from treegraft.study.results import Request, finished_rounds, round_scores
 from treegraft.study.store import Store
 from treegraft.vectors.table import Vectors
@@ -18,9 +18,13 @@ sys.stderr = Path(snakemake.log[0]).open("w")  # noqa: SIM115
 request = Request.model_validate_json(snakemake.params.request)
 store, entry = Store(request.store), request.entries[0]
 rounds, stopped = finished_rounds(store, entry.ref)
-team, vectors = rounds[-1].team, rounds[-1].vectors
-ensemble = join_members([store.path(member) for member in team.members], team.weights, "cpu")
-parser = Parser(ensemble, Vectors.load(store.path(vectors)) if vectors else None)
+last = rounds[-1]
+members = [store.path(member) for member in last.team.members]
+parser = Parser(
+    join_members(members, last.team.weights, "cpu"),
+    {language: Vectors.load(store.path(ref)) for language, ref in last.vectors.items()},
+    load_detector(store.path(last.detector), "cpu") if last.detector else None,
+)
 about = {"notice": request.notice, "round": len(rounds), "stopped": stopped}
 with atomic(Path(snakemake.output[0])) as folder:
-    export_parser(parser, folder, entry.conditions | about | round_scores(store, rounds[-1]))
+    export_parser(parser, folder, entry.conditions | about | round_scores(store, last))

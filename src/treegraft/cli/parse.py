@@ -13,6 +13,9 @@ from treegraft.files import STDIN
 def parse(
     model: Annotated[Path, typer.Argument(help="A model folder.")],
     file: Annotated[Path, typer.Argument(help="CoNLL-U; - is standard input.")] = STDIN,
+    language: Annotated[
+        str | None, typer.Option(help="For a model of several languages. Default: detect each.")
+    ] = None,
     device: Device = "auto",
 ) -> None:
     """Fill in HEAD and DEPREL, and write CoNLL-U to standard output."""
@@ -20,6 +23,7 @@ def parse(
     from treegraft.corpus.conllu import read_conllu
     from treegraft.progress import track
 
-    for sentence in track(load(model, device=device).annotate(read_conllu(file)), "sentences"):
+    parsed = load(model, device=device).annotate(read_conllu(file), language=language)
+    for sentence in track(parsed, "sentences"):
         sys.stdout.buffer.write(sentence.text().encode())
     sys.stdout.buffer.flush()

@@ -16,7 +16,9 @@ def train(
         Path | None,
         typer.Option(help="Trees that choose the best epoch. Default: a tenth of the others."),
     ] = None,
-    system: Annotated[str, typer.Option(help="biaffine, multitask or bert.")] = "biaffine",
+    system: Annotated[
+        str, typer.Option(help="biaffine, multitask, bert or arcswift.")
+    ] = "biaffine",
     vectors: Annotated[
         Path | None,
         typer.Option(help="GloVe, .vec or .bin vectors. Default: learn word embeddings."),
@@ -28,20 +30,18 @@ def train(
     device: Device = "auto",
 ) -> None:
     """Train one parser on a treebank."""
-    from treegraft.settings import SYSTEMS, MemberSettings, read_setting
+    from treegraft.settings import MemberSettings, read_setting, with_dropouts
+    from treegraft.systems import SYSTEMS
 
     if system not in SYSTEMS:
         raise InputError(f"--system: '{system}' is not a system; {suggest(system, SYSTEMS)}")
     if output.exists() and (output.is_file() or any(output.iterdir()) or output.samefile(".")):
         raise InputError(f"{output}: exists already; remove it, or choose another --output")
-    values = {
-        key: value for key, value in SYSTEMS[system].items() if key in MemberSettings.model_fields
-    }
-    if vectors is None:
-        values |= {"word_vectors": False, "word_size": 100}
-    settings = MemberSettings.checked(
-        values | dict(read_setting(text, "--set") for text in changes or []), "--set"
-    )
+    preset = SYSTEMS[system].around({})
+    values = {key: value for key, value in preset.items() if key in MemberSettings.model_fields}
+    values |= {"word_vectors": True} if vectors else {"word_vectors": False, "word_size": 100}
+    values |= with_dropouts(dict(read_setting(text, "--set") for text in changes or []))
+    settings = MemberSettings.checked(values, "--set")
     if settings.word_vectors != (vectors is not None):
         raise InputError("--set: word_vectors follows from --vectors; leave it out")
 

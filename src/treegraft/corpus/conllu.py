@@ -47,6 +47,9 @@ class Sentence:
             lines[index] = "\t".join(fields)
         return replace(self, lines=lines, heads=heads, relations=relations)
 
+    def words(self) -> str:
+        return " ".join(self.forms)
+
     def text(self) -> str:
         """The sentence as CoNLL-U, with its closing blank line."""
         return "\n".join([*self.lines, "", ""])

@@ -55,7 +55,7 @@ def usable_sentences(
 def sample(
     items: Iterable[T], size: int | None, seed: int, skip: int = 0, key: Callable[[T], str] = str
 ) -> list[T]:
-    """`size` items at random, in their own order, after passing over the first `skip` drawn.
+    """`size` items at random or all, in their own order, after passing over the first `skip` drawn.
 
     An item's rank is a hash of its content, so a larger sample contains every smaller one.
     """
@@ -64,6 +64,7 @@ def sample(
         return hashlib.sha256(f"{seed} {key(numbered[1])}".encode()).digest()
 
     if size is None:
-        return list(items)
+        items = list(items)
+        size = len(items)
     drawn = heapq.nsmallest(skip + size, enumerate(items), key=rank)[skip:]
     return [item for _, item in sorted(drawn, key=lambda numbered: numbered[0])]

@@ -1,1 +1,1 @@
-"""Trees from scores."""
+"""From scores to trees: the spanning tree decoder, and transition systems."""

@@ -26,6 +26,7 @@ STAGES: dict[str, Sequence[str]] = {
         "map_vectors",
     ),
     "train": ("embed_corpus", "train_member", "label_text", "score_round"),
+    "detector": ("train_detector", "score_detector"),
     "rounds": ("decide_round", "finish_experiment"),
 }
 

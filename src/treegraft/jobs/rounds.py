@@ -6,7 +6,7 @@ from pathlib import Path
 from treegraft.corpus.conllu import read_conllu
 from treegraft.files import read_json, write_json
 from treegraft.progress import report
-from treegraft.reporting.scores import attachment_scores
+from treegraft.reporting.scores import attachment_scores, union
 from treegraft.study import recipes
 from treegraft.study.recipes import CORPUS
 from treegraft.study.store import Store
@@ -16,7 +16,8 @@ from treegraft.training.self_training import decide_on_change, decide_on_gain
 def decide_round(recipe: recipes.DecideRound, store: Store, out: Path) -> None:
     rounds = recipe.previous, recipe.current
     if recipe.on == "source_dev":
-        before, after = (read_json(store.path(ref, "source_dev.json"))["las"] for ref in rounds)
+        devs = (read_json(store.path(ref, "source_devs.json")) for ref in rounds)
+        before, after = (union(scores.values())["las"] for scores in devs)
         decision = decide_on_gain(before, after, recipe.threshold)
     else:
         agreement = attachment_scores(*(read_conllu(store.path(ref, CORPUS)) for ref in rounds))

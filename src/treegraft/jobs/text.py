@@ -21,7 +21,11 @@ def prepare_treebank(recipe: recipes.PrepareTreebank, store: Store, out: Path) -
         read_treebank(store.path(file)) for file in recipe.files
     )
     trees = require_upos(trees, "a study's treebanks must have gold tags")
-    chosen = sample(trees, recipe.sentences, recipe.seed or 0, key=Sentence.text)
+    chosen = sample(trees, recipe.sentences, recipe.seed or 0, recipe.skip, Sentence.text)
+    if not chosen:
+        raise InputError(
+            f"{store.path(recipe.files[0])}: no sentence is left to train on; lower split_dev"
+        )
     write_conllu(out / CORPUS, chosen)
     report(f"{len(chosen):,} sentences, {sum(map(len, chosen)):,} words")
 

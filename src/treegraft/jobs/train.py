@@ -1,5 +1,7 @@
 """The jobs that run networks: features, members, teachers and scores."""
 
+import time
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 
@@ -11,15 +13,15 @@ from treegraft.model.corpus import Corpus, Features
 from treegraft.model.device import choose_device
 from treegraft.model.ensemble import Ensemble
 from treegraft.model.parser import Parser
-from treegraft.model.storage import join_members, save_parser
+from treegraft.model.storage import join_members, load_detector, save_parser
 from treegraft.model.transformer import Transformer
 from treegraft.progress import report, track
 from treegraft.reporting.scores import attachment_scores
 from treegraft.settings import FeatureSource
 from treegraft.study import recipes
 from treegraft.study.recipes import CORPUS
-from treegraft.study.store import RESUME, Store
-from treegraft.training import loop
+from treegraft.study.store import Store
+from treegraft.training import parsing
 from treegraft.vectors.table import Vectors
 
 FEATURES = "features.npy"
@@ -40,49 +42,52 @@ def embed_corpus(recipe: recipes.EmbedCorpus, store: Store, out: Path) -> None:
 def train_member(recipe: recipes.TrainMember, store: Store, out: Path) -> None:
     def corpus(data: recipes.Data) -> Corpus:
         sentences = read_conllu(store.path(data.corpus, CORPUS))
-        return Corpus.of(sentences, _vectors(data, store), _features(data, store), data.weight)
+        inputs = _vectors(data, store), _features(data, store)
+        return Corpus.of(sentences, *inputs, data.weight, data.language)
 
-    train = [corpus(data) for data in recipe.train]
-    state = store.root / recipe.ref() / RESUME / "state.pt"
-    network, epochs = loop.train_member(
-        train, corpus(recipe.dev), recipe.settings, choose_device(), state
-    )
-    save_parser(Parser(Ensemble([network]), None), out, loop.account(recipe.settings, epochs))
+    train, dev = [corpus(data) for data in recipe.train], [corpus(data) for data in recipe.dev]
+    state = store.state_file(recipe)
+    network, account = parsing.train_member(train, dev, recipe.settings, choose_device(), state)
+    save_parser(Parser(Ensemble([network])), out, account)
 
 
 def label_text(recipe: recipes.LabelText, store: Store, out: Path) -> None:
-    _parse(_ensemble(recipe.team, store), recipe.data, store, out / CORPUS)
+    parser = Parser(_ensemble(recipe.team, store), _by_language([recipe.data], store))
+    sentences = read_conllu(store.path(recipe.data.corpus, CORPUS))
+    parsed = parser.annotate(sentences, _features(recipe.data, store))
+    write_conllu(out / CORPUS, track(parsed, "sentences parsed"))
 
 
 def score_round(recipe: recipes.ScoreRound, store: Store, out: Path) -> None:
-    ensemble = _ensemble(recipe.team, store)
+    ensemble, universal = _ensemble(recipe.team, store), None
+    if recipe.detector:  # it alone says which language a sentence is in
+        detector = load_detector(store.path(recipe.detector), "auto")
+        universal = Parser(ensemble, _by_language(recipe.source_devs.values(), store), detector)
 
-    def score(name: str, data: recipes.Data, predictions: Path) -> dict[str, float]:
-        vectors = _parse(ensemble, data, store, predictions).vectors
+    def score(name: str, data: recipes.Data) -> dict[str, float]:
+        parser = universal or Parser(ensemble, _by_language([data], store))
         gold = list(read_conllu(store.path(data.corpus, CORPUS)))
-        scores = attachment_scores(gold, read_conllu(predictions))
+        start = time.perf_counter()
+        parsed = list(parser.annotate(gold, _features(data, store)))
+        seconds = time.perf_counter() - start
+        write_conllu(out / f"{name}.conllu", parsed)
+        scores = attachment_scores(gold, parsed)
         report(f"{name}: UAS {scores.uas:.2f}, LAS {scores.las:.2f}")
         forms = [form for sentence in gold for form in sentence.forms]
-        return asdict(scores) | (vectors.coverage(forms) if vectors else {})
+        vectors = parser.vectors.get(data.language)
+        return asdict(scores) | {"seconds": seconds} | (vectors.coverage(forms) if vectors else {})
 
-    write_json(
-        out / "source_dev.json", score("source dev", recipe.source_dev, out / "source_dev.conllu")
-    )
-    tests = {
-        name: score(name, data, out / f"tests/{name}.conllu") for name, data in recipe.tests.items()
-    }
-    write_json(out / "tests.json", tests)
+    for kind, sets in (("source_devs", recipe.source_devs), ("tests", recipe.tests)):
+        scores = {name: score(f"{kind}/{name}", data) for name, data in sets.items()}
+        write_json(out / f"{kind}.json", scores)
 
 
 def _ensemble(team: recipes.Team, store: Store) -> Ensemble:
     return join_members([store.path(member) for member in team.members], team.weights, "auto")
 
 
-def _parse(ensemble: Ensemble, data: recipes.Data, store: Store, path: Path) -> Parser:
-    parser = Parser(ensemble, _vectors(data, store))
-    parsed = parser.annotate(read_conllu(store.path(data.corpus, CORPUS)), _features(data, store))
-    write_conllu(path, track(parsed, "sentences parsed"))
-    return parser
+def _by_language(sets: Iterable[recipes.Data], store: Store) -> dict[str, Vectors]:
+    return {data.language: vectors for data in sets if (vectors := _vectors(data, store))}
 
 
 def _vectors(data: recipes.Data, store: Store) -> Vectors | None:

@@ -9,14 +9,13 @@ from treegraft.errors import InputError
 from treegraft.files import read_lines, write_lines
 from treegraft.progress import report, track
 from treegraft.study import recipes
+from treegraft.study.recipes import ENGLISH, FOREIGN, LINKS
 from treegraft.study.store import Store
 from treegraft.vectors import aligners, fasttext, formats, mapping
 from treegraft.vectors.links import AlignedPair, format_links, read_alignments
 from treegraft.vectors.parallel import MAX_TOKENS, Tokeniser, read_in_step, tokenise_pairs
 from treegraft.vectors.projection import project
 from treegraft.vectors.table import Vectors
-
-LINKS, ENGLISH, FOREIGN = "training.align", "training.en", "training.foreign"
 
 
 def tokenise_parallel(recipe: recipes.TokeniseParallel, store: Store, out: Path) -> None:

@@ -9,6 +9,7 @@ from torch import Tensor
 
 from treegraft.model.corpus import Column, Corpus, Indices
 from treegraft.model.vocabulary import (
+    OTHER_RELATION,
     UNKNOWN,
     Vocabularies,
     count_values,
@@ -33,6 +34,7 @@ class Batch:
     spellings: Tensor  # [type, character]
     vectors: Tensor | None  # [type, size]
     tags: Tensor  # [batch, position]
+    languages: Tensor  # [batch]
     features: Tensor | None  # [batch, position, size], from a frozen transformer
     sentences: Sequence[Sequence[str]]  # for a transformer that is fine-tuned
     heads: Tensor  # [batch, position]
@@ -90,9 +92,12 @@ class Dataset:
 
         tags, labels = numbered(vocabularies.tags), numbered(vocabularies.relations, start=0)
         self._tags = np.concatenate([_ids(c.tags.values, tags)[c.tags.ids] for c in corpora])
+        languages = _ids([c.language for c in corpora], numbered(vocabularies.languages))
+        self._languages = np.repeat(languages, [len(corpus) for corpus in corpora])
         self._heads = np.concatenate([corpus.heads for corpus in corpora])
         self._relations = np.concatenate([self._labels(c.relations, labels) for c in corpora])
-        self._relations[self._heads == 0] = 0
+        self._relations[self._relations == 0] = labels.get(OTHER_RELATION, 0)
+        self._relations[self._heads == 0] = 0  # the root's, and no other word's
 
     def _labels(self, relations: Column, known: Mapping[str, int]) -> Indices:
         names = [label_of(relation, self._settings) for relation in relations.values]
@@ -116,6 +121,7 @@ class Dataset:
             spellings=tensor(spellings).long(),
             vectors=None if self._vectors is None else tensor(self._vectors[types]),
             tags=tensor(self._tags[rows]),
+            languages=tensor(self._languages[indices]),
             features=self._features(sentences, len(positions)),
             sentences=[c.words(i) for c, i in sentences] if self._settings.fine_tune else [],
             heads=tensor(self._heads[rows]),

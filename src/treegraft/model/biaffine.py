@@ -8,7 +8,7 @@ from treegraft.model.dropout import drop_features
 from treegraft.model.lstm import reorder
 
 
-class _HeadAndDependent(nn.Module):
+class HeadAndDependent(nn.Module):
     """Each word as a head and as a dependent, with a last feature of 1 for the linear terms."""
 
     def __init__(self, input_size: int, size: int, dropout: float) -> None:
@@ -25,7 +25,7 @@ class _HeadAndDependent(nn.Module):
 class ArcScorer(nn.Module):
     def __init__(self, input_size: int, size: int, dropout: float) -> None:
         super().__init__()
-        self.roles = _HeadAndDependent(input_size, size, dropout)
+        self.roles = HeadAndDependent(input_size, size, dropout)
         self.weight = nn.Parameter(torch.zeros(size + 1, size + 1))
 
     def forward(self, states: Tensor, present: Tensor) -> Tensor:
@@ -39,7 +39,7 @@ class ArcScorer(nn.Module):
 class LabelScorer(nn.Module):
     def __init__(self, input_size: int, size: int, labels: int, dropout: float) -> None:
         super().__init__()
-        self.roles = _HeadAndDependent(input_size, size, dropout)
+        self.roles = HeadAndDependent(input_size, size, dropout)
         self.weight = nn.Parameter(torch.zeros(size + 1, labels, size + 1))
 
     def forward(self, states: Tensor, heads: Tensor) -> Tensor:

@@ -57,6 +57,7 @@ class Corpus:
     vectors: Matrix | None  # a row for each of `forms.values`
     features: Mapping[FeatureSource, Features] = field(default_factory=dict)
     weight: float = 1.0  # of these trees in the parsing loss
+    language: str = ""  # named only for a parser of several
 
     @classmethod
     def of(
@@ -65,6 +66,7 @@ class Corpus:
         vectors: Vectors | None = None,
         features: Mapping[FeatureSource, Features] | None = None,
         weight: float = 1.0,
+        language: str = "",
     ) -> Self:
         forms, tags, relations = _ColumnBuilder(), _ColumnBuilder(), _ColumnBuilder()
         starts, heads = [0], array("q")
@@ -76,8 +78,8 @@ class Corpus:
             starts.append(len(heads))
         words = forms.build()
         looked_up = vectors.lookup(words.values) if vectors else None
-        columns = words, tags.build(), relations.build()
-        return cls(np.array(starts), *columns, np.asarray(heads), looked_up, features or {}, weight)
+        columns = words, tags.build(), relations.build(), np.asarray(heads)
+        return cls(np.array(starts), *columns, looked_up, features or {}, weight, language)
 
     def __len__(self) -> int:
         return len(self.starts) - 1

@@ -10,6 +10,7 @@ from treegraft.decoding.mst import best_trees
 from treegraft.model.batches import Batch, Dataset, group_by_length
 from treegraft.model.corpus import Corpus, check_vectors
 from treegraft.model.network import Network
+from treegraft.model.transitions import Steps, TransitionScorer, parse_greedily
 from treegraft.model.vocabulary import ROOT_RELATION, numbered
 
 Tree = tuple[list[int], list[str]]  # heads and relations
@@ -17,7 +18,7 @@ BATCH_WORDS = 2000
 
 
 class Ensemble:
-    """Averages arcs, decodes, and then averages labels on the chosen arcs alone."""
+    """All members have the same decoder."""
 
     def __init__(self, members: Sequence[Network], weights: Sequence[float] | None = None) -> None:
         self.members = members
@@ -43,19 +44,43 @@ class Ensemble:
         return [trees[index] for index in range(len(corpus))]
 
     def _predict(self, batches: Sequence[Batch]) -> list[Tree]:
-        lengths, present = batches[0].lengths.cpu().numpy(), batches[0].present
         states = [member(batch) for member, batch in zip(self.members, batches, strict=True)]
-        arcs = [member.arcs(own, present) for member, own in zip(self.members, states, strict=True)]
-        heads = best_trees(log_mean(arcs, self.weights).cpu().numpy(), lengths)
+        if scorers := [member.transitions for member in self.members if member.transitions]:
+            return self._by_transitions(scorers, states, batches[0])
+        return self._by_graph(states, batches[0])
 
+    def _by_graph(self, states: Sequence[Tensor], batch: Batch) -> list[Tree]:
+        """Averages arcs, decodes, and then averages labels on the chosen arcs alone."""
+        lengths, members = batch.lengths.cpu().numpy(), list(zip(self.members, states, strict=True))
+        arcs = [member.arcs(own, batch.present) for member, own in members]
+        heads = best_trees(log_mean(arcs, self.weights).cpu().numpy(), lengths)
         chosen = torch.from_numpy(heads).to(self.device)
-        labels = []
-        for member, own, columns in zip(self.members, states, self._columns, strict=True):
-            labels.append(own.new_full((*heads.shape, len(self.relations)), -torch.inf))
-            labels[-1][..., columns] = member.labels(own, chosen)
-        best_other = log_mean(labels, self.weights)[..., 1:].argmax(dim=2).cpu().numpy() + 1
+        labels = self._mean_by_label([member.labels(own, chosen) for member, own in members])
+        best_other = labels[..., 1:].argmax(dim=2).cpu().numpy() + 1
         names = np.array(self.relations, dtype=object)[np.where(heads == 0, 0, best_other)]
         return [(heads[i, 1:n].tolist(), names[i, 1:n].tolist()) for i, n in enumerate(lengths)]
+
+    def _by_transitions(
+        self, scorers: Sequence[TransitionScorer], states: Sequence[Tensor], batch: Batch
+    ) -> list[Tree]:
+        """Averages the labelled moves of each step."""
+        members = [(s, s.pair_features(own)) for s, own in zip(scorers, states, strict=True)]
+
+        def score(steps: Steps) -> Tensor:
+            return self._mean_by_label([scorer(features, steps) for scorer, features in members])
+
+        trees = parse_greedily(scorers[0].system, batch.lengths.tolist(), score, self.device)
+        return [(heads, [self.relations[label] for label in labels]) for heads, labels in trees]
+
+    def _mean_by_label(self, scores: Sequence[Tensor]) -> Tensor:
+        """The members' last dimension has their own labels, and the result's has all."""
+        if len(scores) == 1:
+            return scores[0]
+        widened = []
+        for own, columns in zip(scores, self._columns, strict=True):
+            widened.append(own.new_full((*own.shape[:-1], len(self.relations)), -torch.inf))
+            widened[-1][..., columns] = own
+        return log_mean(widened, self.weights)
 
 
 def log_mean(log_probabilities: Sequence[Tensor], weights: Sequence[float]) -> Tensor:

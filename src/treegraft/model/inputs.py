@@ -1,4 +1,4 @@
-"""What a word says by itself: its vector, its spelling and its UPOS tag (section 3)."""
+"""What a word says by itself: its vector, spelling and UPOS tag (section 3), and its language."""
 
 import torch
 from torch import Tensor, nn
@@ -45,7 +45,7 @@ class WordInputs(nn.Module):
     ) -> None:
         super().__init__()
         self.dropout = settings.embedding_dropout
-        self.words = self.characters = self.tags = None
+        self.words = self.characters = self.tags = self.languages = None
         if settings.word_size:
             self.words = nn.Embedding(len(vocabularies.words) + 1, settings.word_size)
             nn.init.normal_(self.words.weight, std=settings.word_size**-0.5)
@@ -53,8 +53,11 @@ class WordInputs(nn.Module):
             self.characters = CharacterCNN(len(vocabularies.characters), settings)
         if settings.upos_size:
             self.tags = nn.Embedding(len(vocabularies.tags) + 1, settings.upos_size, UNKNOWN)
+        language_size = settings.language_size if vocabularies.languages else 0
+        if language_size:
+            self.languages = nn.Embedding(len(vocabularies.languages) + 1, language_size, UNKNOWN)
         filters = settings.character_filters if self.characters else 0
-        sizes = vector_size, settings.word_size, filters, settings.upos_size
+        sizes = vector_size, settings.word_size, filters, settings.upos_size, language_size
         self.sizes = [size for size in sizes if size]
         self.size = sum(sizes)
         self.root = nn.Parameter(torch.randn(self.size))
@@ -77,6 +80,8 @@ class WordInputs(nn.Module):
         parts = [functional.embedding(batch.types, part) for part in by_type]
         if self.tags:
             parts.append(self.tags(batch.tags))
+        if self.languages:
+            parts.append(self.languages(batch.languages[:, None].expand_as(batch.tags)))
         words = torch.cat(parts, dim=2)[:, 1:]
         return torch.cat([self.root.expand(len(words), 1, -1), words], dim=1)
 

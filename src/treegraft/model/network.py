@@ -1,15 +1,17 @@
 """One member: inputs, encoder and scorers."""
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from treegraft.model.batches import Batch
 from treegraft.model.biaffine import ArcScorer, LabelScorer
 from treegraft.model.dropout import drop_features
 from treegraft.model.inputs import WordInputs
+from treegraft.model.learner import Learner
 from treegraft.model.lstm import BiLSTM
 from treegraft.model.transformer import Transformer
+from treegraft.model.transitions import TransitionScorer
 from treegraft.model.vocabulary import Vocabularies
 from treegraft.settings import ModelSettings, Record
 
@@ -23,7 +25,7 @@ class Blueprint(Record):
     vocabularies: Vocabularies
 
 
-class Network(nn.Module):
+class Network(Learner):
     def __init__(self, blueprint: Blueprint) -> None:
         super().__init__()
         self.blueprint = blueprint
@@ -35,12 +37,12 @@ class Network(nn.Module):
         self.encoder = BiLSTM(self.inputs.size + feature_size, settings)
         size, dropout = self.encoder.size, settings.scorer_dropout
         labels = len(blueprint.vocabularies.relations)
-        self.arcs = ArcScorer(size, settings.arc_size, dropout)
-        self.labels = LabelScorer(size, settings.label_size, labels, dropout)
-
-    @property
-    def device(self) -> torch.device:
-        return self.inputs.root.device
+        self.transitions = None
+        if settings.decoder == "graph":
+            self.arcs = ArcScorer(size, settings.arc_size, dropout)
+            self.labels = LabelScorer(size, settings.label_size, labels, dropout)
+        else:
+            self.transitions = TransitionScorer(size, labels, settings)
 
     def features(self, batch: Batch) -> Tensor | None:
         if self.transformer is None:
@@ -58,17 +60,3 @@ class Network(nn.Module):
 
     def forward(self, batch: Batch) -> Tensor:
         return self.encode(self.inputs(batch), batch.lengths, self.features(batch))
-
-    def learnt_weights(self) -> dict[str, Tensor]:
-        """A copy on the CPU of all that training changes."""
-        return {
-            name: parameter.detach().to("cpu", copy=True)
-            for name, parameter in self.named_parameters()
-            if parameter.requires_grad
-        }
-
-    def restore(self, weights: dict[str, Tensor]) -> None:
-        learnt = {name for name, parameter in self.named_parameters() if parameter.requires_grad}
-        if weights.keys() != learnt:
-            raise ValueError("the weights are those of another network")
-        self.load_state_dict(weights, strict=False)

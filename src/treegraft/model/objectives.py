@@ -20,6 +20,8 @@ MAX_ORDERED = 200  # words of a sentence
 def parsing_loss(network: Network, batch: Batch, inputs: Tensor) -> Tensor:
     """Cross-entropy of heads and labels, each sentence weighted by the confidence in its tree."""
     states = network.encode(inputs, batch.lengths, network.features(batch))
+    if network.transitions:
+        return network.transitions.loss(states, batch)
     arcs = network.arcs(states, batch.present).gather(2, batch.heads[..., None])
     labels = network.labels(states, batch.heads).gather(2, batch.relations[..., None])
     by_word = (arcs + labels).squeeze(2).masked_fill(~batch.is_word, 0)

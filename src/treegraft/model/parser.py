@@ -1,65 +1,105 @@
-"""A parser for one language: an ensemble, with that language's word vectors."""
+"""A parser: an ensemble with word vectors, and a detector if it tells languages apart."""
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 
+import numpy as np
 from conllu import TokenList
 
 from treegraft.corpus.conllu import Sentence
 from treegraft.corpus.token_lists import SentenceLike, to_sentence, to_token_list, with_tree_of
 from treegraft.corpus.upos import UNIVERSAL_TAGS, require_upos
+from treegraft.errors import InputError, suggest
 from treegraft.model.corpus import Corpus, Features
-from treegraft.model.ensemble import Ensemble
+from treegraft.model.detector import Detector
+from treegraft.model.ensemble import Ensemble, Tree
 from treegraft.model.transformer import Transformer
 from treegraft.settings import FeatureSource
 from treegraft.vectors.table import Vectors
 
+ANY = ""
 CHUNK_LINES = 20_000  # read at a time and sorted by length: this bounds the memory
 
 
 class Parser:
     """What `treegraft.load` gives. `parse` is its public method."""
 
-    def __init__(self, ensemble: Ensemble, vectors: Vectors | None) -> None:
+    def __init__(
+        self,
+        ensemble: Ensemble,
+        vectors: Mapping[str, Vectors] | None = None,
+        detector: Detector | None = None,
+    ) -> None:
         self.ensemble = ensemble
-        self.vectors = vectors
+        self.vectors = vectors or {}  # by language, which is `ANY` if there is no detector
+        self.detector = detector
         self._transformers: dict[FeatureSource, Transformer] = {}
 
-    def parse(self, sentences: Iterable[SentenceLike]) -> list[TokenList]:
+    def parse(
+        self, sentences: Iterable[SentenceLike], *, language: str | None = None
+    ) -> list[TokenList]:
         """Copies of `sentences` with `head` and `deprel` filled in.
 
         A sentence is a `conllu.TokenList`, a list of `(word, UPOS)` pairs or, for a model that
-        needs no UPOS, a list of words.
+        needs no UPOS, a list of words. `language` overrides the model's language detector.
         """
         given = [to_token_list(sentence, number) for number, sentence in enumerate(sentences, 1)]
-        parsed = self.annotate(to_sentence(tokens, n) for n, tokens in enumerate(given, 1))
+        converted = (to_sentence(tokens, number) for number, tokens in enumerate(given, 1))
+        parsed = self.annotate(converted, language=language)
         return [with_tree_of(tree, tokens) for tree, tokens in zip(parsed, given, strict=True)]
 
     def annotate(
         self,
         sentences: Iterable[Sentence],
         stored: Mapping[FeatureSource, Features] | None = None,
+        language: str | None = None,
     ) -> Iterator[Sentence]:
         """Stream sentences through the parser. `stored` features of them spare the transformer."""
-        members = self.ensemble.members
-        if any(member.settings.upos_size for member in members):
+        self._check_language(language)
+        if any(member.settings.upos_size for member in self.ensemble.members):
             sentences = self._check_tags(sentences)
-        sources = {source for member in members if (source := member.settings.frozen_features)}
-        first_row = 0
         for chunk in in_chunks(sentences):
-            corpus = Corpus.of(filter(None, chunk), self.vectors)
-            rows = slice(first_row, first_row + len(corpus.heads))
-            first_row = rows.stop
-            trees = []
-            if len(corpus):
-                features = {
-                    source: stored[source][rows] if stored else self._embed(source, corpus)
-                    for source in sources
-                }
-                trees = self.ensemble.predict(replace(corpus, features=features))[::-1]
+            worded = list(filter(None, chunk))
+            trees = iter(self._predict(worded, self._languages(worded, language), stored or {}))
             for sentence in chunk:
-                yield sentence.with_tree(*trees.pop()) if sentence else sentence
+                yield sentence.with_tree(*next(trees)) if sentence else sentence
+            rows = sum(len(sentence) + 1 for sentence in worded)
+            stored = {source: features[rows:] for source, features in (stored or {}).items()}
+
+    def _predict(
+        self,
+        sentences: Sequence[Sentence],
+        languages: Sequence[str],
+        stored: Mapping[FeatureSource, Features],
+    ) -> list[Tree]:
+        sources = {s for member in self.ensemble.members if (s := member.settings.frozen_features)}
+        trees = {}
+        for language in dict.fromkeys(languages):
+            chosen = [other == language for other in languages]
+            own = compress(sentences, chosen)
+            corpus = Corpus.of(own, self.vectors.get(language), language=language)
+            rows = np.flatnonzero(np.repeat(chosen, [len(sentence) + 1 for sentence in sentences]))
+            features = {
+                source: stored[source][rows] if stored else self._embed(source, corpus)
+                for source in sources
+            }
+            trees[language] = iter(self.ensemble.predict(replace(corpus, features=features)))
+        return [next(trees[language]) for language in languages]
+
+    def _languages(self, sentences: Sequence[Sentence], given: str | None) -> list[str]:
+        if given or not self.detector:
+            return [given or ANY] * len(sentences)
+        return [language for language, _ in self.detector.detect([s.words() for s in sentences])]
+
+    def _check_language(self, language: str | None) -> None:
+        if language is None:
+            return
+        if not self.detector:
+            raise InputError("this model treats all text alike, so it takes no language")
+        if language not in (known := self.detector.languages):
+            raise InputError(f"this model has no language '{language}'; {suggest(language, known)}")
 
     def _embed(self, source: FeatureSource, corpus: Corpus) -> Features:
         if source not in self._transformers:

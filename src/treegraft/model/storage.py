@@ -4,12 +4,14 @@ parser.json              format version, the members' weights in the ensemble, p
 member-<n>.json          a member's settings and vocabularies
 member-<n>.safetensors   its weights
 vectors.json, vectors.safetensors   the word vectors of the language to be parsed, if any
+detector.json, detector.safetensors   the language detector, if any
+vectors-<language>/      in a model with a detector, each language's word vectors
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import Field, PositiveFloat
 from safetensors import SafetensorError
@@ -17,32 +19,47 @@ from safetensors.torch import load_file, save
 
 from treegraft.errors import InputError
 from treegraft.files import read_json, write_json
+from treegraft.model.detector import Detector, DetectorBlueprint
 from treegraft.model.device import choose_device
 from treegraft.model.ensemble import Ensemble
+from treegraft.model.learner import Learner
 from treegraft.model.network import Blueprint, Network
-from treegraft.model.parser import Parser
+from treegraft.model.parser import ANY, Parser
 from treegraft.settings import Record, split_revision
 from treegraft.vectors.table import Vectors
 
 FORMAT_VERSION = 1
+DETECTOR = "detector"
+Kind = TypeVar("Kind", bound=Learner)
 
 
 class _Manifest(Record):
     format_version: int
     weights: Annotated[list[PositiveFloat], Field(min_length=1)]
+    detector: bool = False
     about: dict[str, Any]  # for people; nothing reads it
 
 
 def save_parser(parser: Parser, folder: Path, about: Mapping[str, Any]) -> None:
     folder.mkdir(exist_ok=True)
     for number, member in enumerate(parser.ensemble.members, 1):
-        write_json(folder / f"member-{number}.json", member.blueprint.model_dump())
-        (folder / f"member-{number}.safetensors").write_bytes(save(member.learnt_weights()))
-    if parser.vectors:
-        parser.vectors.save(folder)
-    weights = parser.ensemble.weights
-    manifest = _Manifest(format_version=FORMAT_VERSION, weights=weights, about=dict(about))
+        save_network(member, folder, f"member-{number}")
+    for language, vectors in parser.vectors.items():
+        vectors.save(_vector_folder(folder, language))
+    if parser.detector:
+        save_network(parser.detector, folder, DETECTOR)
+    manifest = _Manifest(
+        format_version=FORMAT_VERSION,
+        weights=parser.ensemble.weights,
+        detector=bool(parser.detector),
+        about=dict(about),
+    )
     write_json(folder / "parser.json", manifest.model_dump())
+
+
+def save_network(network: Network | Detector, folder: Path, name: str) -> None:
+    write_json(folder / f"{name}.json", network.blueprint.model_dump())
+    (folder / f"{name}.safetensors").write_bytes(save(network.learnt_weights()))
 
 
 def export_parser(parser: Parser, folder: Path, about: Mapping[str, Any]) -> None:
@@ -56,19 +73,53 @@ def export_parser(parser: Parser, folder: Path, about: Mapping[str, Any]) -> Non
 
 
 def load_parser(folder: Path, device: str = "auto") -> Parser:
-    ensemble = load_ensemble(folder, device)
-    sizes = {member.blueprint.vector_size for member in ensemble.members} - {0}
-    if not sizes:
-        return Parser(ensemble, None)
-    with _reading(folder / "vectors.safetensors"):
-        vectors = Vectors.load(folder)
-        if sizes != {vectors.size}:
-            raise ValueError("these are not the vectors that the model was trained with")
-    return Parser(ensemble, vectors)
+    ensemble, detector = load_ensemble(folder, device), detector_of(folder, device)
+    vectors = {}
+    if sizes := {member.blueprint.vector_size for member in ensemble.members} - {0}:
+        for language in detector.languages if detector else [ANY]:
+            with _reading((own := _vector_folder(folder, language)) / "vectors.safetensors"):
+                vectors[language] = Vectors.load(own)
+                if sizes != {vectors[language].size}:
+                    raise ValueError("these are not the vectors that the model was trained with")
+    return Parser(ensemble, vectors, detector)
 
 
 def load_ensemble(folder: Path, device: str = "auto") -> Ensemble:
-    chosen = choose_device(device)
+    chosen, weights = choose_device(device), _manifest(folder).weights
+    members = [
+        _load(folder, f"member-{n}", lambda text: Network(Blueprint.model_validate_json(text)))
+        for n in range(1, len(weights) + 1)
+    ]
+    return Ensemble([member.to(chosen) for member in members], weights)
+
+
+def join_members(folders: Sequence[Path], weights: Sequence[float], device: str) -> Ensemble:
+    """One ensemble from stored models of one member each."""
+    return Ensemble([load_ensemble(folder, device).members[0] for folder in folders], weights)
+
+
+def detector_of(model: Path, device: str) -> Detector | None:
+    return load_detector(model, device) if _manifest(model).detector else None
+
+
+def load_detector(folder: Path, device: str) -> Detector:
+    parse = DetectorBlueprint.model_validate_json
+    return _load(folder, DETECTOR, lambda text: Detector(parse(text))).to(choose_device(device))
+
+
+def _load(folder: Path, name: str, build: Callable[[bytes], Kind]) -> Kind:
+    with _reading(path := folder / f"{name}.json"):
+        network = build(path.read_bytes())
+    with _reading(path := folder / f"{name}.safetensors"):
+        network.restore(load_file(path))
+    return network.eval()
+
+
+def _vector_folder(model: Path, language: str) -> Path:
+    return model if language == ANY else model / f"vectors-{language}"
+
+
+def _manifest(folder: Path) -> _Manifest:
     path = folder / "parser.json"
     if not path.is_file():
         raise InputError(f"{folder}: not a model folder; one holds a file named parser.json")
@@ -79,20 +130,7 @@ def load_ensemble(folder: Path, device: str = "auto") -> Ensemble:
                 f"{folder}: the model has format {version}, and this treegraft reads up to "
                 f"format {FORMAT_VERSION}; upgrade treegraft"
             )
-        weights = _Manifest.model_validate(description).weights
-    members = []
-    for number in range(1, len(weights) + 1):
-        with _reading(path := folder / f"member-{number}.json"):
-            network = Network(Blueprint.model_validate_json(path.read_bytes()))
-        with _reading(path := folder / f"member-{number}.safetensors"):
-            network.restore(load_file(path))
-        members.append(network.to(chosen).eval())
-    return Ensemble(members, weights)
-
-
-def join_members(folders: Sequence[Path], weights: Sequence[float], device: str) -> Ensemble:
-    """One ensemble from stored models of one member each."""
-    return Ensemble([load_ensemble(folder, device).members[0] for folder in folders], weights)
+        return _Manifest.model_validate(description)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""The words, characters, tags and relations that a member was trained on."""
+"""The words, characters, tags, relations and languages that a member was trained on."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -8,8 +8,9 @@ from treegraft.corpus.conllu import universal_relation
 from treegraft.model.corpus import Column, Corpus
 from treegraft.settings import ModelSettings, Record
 
-UNKNOWN = 0  # among words, characters and tags; the known ones count from 1
+UNKNOWN = 0  # among all but the relations; the known ones count from 1
 ROOT_RELATION = "root"  # always relation 0
+OTHER_RELATION = "dep"
 
 
 class Vocabularies(Record):
@@ -17,6 +18,7 @@ class Vocabularies(Record):
     characters: tuple[str, ...]
     tags: tuple[str, ...]
     relations: tuple[str, ...]
+    languages: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, corpora: Sequence[Corpus], settings: ModelSettings) -> Self:
@@ -25,7 +27,7 @@ class Vocabularies(Record):
         for form, count in forms.items():
             for character in form:
                 characters[character] += count
-        relations = {"dep"}  # so that there is a label for words other than the root
+        relations = {OTHER_RELATION}  # so that there is a label for words other than the root
         for corpus in corpora:
             used = set(corpus.relations.ids[corpus.heads != 0].tolist())
             relations.update(label_of(corpus.relations.values[i], settings) for i in used)
@@ -34,6 +36,7 @@ class Vocabularies(Record):
             characters=by_frequency(characters, at_least=2),  # the rest teach the unknown one
             tags=by_frequency(count_values(corpus.tags for corpus in corpora)),
             relations=(ROOT_RELATION, *sorted(relations - {ROOT_RELATION})),
+            languages=tuple(dict.fromkeys(c.language for c in corpora if c.language)),
         )
 
 

@@ -1,6 +1,6 @@
 """Attachment scores as the CoNLL 2018 scorer counts them, on gold words."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import zip_longest
 from unicodedata import normalize
@@ -33,6 +33,15 @@ def attachment_scores(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -
     if not words:
         raise InputError("there are no sentences to score")
     return Scores(100 * attached / words, 100 * labelled / words, words, sentences)
+
+
+def union(sets: Collection[Mapping[str, float]]) -> dict[str, float]:
+    """`uas` and `las` over all the words of several sets."""
+    words = sum(scores["words"] for scores in sets)
+    return {
+        metric: sum(scores[metric] * scores["words"] for scores in sets) / words
+        for metric in ("uas", "las")
+    }
 
 
 def _check_same_words(truth: Sentence | None, guess: Sentence | None) -> None:

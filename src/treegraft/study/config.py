@@ -8,6 +8,7 @@ from pydantic import (
     BeforeValidator,
     Field,
     NonNegativeInt,
+    PositiveFloat,
     PositiveInt,
     field_validator,
     model_validator,
@@ -15,13 +16,21 @@ from pydantic import (
 
 from treegraft.downloads.catalogue import source_names
 from treegraft.errors import InputError, suggest
-from treegraft.settings import SYSTEMS, OneOrMore, Record, Several, System
+from treegraft.settings import (
+    Changes,
+    Code,
+    Name,
+    OneOrMore,
+    Rate,
+    Record,
+    Several,
+    System,
+    with_dropouts,
+)
+from treegraft.systems import SYSTEMS
 
-# These become parts of paths and of column names.
-Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.+-]*$")]
-# YAML reads an unquoted `no` as false.
-Code = Annotated[Name, BeforeValidator(lambda code: "no" if code is False else code)]
-Changes = Annotated[dict[str, Any], BeforeValidator(lambda changes: changes or {})]
+Sweep = tuple[tuple[str, str | float], ...]  # settings and their values
+TABLE1_SYSTEMS = ("biaffine", "multitask", "bert")
 
 
 def treebank_name(treebank: str) -> str:
@@ -41,6 +50,7 @@ class Language(Record):
     family: str
     treebanks: OneOrMore[str]
     has_dev: bool = True
+    split_dev: PositiveInt | None = None
     text: Path | None = None
     tagger: Path | None = None
     parallel: OneOrMore[str] | None = None
@@ -55,6 +65,14 @@ class Language(Record):
                 "treebanks: two have the same name, so their scores could not be told apart"
             )
         return self
+
+    @property
+    def name(self) -> str:
+        return "+".join(map(treebank_name, self.treebanks))
+
+    @property
+    def trained_on(self) -> str:
+        return f"dev less {self.split_dev}" if self.split_dev else "train"
 
 
 class TextOptions(Record):
@@ -128,6 +146,22 @@ class RoundOverride(Record):
         return self
 
 
+class UniversalOptions(Record):
+    languages: OneOrMore[Code]
+    systems: OneOrMore[Name] = ("arcswift-plain", "arcswift-detector", "arcswift")
+    main_system: Name = "arcswift"
+    dropouts: OneOrMore[Rate] = (0.05, 0.5)
+    detector_learning_rates: OneOrMore[PositiveFloat] = (0.1, 0.01, 0.001)
+    detector_sizes: OneOrMore[PositiveInt] = (5,)
+    decoders_on: Code = "en"
+
+    @model_validator(mode="after")
+    def _several_languages(self) -> Self:
+        if not 1 < len(self.languages) == len(set(self.languages)):
+            raise ValueError("languages: list at least two, each once")
+        return self
+
+
 class Study(Record):
     name: Name = "study"
     notice: str = ""
@@ -135,9 +169,10 @@ class Study(Record):
     store: Path = Path("results/store")
     ud_release: str = "2.2"
     languages: dict[Code, Language]
-    source: Code = "en"
+    source: OneOrMore[Code] = ("en",)
     targets: Several[Code] = ()
     monolingual: Several[Code] = ()
+    universal: UniversalOptions | None = None
     repeats: PositiveInt = 1
     train_sentences: PositiveInt | None = None
     dev_sentences: PositiveInt | None = None
@@ -148,7 +183,7 @@ class Study(Record):
     downloads: DownloadOptions = Field(default_factory=DownloadOptions)
     settings: Changes = Field(default_factory=dict)
     systems: dict[Name, Changes] = Field(
-        default_factory=lambda: {name: dict[str, Any]() for name in SYSTEMS}
+        default_factory=lambda: {name: dict[str, Any]() for name in TABLE1_SYSTEMS}
     )
     round_overrides: Several[RoundOverride] = ()
 
@@ -178,26 +213,33 @@ class Study(Record):
 
     @model_validator(mode="after")
     def _check_names_and_settings(self) -> Self:
-        _require("source", [self.source], self.languages)
+        _require("source", self.source if self.targets else (), self.languages)
         _require("targets", self.targets, self.languages)
         _require("monolingual", self.monolingual, self.languages)
-        if self.source in self.targets:
-            raise ValueError(f"targets: '{self.source}' is the source; list it under monolingual")
-        if not self.systems or not (self.targets or self.monolingual):
+        for code in set(self.source) & set(self.targets):
+            raise ValueError(f"targets: '{code}' is the source; list it under monolingual")
+        names = set(self.systems)
+        if universal := self.universal:
+            _require("universal.languages", universal.languages, self.languages)
+            _require("universal.decoders_on", [universal.decoders_on], self.languages)
+            _require("universal.systems", universal.systems, {*SYSTEMS, *names})
+            _require("universal.main_system", [universal.main_system], {*SYSTEMS, *names})
+            names |= {*universal.systems, universal.main_system}
+        elif not self.systems or not (self.targets or self.monolingual):
             raise ValueError("nothing to run; list systems, and targets or monolingual languages")
         # A transformer can come from a preset, so fine_tune alone is no fault yet.
         System.checked({"transformer": "any"} | self.settings, "settings")
         for index, override in enumerate(self.round_overrides):
             key = f"round_overrides.{index}"
-            _require(f"{key}.system", filter(None, [override.system]), self.systems)
+            _require(f"{key}.system", filter(None, [override.system]), names)
             _require(f"{key}.target", filter(None, [override.target]), self.languages)
             System.checked({"transformer": "any"} | override.set, f"{key}.set")
-        for name in self.systems:
+        for name in sorted(names):
             System.checked(self._changes(name), f"systems.{name}")
         return self
 
     def _changes(self, name: str, derived: tuple[str, ...] = ()) -> dict[str, Any]:
-        """The study's settings, then the built-in system's, then those of each derived one."""
+        """The built-in system around the study's settings, then the changes of each derived one."""
         own = dict(self.systems.get(name, {}))
         if (base := own.pop("base", None)) is None:
             if name not in SYSTEMS:
@@ -205,20 +247,22 @@ class Study(Record):
                     f"systems.{name}: not a built-in system; give it a `base`, "
                     f"or {suggest(name, SYSTEMS)}"
                 )
-            return self.settings | SYSTEMS[name] | own
+            return SYSTEMS[name].around(self.settings) | own
         _require(f"systems.{name}.base", [str(base)], {*SYSTEMS, *self.systems})
         if base in (name, *derived):
             raise InputError(f"systems.{name}.base: '{base}' would be derived from itself")
         return self._changes(base, (name, *derived)) | own
 
-    def system(self, name: str, target: str, round_: int) -> System:
-        """A system's settings in one round of one experiment."""
+    def system(self, name: str, target: str, round_: int, swept: Sweep = ()) -> System:
+        """A system's settings in one round of one experiment. A sweep has the last word."""
         changes = self._changes(name)
         for override in self.round_overrides:
             applies = override.system in (None, name) and override.target in (None, target)
             if applies and override.round == round_:
                 changes |= override.set
-        return System.checked(changes, f"config: round {round_} of {name}")
+        return System.checked(
+            changes | with_dropouts(dict(swept)), f"config: round {round_} of {name}"
+        )
 
 
 def _require(key: str, names: Iterable[str], known: Mapping[str, object] | set[str]) -> None:

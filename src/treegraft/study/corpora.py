@@ -27,8 +27,14 @@ class CorpusPlanner:
         self, code: str, split: str, sentences: int | None = None, only: str | None = None
     ) -> str:
         """One split of a language's treebanks, merged, or a sample of it."""
-        treebanks = [only] if only else self.study.languages[code].treebanks
+        language, skip = self.study.languages[code], 0
+        treebanks = [only] if only else language.treebanks
         label = f"{'+'.join(map(treebank_name, treebanks))} {split}"
+        if (held := language.split_dev) and split != "test" and not only:
+            if split == "train":
+                label, split, skip = f"{label} (from dev)", "dev", held
+            else:
+                sentences = min(held, sentences or held)
         files = [
             file for name in treebanks for file in self.sources.treebank(code, name, split, True)
         ]
@@ -36,9 +42,17 @@ class CorpusPlanner:
             raise InputError(
                 f"config: the study needs {label}, but there is no *{split}.conllu for it"
             )
-        seed = self.study.data_seed if sentences else None
-        recipe = recipes.PrepareTreebank(files=tuple(files), sentences=sentences, seed=seed)
+        seed = self.study.data_seed if sentences or skip else None
+        recipe = recipes.PrepareTreebank(
+            files=tuple(files), sentences=sentences, seed=seed, skip=skip
+        )
         return self.store.add(recipe, label)
+
+    def train(self, code: str) -> str:
+        return self.treebank(code, "train", self.study.train_sentences)
+
+    def dev(self, code: str) -> str:
+        return self.treebank(code, "dev", self.study.dev_sentences)
 
     def _scored(self, code: str) -> Sequence[str]:
         """The dev and test sets, whose sentences must stay out of all text."""

@@ -33,9 +33,16 @@ class DataPlanner:
         members: Sequence[ModelSettings],
         weight: float = 1.0,
         same_words: str | None = None,
+        named: bool = False,
     ) -> recipes.Data:
-        """What `members` need to read `corpus`. It shares features with the corpus `same_words`."""
+        """What `members` need to read `corpus`, and its language if that is to be `named`.
+
+        It shares features with the corpus `same_words`.
+        """
         sources = dict.fromkeys(filter(None, (member.frozen_features for member in members)))
         features = tuple(self._features(same_words or corpus, source) for source in sources)
         vectors = self.vectors(code) if any(member.word_vectors for member in members) else None
-        return recipes.Data(corpus=corpus, vectors=vectors, features=features, weight=weight)
+        language = code if named else ""
+        return recipes.Data(
+            corpus=corpus, vectors=vectors, features=features, weight=weight, language=language
+        )

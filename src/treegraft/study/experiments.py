@@ -5,42 +5,62 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 
-from treegraft.settings import MemberChange, MemberSettings, System
+from treegraft.errors import InputError
+from treegraft.settings import DetectorSettings, MemberChange, MemberSettings, System
 from treegraft.study import recipes
-from treegraft.study.config import Study, treebank_name
+from treegraft.study.config import Study, Sweep, treebank_name
 from treegraft.study.data import DataPlanner
 from treegraft.training.self_training import confidence, member_count
+
+UNIVERSAL = "universal"
 
 
 @dataclass(frozen=True)
 class Experiment:
-    """One repeat of one system. It is monolingual where the target is the source."""
+    """One repeat of one system. Without a `transfer` target, it parses its own sources."""
 
     system: str
-    source: str
-    target: str
+    sources: tuple[str, ...]
+    transfer: str | None
     repeat: int
+    swept: Sweep = ()
+
+    @property
+    def universal(self) -> bool:
+        return not self.transfer and len(self.sources) > 1
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return (self.transfer,) if self.transfer else self.sources
+
+    @property
+    def source(self) -> str:
+        return UNIVERSAL if self.universal else "+".join(self.sources)
+
+    @property
+    def target(self) -> str:
+        return self.transfer or self.source
+
+    @property
+    def name(self) -> str:
+        return ",".join([self.system, *(f"{key}={value}" for key, value in self.swept)])
 
     @property
     def pair(self) -> str:
-        return f"{self.source}-{self.target}"
+        return UNIVERSAL if self.universal else f"{self.source}-{self.target}"
 
     @property
     def label(self) -> str:
-        return f"{self.system} {self.pair} repeat {self.repeat}"
-
-    @property
-    def monolingual(self) -> bool:
-        return self.source == self.target
+        return f"{self.name} {self.pair} repeat {self.repeat}"
 
 
-def experiments_of(study: Study) -> Iterator[Experiment]:
-    pairs = [(code, code) for code in study.monolingual]
-    pairs += [(study.source, code) for code in study.targets]
+def table1_experiments(study: Study) -> Iterator[Experiment]:
+    pairs: list[tuple[tuple[str, ...], str | None]] = [((c,), None) for c in study.monolingual]
+    pairs += [(tuple(dict.fromkeys(study.source)), code) for code in study.targets]
     for system in study.systems:
-        for source, target in dict.fromkeys(pairs):
+        for sources, target in dict.fromkeys(pairs):
             for repeat in range(1, study.repeats + 1):
-                yield Experiment(system, source, target, repeat)
+                yield Experiment(system, sources, target, repeat)
 
 
 def member_seed(seed: int, repeat: int, round_: int, member: int) -> int:
@@ -56,6 +76,7 @@ class _Taught:
     team: recipes.Team
     settings: Sequence[MemberSettings]
     scores: str
+    detector: str | None
     label: str
 
 
@@ -63,23 +84,29 @@ class ExperimentPlanner:
     def __init__(self, experiment: Experiment, data: DataPlanner) -> None:
         self.experiment = experiment
         self.data = data
-        self.store, self.study = data.store, data.study
-        self.train = data.corpora.treebank(experiment.source, "train", self.study.train_sentences)
-        self.dev = data.corpora.treebank(experiment.source, "dev", self.study.dev_sentences)
+        self.store, self.study, self.corpora = data.store, data.study, data.corpora
+
+    def system(self, round_: int) -> System:
+        experiment = self.experiment
+        return self.study.system(experiment.system, experiment.target, round_, experiment.swept)
 
     def rounds(self) -> Iterator[recipes.Round]:
-        experiment, teacher = self.experiment, None
-        source, target = (self.study.languages[c] for c in (experiment.source, experiment.target))
+        experiment, teacher, languages = self.experiment, None, self.study.languages
+        families = {languages[code].family for code in experiment.sources}
         for number in count(1):
-            system = self.study.system(experiment.system, experiment.target, number)
-            weight = confidence(system, number, source.family == target.family)
+            system = self.system(number)
+            weight = confidence(system, number, languages[experiment.targets[0]].family in families)
             students = self._train(system, number, teacher, weight)
-            last = experiment.monolingual or number >= system.rounds
+            last = not experiment.transfer or number >= system.rounds
             uses_vectors = any(member.word_vectors for member in students.settings)
             yield recipes.Round(
                 team=students.team,
                 confidence=weight if teacher else None,
-                vectors=self.data.vectors(experiment.target) if uses_vectors else None,
+                vectors={
+                    code if experiment.universal else "": self.data.vectors(code)
+                    for code in (experiment.targets if uses_vectors else ())
+                },
+                detector=students.detector,
                 scores=students.scores,
                 decision=None if last or not teacher else self._decide(system, teacher, students),
             )
@@ -87,62 +114,93 @@ class ExperimentPlanner:
                 return
             teacher = students
 
+    def detector(self) -> str:
+        experiment, system = self.experiment, self.system(1)
+        recipe = recipes.TrainDetector(
+            settings=DetectorSettings.part_of(system),
+            seed=member_seed(system.seed, experiment.repeat, 0, 0),
+            revision=system.revision,
+            train=tuple((code, self.corpora.train(code)) for code in experiment.sources),
+            dev={code: self.corpora.dev(code) for code in experiment.sources},
+        )
+        return self.store.add(recipe, experiment.label)
+
+    def _inputs(self, corpus: str, code: str, members: Sequence[MemberSettings]) -> recipes.Data:
+        return self.data.inputs(corpus, code, members, named=self._names_languages(members))
+
+    def _names_languages(self, members: Sequence[MemberSettings]) -> bool:
+        """Whether a sentence's language picks an embedding or a table of vectors."""
+        return self.experiment.universal and any(m.language_size or m.word_vectors for m in members)
+
     def _train(
         self, system: System, number: int, teacher: _Taught | None, weight: float
     ) -> _Taught:
-        experiment, source = self.experiment, self.experiment.source
-        label = f"{experiment.system} {experiment.pair if teacher else source}"
+        experiment, sources = self.experiment, self.experiment.sources
+        label = f"{experiment.name} {experiment.pair if teacher else experiment.source}"
         label += f" repeat {experiment.repeat} round {number}"
-        text = self.data.corpora.tagged_text(experiment.target) if teacher else None
+        text = self.corpora.tagged_text(experiment.target) if teacher else None
         guesses = self._label(teacher, text) if teacher and text else None
 
         members, weights, all_settings = [], [], []
-        for position in range(1 if experiment.monolingual else member_count(system, number)):
+        for position in range(member_count(system, number) if experiment.transfer else 1):
             change = (*system.member_settings[position:], MemberChange())[0]
             settings = self._member_settings(system, change, number, position + 1)
-            train = [self.data.inputs(self.train, source, [settings])]
+            train = [self._inputs(self.corpora.train(code), code, [settings]) for code in sources]
             if guesses:
                 train.append(self.data.inputs(guesses, experiment.target, [settings], weight, text))
-            dev = self.data.inputs(self.dev, source, [settings])
+            dev = [self._inputs(self.corpora.dev(code), code, [settings]) for code in sources]
             tuned = settings.transformer if settings.fine_tune else None
             recipe = recipes.TrainMember(
                 settings=settings,
                 revision=system.revision,
                 train=tuple(train),
-                dev=dev,
+                dev=tuple(dev),
                 download=self.data.transformer(tuned)[1] if tuned else None,
             )
             members.append(self.store.add(recipe, f"{label} member {position + 1}"))
             weights.append(change.weight)
             all_settings.append(settings)
+        if len({settings.decoder for settings in all_settings}) > 1:
+            raise InputError(f"config: {label}: an ensemble's members must have the same decoder")
 
         team = recipes.Team(members=tuple(members), weights=tuple(weights))
-        return _Taught(team, all_settings, self._score(team, all_settings, number), label)
+        detector = self.detector() if self._names_languages(all_settings) else None
+        recipe_of_scores = recipes.ScoreRound(
+            team=team,
+            source_devs={c: self._inputs(self.corpora.dev(c), c, all_settings) for c in sources},
+            tests={name: self._inputs(*test, all_settings) for name, test in self._tests().items()},
+            detector=detector,
+        )
+        scores = self.store.add(recipe_of_scores, f"{experiment.label} round {number}")
+        return _Taught(team, all_settings, scores, detector, label)
 
-    def _score(self, team: recipes.Team, settings: Sequence[MemberSettings], round_: int) -> str:
-        experiment, target = self.experiment, self.experiment.target
-        tests = {
-            treebank_name(name): self.data.inputs(
-                self.data.corpora.treebank(target, "test", only=name), target, settings
-            )
-            for name in self.study.languages[target].treebanks
+    def _tests(self) -> dict[str, tuple[str, str]]:
+        """Each test set and its language."""
+        if self.experiment.universal:
+            return {c: (self.corpora.treebank(c, "test"), c) for c in self.experiment.sources}
+        code = self.experiment.target
+        return {
+            treebank_name(name): (self.corpora.treebank(code, "test", only=name), code)
+            for name in self.study.languages[code].treebanks
         }
-        source_dev = self.data.inputs(self.dev, experiment.source, settings)
-        recipe = recipes.ScoreRound(team=team, source_dev=source_dev, tests=tests)
-        return self.store.add(recipe, f"{experiment.label} round {round_}")
 
     def _member_settings(
         self, system: System, change: MemberChange, round_: int, member: int
     ) -> MemberSettings:
-        where = f"config: member_settings of member {member} of {self.experiment.system}"
+        experiment = self.experiment
+        where = f"config: member_settings of member {member} of {experiment.system}"
         settings = MemberSettings.checked(dict(MemberSettings.part_of(system)) | change.set, where)
-        seed = member_seed(settings.seed, self.experiment.repeat, round_, member)
         if transformer := settings.transformer:
-            if self.experiment.monolingual:
-                language = self.study.languages[self.experiment.source]
+            if not experiment.transfer and not experiment.universal:
+                language = self.study.languages[experiment.source]
                 transformer = language.monolingual_transformer or transformer
             transformer, _ = self.data.transformer(transformer)
-        return settings.model_copy(update={"seed": seed, "transformer": transformer}).in_effect()
+        resolved = {
+            "seed": member_seed(settings.seed, experiment.repeat, round_, member),
+            "transformer": transformer,
+            "language_size": settings.language_size if experiment.universal else 0,
+        }
+        return settings.model_copy(update=resolved).in_effect()
 
     def _label(self, teacher: _Taught, text: str) -> str:
         data = self.data.inputs(text, self.experiment.target, teacher.settings)
@@ -154,7 +212,7 @@ class ExperimentPlanner:
             return None
         previous, current = teacher.scores, students.scores
         if system.stop_on == "target_change":
-            text = self.data.corpora.tagged_text(self.experiment.target, held_out=True)
+            text = self.corpora.tagged_text(self.experiment.target, held_out=True)
             previous, current = self._label(teacher, text), self._label(students, text)
         recipe = recipes.DecideRound(
             on=system.stop_on, threshold=system.stop_threshold, previous=previous, current=current

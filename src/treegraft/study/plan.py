@@ -7,13 +7,19 @@ from treegraft.downloads import catalogue
 from treegraft.errors import InputError, suggest
 from treegraft.files import read_json
 from treegraft.study import recipes
-from treegraft.study.config import Study, treebank_name
+from treegraft.study.config import Study
 from treegraft.study.data import DataPlanner
-from treegraft.study.experiments import Experiment, ExperimentPlanner, experiments_of
+from treegraft.study.experiments import (
+    UNIVERSAL,
+    Experiment,
+    ExperimentPlanner,
+    table1_experiments,
+)
 from treegraft.study.results import Entry, Request
 from treegraft.study.store import Store
+from treegraft.study.universal import UniversalPlan
 
-NEED_MEMBERS = ("train_member", "label_text", "score_round", "decide_round", "finish_experiment")
+NEED_TRAINING = ("train_member", "train_detector", "label_text", "score_", "decide_", "finish_")
 
 
 class Plan:
@@ -21,17 +27,37 @@ class Plan:
 
     def __init__(self, study: Study, store: Store) -> None:
         self.study, self.store = study, store
-        data = DataPlanner(self.study, self.store)
+        self._data = DataPlanner(study, store)
         self.rounds: dict[Experiment, tuple[recipes.Round, ...]] = {}
         self.outcomes: dict[Experiment, str] = {}
-        for experiment in experiments_of(self.study):
-            rounds = self.rounds[experiment] = tuple(ExperimentPlanner(experiment, data).rounds())
-            outcome = recipes.FinishExperiment(rounds=rounds)
-            self.outcomes[experiment] = self.store.add(outcome, experiment.label)
+        self._table1 = {e: self._add(e) for e in table1_experiments(study)}
+        self.table1_downloads = self.downloads()
+        options = study.universal
+        self._universal = UniversalPlan(options, self._data, self._add).entries if options else {}
+
+    def _add(self, experiment: Experiment) -> Entry:
+        rounds = self.rounds[experiment] = tuple(ExperimentPlanner(experiment, self._data).rounds())
+        outcome = recipes.FinishExperiment(rounds=rounds)
+        self.outcomes[experiment] = self.store.add(outcome, experiment.label)
+        return self.entry(experiment)
+
+    def table1(self) -> dict[Experiment, Entry]:
+        if not self._table1:
+            raise InputError("config: Table 1 needs systems, and targets or monolingual languages")
+        return self._table1
+
+    def universal(self, table: str) -> list[Entry]:
+        if not self._universal:
+            raise InputError("config: the second paper's outputs need a `universal` section")
+        return self._universal[table]
+
+    @property
+    def has_table1(self) -> bool:
+        return bool(self._table1)
 
     def experiment(self, system: str, pair: str, repeat: int = 1) -> Experiment:
         """The experiment that a path names."""
-        by_name = {f"{e.system}/{e.pair}/repeat-{e.repeat}": e for e in self.outcomes}
+        by_name = {f"{e.name}/{e.pair}/repeat-{e.repeat}": e for e in self.outcomes}
         if (name := f"{system}/{pair}/repeat-{repeat}") not in by_name:
             raise InputError(f"the study has no experiment {name}; {suggest(name, by_name)}")
         return by_name[name]
@@ -40,51 +66,59 @@ class Plan:
         rounds = self.rounds[experiment]
         if not 1 <= number <= len(rounds):
             raise InputError(
-                f"{experiment.system}/{experiment.pair} has rounds 1 to {len(rounds)}, not {number}"
+                f"{experiment.name}/{experiment.pair} has rounds 1 to {len(rounds)}, not {number}"
             )
         return rounds[number - 1]
 
-    def conditions(self, experiment: Experiment) -> dict[str, Any]:
-        """What stands beside each of an experiment's scores."""
+    def entry(self, experiment: Experiment) -> Entry:
+        """An experiment's outcome, and what stands beside each of its scores."""
         languages = self.study.languages
-        used = languages[experiment.source].treebanks + languages[experiment.target].treebanks
-        return {
+        codes = experiment.sources + experiment.targets
+        from_ud = any("/" not in name for code in codes for name in languages[code].treebanks)
+        conditions = {
             "study": self.study.name,
             "system": experiment.system,
+            **dict(experiment.swept),
             "source": experiment.source,
             "target": experiment.target,
             "repeat": experiment.repeat,
-            "source_treebank": self._treebanks(experiment.source),
-            "ud_release": self.study.ud_release if any("/" not in name for name in used) else None,
+            "source_treebank": "+".join(languages[code].name for code in experiment.sources),
+            "ud_release": self.study.ud_release if from_ud else None,
         }
+        return Entry(ref=self.outcomes[experiment], conditions=conditions)
 
-    def describe(self, *experiments: Experiment, **more: Any) -> str:
+    def describe(self, *entries: Entry, **more: Any) -> str:
         """A `Request` as a rule's parameter. Snakemake compares only a string reliably."""
-        entries = [Entry(ref=self.outcomes[e], conditions=self.conditions(e)) for e in experiments]
-        request = Request(store=self.store.root, notice=self.study.notice, entries=entries, **more)
-        return request.model_dump_json()
+        notice = self.study.notice
+        return Request(
+            store=self.store.root, notice=notice, entries=entries, **more
+        ).model_dump_json()
 
     def describe_table1(self, partial: bool = False) -> str:
         """With `partial`, of the experiments that are finished now."""
-        shown = {*self.study.targets, *self.study.monolingual}
-        treebanks = {code: self._treebanks(code) for code in self.study.languages if code in shown}
-        gaps = {e: None for e, ref in self.outcomes.items() if partial and not self.store.has(ref)}
+        shown, entries = {*self.study.targets, *self.study.monolingual}, self.table1()
+        gaps = {e: None for e in entries if partial and not self.store.has(entries[e].ref)}
         return self.describe(
-            *(experiment for experiment in self.outcomes if experiment not in gaps),
-            treebanks=treebanks,
+            *(entry for experiment, entry in entries.items() if experiment not in gaps),
+            treebanks={c: own.name for c, own in self.study.languages.items() if c in shown},
             systems=list(self.study.systems),
             gaps=[(gap.system, gap.source, gap.target) for gap in gaps],
         )
 
-    def _treebanks(self, code: str) -> str:
-        return "+".join(map(treebank_name, self.study.languages[code].treebanks))
+    def describe_universal(self, table: str) -> str:
+        entries, languages = self.universal(table), self.study.languages
+        return self.describe(
+            *entries,
+            treebanks={code: language.name for code, language in languages.items()},
+            trained_on={code: language.trained_on for code, language in languages.items()},
+        )
 
     def downloads(self) -> list[str]:
         return [ref for ref in self.store.planned if ref.startswith("download_")]
 
     def data(self) -> list[str]:
         """Every job that needs no trained parser."""
-        return [ref for ref in self.store.planned if not ref.startswith(NEED_MEMBERS)]
+        return [ref for ref in self.store.planned if not ref.startswith(NEED_TRAINING)]
 
     def download_notice(self) -> str:
         """What the study has yet to download, with sizes and licences; empty if nothing."""
@@ -112,7 +146,11 @@ class Plan:
         return lines
 
     def parser_folders(self) -> list[str]:
-        return [f"results/parsers/{e.system}/{e.pair}" for e in self.outcomes if e.repeat == 1]
+        return [f"results/parsers/{e.system}/{e.pair}" for e in self.table1() if e.repeat == 1]
+
+    def universal_folders(self) -> list[str]:
+        systems = self.study.universal.systems if self.study.universal else ()
+        return [f"results/parsers/{system}/{UNIVERSAL}" for system in systems]
 
 
 def needed_for(store: Store, ref: str, wait_for: Callable[[str], object]) -> list[str]:

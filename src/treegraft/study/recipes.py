@@ -8,7 +8,7 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import AfterValidator
 
 from treegraft.downloads.catalogue import Remote
-from treegraft.settings import FeatureSource, MemberSettings, Record
+from treegraft.settings import DetectorSettings, FeatureSource, MemberSettings, Record
 
 
 class _Ref(str):
@@ -21,6 +21,7 @@ Ref = Annotated[str, AfterValidator(_Ref)]
 FILE = "file"
 KEY_LENGTH = 20
 CORPUS, TEXT, TAGGER = "corpus.conllu", "text.txt", "tagger.udpipe"
+LINKS, ENGLISH, FOREIGN = "training.align", "training.en", "training.foreign"
 
 
 class Recipe(Record):
@@ -100,6 +101,7 @@ class PrepareTreebank(Recipe):
     files: tuple[Ref, ...]
     sentences: int | None = None
     seed: int | None = None
+    skip: int = 0
 
 
 class TrainTagger(Recipe):
@@ -197,6 +199,7 @@ class Data(Record):
     vectors: Ref | None
     features: tuple[Ref, ...]
     weight: float = 1.0
+    language: str = ""  # only for a parser of several
 
 
 class TrainMember(Recipe):
@@ -204,8 +207,24 @@ class TrainMember(Recipe):
     settings: MemberSettings
     revision: int
     train: tuple[Data, ...]
-    dev: Data
+    dev: tuple[Data, ...]
     download: Ref | None = None  # of a transformer to fine-tune
+
+
+class TrainDetector(Recipe):
+    rule = "train_detector"
+    settings: DetectorSettings
+    seed: int
+    revision: int
+    train: tuple[tuple[str, Ref], ...]  # languages and their treebanks, in order
+    dev: dict[str, Ref]
+
+
+class ScoreDetector(Recipe):
+    rule = "score_detector"
+    detector: Ref
+    dev: dict[str, Ref]
+    tests: dict[str, Ref]
 
 
 class Team(Record):
@@ -226,8 +245,9 @@ class ScoreRound(Recipe):
 
     rule = "score_round"
     team: Team
-    source_dev: Data
-    tests: dict[str, Data]  # by treebank
+    source_devs: dict[str, Data]  # by language
+    tests: dict[str, Data]  # by treebank, or by language for a universal parser
+    detector: Ref | None = None
 
 
 class DecideRound(Recipe):
@@ -243,7 +263,8 @@ class DecideRound(Recipe):
 class Round(Record):
     team: Team
     confidence: float | None
-    vectors: Ref | None  # the target's
+    vectors: dict[str, Ref]  # the target's, as a `Parser` holds them
+    detector: Ref | None
     scores: Ref
     decision: Ref | None
 

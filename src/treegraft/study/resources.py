@@ -27,6 +27,7 @@ FIXED = {
     "train_vectors": Needs(4000, 240),
     "project_vectors": Needs(4000, 60),
     "map_vectors": Needs(4000, 60),
+    "train_detector": Needs(4000, 240),
 }
 
 
@@ -35,7 +36,7 @@ def needs(store: Store, ref: str, gpu: bool) -> Needs:
 
     def words(*corpora: str) -> float:
         paths = (store.path(corpus, recipes.CORPUS) for corpus in corpora)
-        return sum(path.stat().st_size for path in paths) / BYTES_PER_WORD
+        return sum(path.stat().st_size for path in paths if path.exists()) / BYTES_PER_WORD
 
     recipe = store.recipe(ref, recipes.Recipe)
     if isinstance(recipe, recipes.TrainMember):
@@ -52,7 +53,7 @@ def needs(store: Store, ref: str, gpu: bool) -> Needs:
         data = (
             [recipe.data]
             if isinstance(recipe, recipes.LabelText)
-            else [recipe.source_dev, *recipe.tests.values()]
+            else [*recipe.source_devs.values(), *recipe.tests.values()]
         )
         members = len(recipe.team.members)
         work = 5e7 * members * words(*(part.corpus for part in data))

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import Field
 
 from treegraft.files import read_json
+from treegraft.reporting.scores import union
 from treegraft.settings import Record
 from treegraft.study import recipes
 from treegraft.study.store import Store
@@ -16,7 +17,8 @@ SCORING = {"track": "gold UPOS", "punctuation": "counted", "subtypes": "ignored"
 
 
 class Entry(Record):
-    ref: str  # of a `FinishExperiment`
+    ref: str  # of a `FinishExperiment`, but in the tables of data and of detectors
+    also: str | None = None
     conditions: dict[str, Any]
 
 
@@ -25,9 +27,10 @@ class Request(Record):
 
     store: Path
     notice: str
-    entries: list[Entry]
+    entries: tuple[Entry, ...]
     round: int | None = None
     treebanks: dict[str, str] = Field(default_factory=dict)  # a table's rows
+    trained_on: dict[str, str] = Field(default_factory=dict)
     systems: tuple[str, ...] = ()
     gaps: tuple[tuple[str, str, str], ...] = ()  # system, source and target of unfinished runs
 
@@ -39,14 +42,10 @@ class Request(Record):
 def round_scores(store: Store, round_: recipes.Round) -> dict[str, Any]:
     """What a round's `scores.json` holds. `uas` and `las` are over all its test sets' words."""
     tests = read_json(store.path(round_.scores, "tests.json"))
-    source_dev = read_json(store.path(round_.scores, "source_dev.json"))
-    words = sum(test["words"] for test in tests.values())
-    union = {
-        metric: sum(test[metric] * test["words"] for test in tests.values()) / words
-        for metric in ("uas", "las")
-    }
+    devs = read_json(store.path(round_.scores, "source_devs.json"))
     setup = {"members": len(round_.team.members), "confidence": round_.confidence}
-    return union | setup | SCORING | {"source_dev": source_dev, "tests": tests}
+    details = {"source_dev": union(devs.values()), "source_devs": devs, "tests": tests}
+    return union(tests.values()) | setup | SCORING | details
 
 
 def finished_rounds(store: Store, ref: str) -> tuple[tuple[recipes.Round, ...], str]:

@@ -92,6 +92,10 @@ class Store:
     def marker(self, ref: str) -> Path:
         return self.root.joinpath(ref, "done")
 
+    def state_file(self, recipe: Recipe) -> Path:
+        """Where unfinished training keeps its state."""
+        return self.root / recipe.ref() / RESUME / "state.pt"
+
     def path(self, ref: str, name: str = "") -> Path:
         """A job's result folder or a file in it; or a local file, if it is still as planned."""
         kind, key, *file = ref.split("/")

@@ -1,7 +1,8 @@
-"""Training one member."""
+"""The one training loop, for parsers and for the language detector."""
 
 import signal
 import time
+from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from copy import deepcopy
@@ -13,49 +14,60 @@ from typing import Any
 import numpy as np
 import torch
 
-from treegraft.corpus.conllu import universal_relation
 from treegraft.errors import InputError
-from treegraft.model.batches import Batch, Dataset, group_by_length
-from treegraft.model.corpus import Corpus
-from treegraft.model.ensemble import Ensemble
-from treegraft.model.network import Blueprint, Network
-from treegraft.model.objectives import MultitaskLoss
-from treegraft.model.vocabulary import Vocabularies, by_frequency, count_values
+from treegraft.model.corpus import Indices
+from treegraft.model.learner import Learner
 from treegraft.progress import report, track
-from treegraft.settings import MemberSettings, ModelSettings
+from treegraft.settings import LoopSettings
 from treegraft.training.state import deferred_sigterm, load_state, save_state
 
-STATEFUL = ("loss", "optimiser", "schedule")
+STATEFUL = ("optimiser", "schedule")
+
+
+class Task(Learner):
+    """A network, its data and its loss. Weights outside `network` serve only in training."""
+
+    network: Learner
+    size: int  # the words or sentences that an epoch's loss is a sum over
+
+    def __init__(self, settings: LoopSettings) -> None:
+        super().__init__()
+        self.settings = settings
+        torch.manual_seed(settings.seed)
+
+    @abstractmethod
+    def batches(self, rng: np.random.Generator) -> list[Indices]:
+        """Those of one epoch."""
+
+    @abstractmethod
+    def forward(self, batch: Indices) -> torch.Tensor:
+        """The loss. Any random choice must be torch's."""
+
+    @abstractmethod
+    def dev_scores(self) -> dict[str, float]:
+        """The last one chooses the best epoch."""
 
 
 @dataclass(frozen=True)
 class Epoch:
     number: int
-    loss: float  # for each word
-    dev_uas: float
-    dev_las: float
+    loss: float
+    dev: dict[str, float]
     seconds: float
 
 
 class Trainer:
-    """A network with all that trains it. Every random choice follows from `settings.seed`."""
+    """Every random choice follows from the seed in the task's settings."""
 
-    def __init__(
-        self, train: Sequence[Corpus], settings: MemberSettings, device: torch.device
-    ) -> None:
-        torch.manual_seed(settings.seed)
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self.settings = settings = task.settings
         self.rng = np.random.default_rng(settings.seed)
-        self.settings = settings
-        self.network = Network(_blueprint(train, ModelSettings.part_of(settings))).to(device)
-        counts = count_values(corpus.forms for corpus in train)
-        lm_words = by_frequency(counts, at_least=2)[: settings.masked_lm_vocabulary]
-        self.data = Dataset(train, self.network.blueprint.vocabularies, settings, lm_words)
-        self.loss = MultitaskLoss(self.network, settings, len(lm_words)).to(device)
-
-        own, pretrained = list(self.loss.parameters()), list[torch.nn.Parameter]()
-        for name, parameter in self.network.named_parameters():
+        own, pretrained = list[torch.nn.Parameter](), list[torch.nn.Parameter]()
+        by_name = sorted(task.named_parameters(), key=lambda item: item[0].startswith("network."))
+        for name, parameter in by_name:
             if parameter.requires_grad:
-                (pretrained if name.startswith("transformer.") else own).append(parameter)
+                (pretrained if name.startswith("network.transformer.") else own).append(parameter)
         self.parameters = own + pretrained
         groups: list[dict[str, Any]] = [
             {"params": own},
@@ -71,20 +83,16 @@ class Trainer:
         self.schedule = torch.optim.lr_scheduler.ExponentialLR(self.optimiser, settings.decay)
         self.history: list[Epoch] = []
         self.best_weights: dict[str, torch.Tensor] = {}
-        self.steps, self.total = 0, torch.zeros((), device=device)  # of the current epoch
+        self.steps, self.total = 0, torch.zeros((), device=task.device)  # of the current epoch
 
     def run_epoch(self, stop: Callable[[], bool]) -> float | None:
-        """Go on with the epoch. Gives a word's mean loss, or None if `stop` cut it short."""
-        self.network.train()
-        self.loss.train()
-        lengths, settings = self.data.lengths, self.settings
+        """Go on with the epoch. Gives its mean loss, or None if `stop` cut it short."""
+        self.task.train()
         rng = deepcopy(self.rng)  # `self.rng` stays at the epoch's start until that is over
-        groups = group_by_length(lengths, settings.batch_words, settings.batch_sentences, rng)
-        # One divisor for all batches, or words in short sentences would count for more.
-        words_per_batch = float((lengths - 1).sum()) / len(groups)
+        groups = self.task.batches(rng)
         for group in track(groups[self.steps :], "batches", len(groups) - self.steps):
-            batch = self.data.batch(group).to(self.network.device)
-            self.total += self._step(batch, words_per_batch)
+            # One divisor for all batches, or words in short sentences would count for more.
+            self.total += self._step(group, self.task.size / len(groups))
             self.steps += 1
             if stop():
                 return None
@@ -93,10 +101,10 @@ class Trainer:
         return loss
 
     def state(self) -> dict[str, Any]:
-        on_gpu = self.network.device.type == "cuda"
+        on_gpu = self.task.device.type == "cuda"
         return {
             **{name: getattr(self, name).state_dict() for name in STATEFUL},
-            "weights": self.network.learnt_weights(),
+            "weights": self.task.learnt_weights(),
             "best_weights": self.best_weights,
             "history": [asdict(epoch) for epoch in self.history],
             "steps": self.steps,
@@ -109,13 +117,13 @@ class Trainer:
     def resume(self, state: dict[str, Any]) -> None:
         for name in STATEFUL:
             getattr(self, name).load_state_dict(state[name])
-        self.network.restore(state["weights"])
+        self.task.restore(state["weights"])
         self.best_weights, self.steps = state["best_weights"], state["steps"]
         self.history = [Epoch(**epoch) for epoch in state["history"]]
         self.total.copy_(state["total"])
         self.rng.bit_generator.state = state["numpy_rng"]
         torch.set_rng_state(state["torch_rng"])
-        if state["cuda_rng"] is not None and self.network.device.type == "cuda":
+        if state["cuda_rng"] is not None and self.task.device.type == "cuda":
             torch.cuda.set_rng_state(state["cuda_rng"])
 
     @property
@@ -124,22 +132,28 @@ class Trainer:
         since_best = done - best_epoch(self.history).number if done else 0
         return done >= settings.epochs or since_best >= settings.patience
 
-    def close_epoch(self, loss: float, dev: Corpus, start: float) -> None:
-        number = len(self.history) + 1
+    def close_epoch(self, loss: float, start: float) -> None:
+        number, settings = len(self.history) + 1, self.settings
         if not np.isfinite(loss):
-            raise InputError(f"the loss is {loss} in epoch {number}; lower learning_rate")
-        epoch = Epoch(number, loss, *_dev_scores(self.network, dev), time.monotonic() - start)
+            raise InputError(f"the loss is {loss} in epoch {number}; lower the learning rate")
+        epoch = Epoch(number, loss, self.task.eval().dev_scores(), time.monotonic() - start)
         self.history.append(epoch)
         if is_best := best_epoch(self.history) is epoch:
-            self.best_weights = self.network.learnt_weights()
+            self.best_weights = self.task.network.learnt_weights()
+        if (first := settings.anneal_after) and number in range(
+            first, settings.epochs, settings.anneal_every
+        ):
+            for group in self.optimiser.param_groups:
+                group["lr"] *= settings.anneal_factor
+        scores = ", ".join(f"{name} {score:.2f}" for name, score in epoch.dev.items())
         report(
-            f"epoch {number}: loss {loss:.3f}, dev UAS {epoch.dev_uas:.2f}, "
-            f"LAS {epoch.dev_las:.2f}, {epoch.seconds:.0f} s{', best' if is_best else ''}"
+            f"epoch {number}: loss {loss:.3f}, dev {scores}, "
+            f"{epoch.seconds:.0f} s{', best' if is_best else ''}"
         )
 
-    def _step(self, batch: Batch, divisor: float) -> torch.Tensor:
+    def _step(self, batch: Indices, divisor: float) -> torch.Tensor:
         self.optimiser.zero_grad()
-        loss = self.loss(self.network, batch) / divisor
+        loss = self.task(batch) / divisor
         loss.backward()
         torch.nn.utils.clip_grad_norm_(self.parameters, self.settings.clip, foreach=True)
         self.optimiser.step()
@@ -147,20 +161,12 @@ class Trainer:
         return loss.detach()
 
 
-def train_member(
-    train: Sequence[Corpus],
-    dev: Corpus,
-    settings: MemberSettings,
-    device: torch.device,
-    state_file: Path | None = None,
-) -> tuple[Network, list[Epoch]]:
-    """The network as it was after its best epoch on `dev`, and every epoch's figures.
+def train(task: Task, state_file: Path | None = None) -> list[Epoch]:
+    """Leave the task's network as it was after its best epoch.
 
     With a `state_file`, training resumes from it, and saves it each epoch and on SIGTERM.
     """
-    trainer = Trainer(train, settings, device)
-    words = int((trainer.data.lengths - 1).sum())
-    report(f"training on {len(trainer.data.lengths):,} sentences, {words:,} words, on {device}")
+    trainer = Trainer(task)
     if state_file and (state := load_state(state_file)):
         trainer.resume(state)
         report(f"resuming after {len(trainer.history)} epochs and {trainer.steps} batches")
@@ -168,44 +174,25 @@ def train_member(
         while not trainer.finished:
             start = time.monotonic()
             if (loss := trainer.run_epoch(terminated.is_set)) is not None:
-                trainer.close_epoch(loss, dev, start)
+                trainer.close_epoch(loss, start)
             if state_file:
                 save_state(state_file, trainer.state())
             if terminated.is_set():
                 report("terminated; the state is saved")
                 raise SystemExit(128 + signal.SIGTERM)
-    trainer.network.restore(trainer.best_weights)
-    return trainer.network.eval(), trainer.history
+    task.network.restore(trainer.best_weights)
+    task.eval()
+    return trainer.history
 
 
 def best_epoch(history: Sequence[Epoch]) -> Epoch:
-    return max(history, key=lambda epoch: epoch.dev_las)
+    return max(history, key=lambda epoch: [*epoch.dev.values()][-1])
 
 
-def account(settings: MemberSettings, history: Sequence[Epoch]) -> dict[str, Any]:
-    """How a member was trained, for its model folder."""
+def account(task: Task, history: Sequence[Epoch]) -> dict[str, Any]:
+    """How a network was trained."""
     return {
-        "settings": settings.model_dump(),
+        "settings": task.settings.model_dump(),
         "best_epoch": best_epoch(history).number,
         "epochs": [asdict(epoch) for epoch in history],
     }
-
-
-def _blueprint(train: Sequence[Corpus], settings: ModelSettings) -> Blueprint:
-    vectors, source = train[0].vectors, settings.frozen_features
-    return Blueprint(
-        settings=settings,
-        vector_size=vectors.shape[1] if settings.word_vectors and vectors is not None else 0,
-        feature_size=train[0].features[source].shape[1] if source else 0,
-        vocabularies=Vocabularies.of(train, settings),
-    )
-
-
-def _dev_scores(network: Network, dev: Corpus) -> tuple[float, float]:
-    trees = Ensemble([network]).predict(dev)
-    is_word = dev.forms.ids != 0
-    gold = np.array([universal_relation(name) for name in dev.relations.values])
-    attached = np.concatenate([heads for heads, _ in trees]) == dev.heads[is_word]
-    labels = np.array([universal_relation(name) for _, names in trees for name in names])
-    labelled = attached & (labels == gold[dev.relations.ids[is_word]])
-    return 100 * float(attached.mean()), 100 * float(labelled.mean())

@@ -12,12 +12,12 @@ from treegraft.files import atomic
 from treegraft.model.corpus import Corpus
 from treegraft.model.device import choose_device
 from treegraft.model.ensemble import Ensemble
-from treegraft.model.parser import Parser
+from treegraft.model.parser import ANY, Parser
 from treegraft.model.storage import export_parser
 from treegraft.model.transformer import Transformer
 from treegraft.progress import report
 from treegraft.settings import MemberSettings
-from treegraft.training.loop import account, best_epoch, train_member
+from treegraft.training.parsing import train_member
 from treegraft.vectors.formats import read_vectors
 
 MAX_VECTORS = 500_000  # the most frequent; the model folder holds them all
@@ -46,11 +46,11 @@ def train_parser(
             report("computing the transformer's features")
             transformer = Transformer(source).to(device).eval()
             corpora = [replace(c, features={source: transformer.embed(c)}) for c in corpora]
-        network, epochs = train_member(corpora[:1], corpora[1], settings, device)
-        about = {"treebanks": [path.name for path in treebanks]} | account(settings, epochs)
-        export_parser(Parser(Ensemble([network]), vectors), folder, about)
-    best = best_epoch(epochs)
-    report(f"saved epoch {best.number}, with dev LAS {best.dev_las:.2f}, in {output}")
+        network, account = train_member(corpora[:1], corpora[1:], settings, device)
+        about = {"treebanks": [path.name for path in treebanks]} | account
+        export_parser(Parser(Ensemble([network]), {ANY: vectors} if vectors else {}), folder, about)
+    best = account["epochs"][account["best_epoch"] - 1]
+    report(f"saved epoch {best['number']}, with dev LAS {best['dev']['LAS']:.2f}, in {output}")
 
 
 def _read(path: Path, settings: MemberSettings) -> list[Sentence]:
