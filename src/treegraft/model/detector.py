@@ -15,6 +15,7 @@ from treegraft.settings import Code, DetectorSettings, Record
 
 PADDING, UNSEEN = 0, 1  # the known characters count from 2
 BATCH_SENTENCES = 256
+DROPOUT = 0.1
 PUNCTUATION = re.compile(
     r"""[!-/:-@\[-`{-~\u00a1\u00ab\u00bb\u00bf\u060c\u061f\u0964\u2010-\u2027]"""
 )
@@ -58,7 +59,8 @@ class Detector(Learner):
         window, pooling = self.settings.detector_window, self.settings.detector_pooling
         ids = functional.pad(ids, (0, -ids.shape[1] % pooling))
         margins = window // 2, (window - 1) // 2
-        responses = self.filters(functional.pad(self.embedding(ids).transpose(1, 2), margins))
+        characters = functional.dropout(self.embedding(ids), DROPOUT, self.training)
+        responses = self.filters(functional.pad(characters.transpose(1, 2), margins))
         present = (ids != PADDING)[:, None].float()
         pooled = functional.max_pool1d(responses.relu() * present, pooling)
         pooled = pooled / present[..., ::pooling].sum(dim=2, keepdim=True).clamp(min=1)

@@ -55,7 +55,8 @@ class WordInputs(nn.Module):
             self.tags = nn.Embedding(len(vocabularies.tags) + 1, settings.upos_size, UNKNOWN)
         language_size = settings.language_size if vocabularies.languages else 0
         if language_size:
-            self.languages = nn.Embedding(len(vocabularies.languages) + 1, language_size, UNKNOWN)
+            self.languages = nn.Embedding(len(vocabularies.languages) + 1, language_size)
+            nn.init.normal_(self.languages.weight, std=language_size**-0.5)
         filters = settings.character_filters if self.characters else 0
         sizes = vector_size, settings.word_size, filters, settings.upos_size, language_size
         self.sizes = [size for size in sizes if size]

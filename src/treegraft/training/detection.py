@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from treegraft.model.batches import group_by_length
 from treegraft.model.corpus import Indices
 from treegraft.model.detector import Detector, DetectorBlueprint, spaced
 from treegraft.model.vocabulary import by_frequency
@@ -15,7 +16,7 @@ from treegraft.training.loop import Task
 
 Texts = Mapping[str, Sequence[str]]  # sentences, by language
 BATCH_SENTENCES = 32
-SHORTEST_CUT = 10  # characters
+SHORTEST_CUT = 25  # characters
 
 
 class Detection(Task):
@@ -55,7 +56,8 @@ class Detection(Task):
         widths = rng.integers(np.minimum(longest, SHORTEST_CUT), longest + 1)
         starts = rng.integers(lengths - widths + 1)
         cuts = np.column_stack([drawn, starts, starts + widths])
-        return np.split(cuts, range(BATCH_SENTENCES, self.size, BATCH_SENTENCES))
+        groups = group_by_length(widths, BATCH_SENTENCES * widths.max(), BATCH_SENTENCES, rng)
+        return [cuts[group] for group in groups]
 
     def forward(self, batch: Indices) -> torch.Tensor:
         ids = self.network.encode([self.texts[index][start:end] for index, start, end in batch])
