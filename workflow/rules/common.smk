@@ -1,5 +1,6 @@
 # The study, and the few functions that turn its plan into inputs and parameters.
 
+import gc
 import os
 import sys
 
@@ -7,6 +8,9 @@ from treegraft.errors import exit_on_error
 from treegraft.study.launch import Launch
 from treegraft.study.plan import needed_for
 from treegraft.study.resources import needs
+
+# A large study is millions of long-lived objects, which the default would scan again and again.
+gc.set_threshold(200_000)
 
 with exit_on_error():
     launch = Launch(config, workflow.overwrite_configfiles)
