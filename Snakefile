@@ -12,6 +12,7 @@ include: "workflow/rules/text.smk"
 include: "workflow/rules/vectors.smk"
 include: "workflow/rules/train.smk"
 include: "workflow/rules/evaluate.smk"
+include: "workflow/rules/table1.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/universal.smk"
 
@@ -29,18 +30,19 @@ rule all:
     input:
         branch(lambda wildcards: launch.plan.has_table1, then="results/tables/table1.tsv"),
         branch(launch.study.universal is not None, then=rules.universal.input),
+        rules.report.output,
 
 
 rule downloads:
     """Fetch everything, transformers included, so that later jobs need no network."""
     input:
-        lambda wildcards: results_of(launch.plan.downloads()),
+        lambda wildcards: results_of(launch.plan.whole().downloads()),
 
 
 rule data:
     """Prepare everything short of training a parser."""
     input:
-        lambda wildcards: results_of(launch.plan.data()),
+        lambda wildcards: results_of(launch.plan.whole().data()),
 
 
 onsuccess:

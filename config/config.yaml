@@ -21,12 +21,44 @@ languages:
     treebanks: treebanks/UD_French-Sample
     parallel: sample
     alignments: parallel/en-fr/berkeley
+  recipes:
+    same_as: en
+    treebanks: treebanks/UD_English-Recipes
+  standin: # for the Penn Treebank, which is licensed
+    same_as: en
+    treebanks: treebanks/English-StandIn
+    unscored_tags: PUNCT
+    text_from_train: true
 
 source: en
 targets: [de, fr]
 monolingual: [en, de, fr]
 universal:
   languages: [en, de, fr]
+
+# papers/layouts.yaml defines these, on the paper's own languages.
+tables:
+  table3:
+    note: &standin >-
+      English-StandIn is not the Penn Treebank, but a small model-labelled stand-in with
+      Stanford-style labels.
+    pairs: {fr: standin, de: standin}
+  table4:
+    note: *standin
+    pairs: {standin: standin}
+    experiments:
+      - {label: Biaffine, system: biaffine}
+      - {label: Ours}
+      - {label: Ours + mBERT, system: bert}
+  table5: {note: *standin, pairs: {standin: standin}}
+  table6:
+  table7: {pairs: {en: [en, recipes]}}
+  table8: {pairs: {fr: [en, de], de: [en, fr]}}
+figures:
+  figure2: {pairs: {en: [de, fr]}}
+  figure3: {set: {members: 1}, values: [0, 5, 50]}
+  figure4: {set: {members: 1}, values: [4, 20, 100]}
+  figure5: {set: {members: 1, rounds: 2}, pairs: {en: de}, values: [0.1, 0.3, 0.5]}
 
 text:
   sentences: 100

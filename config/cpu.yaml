@@ -9,12 +9,19 @@ languages:
   de: {family: IE.Germanic, treebanks: German-GSD, parallel: ntrex}
   fr: {family: IE.Romance, treebanks: French-GSD, parallel: ntrex}
   ko: {family: Korean, treebanks: Korean-GSD, parallel: ntrex}
+  en_domains: {same_as: en, treebanks: [English-GUM, English-LinES, English-ParTUT]}
 
 source: en
 targets: [de, fr, ko]
 monolingual: [en]
 train_sentences: 4000
 dev_sentences: 800
+
+tables:
+  table6: {pairs: {en: de}}
+  table7: {pairs: {en: [en, en_domains]}}
+figures:
+  figure3: {pairs: {en: ko}, set: {}, values: [0, 10, 50, 250]}
 
 text:
   sentences: 1500

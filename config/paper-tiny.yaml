@@ -27,6 +27,8 @@ languages:
 
 targets: [bg, ca, cs, nl, et, fi, fr, de, he, id, it, ko, lv, "no", pl, ro, ru, sk, es]
 monolingual: [en]
+tables: []
+figures: []
 repeats: 1
 train_sentences: 400
 dev_sentences: 100

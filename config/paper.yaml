@@ -1,4 +1,4 @@
-# Table 1 of Sun, Li and Zhao (2021) in full. It needs GPUs: docs/paper-study.md gives the cost,
+# The study of Sun, Li and Zhao (2021) in full. It needs GPUs: docs/paper-study.md gives the cost,
 # and shows how to run a part. Settings not named here are the paper's, which are the defaults.
 ud_release: "2.2"
 
@@ -44,11 +44,32 @@ languages:
   sk: {family: IE.Slavic, treebanks: Slovak-SNK, parallel: europarl}
   es: {family: IE.Romance, treebanks: [Spanish-AnCora, Spanish-GSD], parallel: europarl}
 
+  # Table 7.
+  en_domains: {same_as: en, treebanks: [English-GUM, English-LinES, English-ParTUT]}
+  fr_domains: {same_as: fr, treebanks: [French-Sequoia, French-Spoken, French-ParTUT]}
+  # Tables 3 to 5. These are licensed, and yours to supply: see docs/data.md.
+  ptb_aligned: &ptb
+    same_as: en
+    treebanks: licensed/PTB
+    optional: true
+    unscored_tags: ["``", "''", ":", ",", "."]
+    text_from_train: true
+  ptb: {<<: *ptb, glove: 100}
+  zh: {family: Sino-Tibetan, treebanks: licensed/CTB, optional: true, unscored_tags: PU}
+
 source: en
 targets: [bg, ca, cs, nl, et, fi, fr, de, he, hi, id, it, ko, la, lv, "no", pl, ro, ru, sk, es]
 monolingual:
   [bg, ca, cs, nl, en, et, fi, fr, de, he, hi, id, it, ko, la, lv, "no", pl, ro, ru, sk, es]
 repeats: 5
+
+# papers/layouts.yaml defines these. The last two figures are means over 21 languages as it is.
+tables: [table3, table4, table5, table6, table7, table8]
+figures:
+  figure2:
+  figure3:
+  figure4: {repeats: 1}
+  figure5: {repeats: 1}
 
 text:
   sentences: 15000

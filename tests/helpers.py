@@ -100,3 +100,17 @@ def run(program, *arguments, **options):
         check=False,
         **options,
     )
+
+
+def counted_by_hand(gold_path, predicted_path, skip=()):
+    """UAS and LAS from the files' columns. Shares no code with the product."""
+
+    def words(path):
+        rows = [line.split("\t") for line in Path(path).read_text().split("\n")]
+        return [row for row in rows if row[0].isdigit()]
+
+    pairs = zip(words(gold_path), words(predicted_path), strict=True)
+    pairs = [(gold, ours) for gold, ours in pairs if gold[3] not in skip]
+    attached = [(gold, ours) for gold, ours in pairs if gold[6] == ours[6]]
+    labelled = [1 for gold, ours in attached if gold[7].split(":")[0] == ours[7].split(":")[0]]
+    return 100 * len(attached) / len(pairs), 100 * len(labelled) / len(pairs)

@@ -12,7 +12,9 @@ from treegraft.study.launch import Launch
 
 def tiny_config(**changes):
     config = yaml.safe_load((ROOT / "config/config.yaml").read_text())
-    del config["name"], config["universal"]
+    for key in ("name", "universal", "tables", "figures"):
+        del config[key]
+    config["languages"] = {code: config["languages"][code] for code in ("en", "de", "fr")}
     return config | {
         "data_root": str(SAMPLE),
         "targets": ["de"],

@@ -7,7 +7,16 @@ from helpers import TINY, conllu_of, sentences_in
 from hypothesis import given
 from hypothesis import strategies as st
 from torch import nn
-from transformers import AutoModel, AutoTokenizer
+from transformers import (
+    AutoModel,
+    AutoTokenizer,
+    BertConfig,
+    BertModel,
+    BertTokenizer,
+    XLNetConfig,
+    XLNetModel,
+    XLNetTokenizer,
+)
 
 from treegraft import InputError
 from treegraft.model.batches import MAX_ARCS, NO_CHARACTER, group_by_length
@@ -95,11 +104,11 @@ def features(transformer, *sentences, layers=(1, 2)):
     return model.embed(Corpus.of(sentences_in(conllu_of(*sentences)))).astype(np.float32)
 
 
-def reference_states(transformer, text):
+def reference_states(transformer, text, chosen=(1, 2)):
     inputs = AutoTokenizer.from_pretrained(transformer)(text, return_tensors="pt")
     with torch.no_grad():
         layers = AutoModel.from_pretrained(transformer)(**inputs, output_hidden_states=True)
-    return ((layers.hidden_states[1] + layers.hidden_states[2]) / 2)[0].numpy()
+    return np.mean([layers.hidden_states[layer][0].numpy() for layer in chosen], axis=0)
 
 
 def test_a_word_is_the_mean_of_its_subwords_and_root_is_cls(transformer):
@@ -114,6 +123,58 @@ def test_long_sentences_are_read_in_overlapping_windows(transformer):
     ours = features(transformer, words)
     first, last = (reference_states(transformer, " ".join(w)) for w in (words[:22], words[8:]))
     np.testing.assert_allclose(ours, np.concatenate([first[:18], last[10:23]]), atol=2e-3)
+
+
+def make_xlnet(folder):
+    pieces = [
+        "<unk>",
+        "<s>",
+        "</s>",
+        "<cls>",
+        "<sep>",
+        "<pad>",
+        "<mask>",
+        "▁the",
+        "▁sat",
+        "▁",
+        *"adog",
+    ]
+    XLNetTokenizer(vocab=[(piece, -1.0) for piece in pieces]).save_pretrained(folder)
+    size = len(AutoTokenizer.from_pretrained(folder))
+    config = XLNetConfig(vocab_size=size, d_model=16, n_layer=3, n_head=2, d_inner=16)
+    XLNetModel(config).save_pretrained(folder)
+
+
+def make_bert(folder, words, layers, lower):
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words]
+    vocabulary = {token: number for number, token in enumerate(tokens)}
+    BertTokenizer(vocab=vocabulary, do_lower_case=lower).save_pretrained(folder)
+    sizes = {"hidden_size": 16, "num_attention_heads": 2, "intermediate_size": 16}
+    config = BertConfig(vocab_size=len(tokens), num_hidden_layers=layers, **sizes)
+    BertModel(config).save_pretrained(folder)
+
+
+def test_xlnets_summary_token_comes_last(tmp_path):
+    make_xlnet(tmp_path)
+    states = reference_states(tmp_path, "the dog sat")  # the ▁ d o g sat <sep> <cls>
+    expected = [states[7], states[0], states[1:5].mean(axis=0), states[5]]
+    ours = features(tmp_path, ["the", "dog", "sat"], ["a", "dog", "sat", "the", "god"])
+    np.testing.assert_allclose(ours[:4], expected, atol=2e-3)
+
+
+def test_chinese_bert_reads_a_word_as_its_characters(tmp_path):
+    make_bert(tmp_path, "a我们喜欢猫", layers=2, lower=False)
+    states = reference_states(tmp_path, "我们喜欢猫")
+    expected = [states[0], states[1:3].mean(axis=0), states[3:5].mean(axis=0), states[5]]
+    np.testing.assert_allclose(features(tmp_path, ["我们", "喜欢", "猫"]), expected, atol=2e-3)
+
+
+def test_a_deep_uncased_bert(tmp_path):
+    make_bert(tmp_path, ["a", "the", "cat"], layers=24, lower=True)
+    ours = features(tmp_path, ["The", "CAT"], layers=(12, 14, 16))
+    np.testing.assert_allclose(
+        ours, reference_states(tmp_path, "the cat", (12, 14, 16))[:3], atol=2e-3
+    )
 
 
 def test_a_missing_layer_or_model_is_an_input_error(transformer, tmp_path):

@@ -196,6 +196,11 @@ class TrainingSettings(LoopSettings):
     masked_lm_vocabulary: PositiveInt = 50_000
     word_order_weight: NonNegativeFloat = 0.2
     word_order_size: PositiveInt = 512
+    pipeline: bool = False  # the language-model objectives first, then parsing alone
+
+    @property
+    def models_language(self) -> bool:
+        return bool(self.masked_lm_weight or self.word_order_weight)
 
 
 class Line(Record):
@@ -227,6 +232,9 @@ class SelfTrainingSettings(Record):
     confidence: NonNegativeFloat | None = None
     stop_on: Literal["source_dev", "target_change", "limit"] = "source_dev"
     stop_threshold: float = 0.2
+    source_lm: bool = True
+    text_sentences: PositiveInt | None = None
+    annotated_sentences: NonNegativeInt = 0
 
 
 class DetectorSettings(Record):
@@ -257,6 +265,7 @@ SERVES = {
     "recurrent_dropout": ["recurrent_dropout_on"],
     "masked_lm_weight": ["mask_rate", "masked_lm_vocabulary"],
     "word_order_weight": ["word_order_size"],
+    "models_language": ["pipeline"],
 }
 
 

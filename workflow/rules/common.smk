@@ -15,6 +15,7 @@ gc.set_threshold(200_000)
 with exit_on_error():
     launch = Launch(config, workflow.overwrite_configfiles)
     if workflow.is_main_process:
+        launch.plan.foresee(workflow.dag_settings.targets if workflow.dag_settings else ())
         if notice := launch.plan.download_notice():
             print(notice, file=sys.stderr)
         # Each cluster job loads this Snakefile again, with the config files named here.
@@ -25,6 +26,18 @@ GPU_RULES = {
     name
     for name, given in workflow.resource_settings.overwrite_resources.items()
     if "gpu" in given and str(given["gpu"].raw) != "0"
+}
+UNIVERSAL_TABLES = (
+    "universal",
+    "universal_epochs",
+    "universal_dropout",
+    "universal_data",
+    "language_detection",
+    "transition_systems",
+)
+UNIVERSAL_FIGURES = {
+    "universal_scores": ["universal", "universal_epochs"],
+    "universal_dropout": ["universal_dropout"],
 }
 ENVIRONMENT = Path(workflow.basedir, "envs/treegraft.yaml").as_posix()
 
@@ -83,6 +96,18 @@ def with_copy(*names, kind="tables"):
     """The paths of tables or figures, and those under which each study keeps its own."""
     folders = "results", f"results/studies/{launch.study.name}"
     return [f"{folder}/{kind}/{name}" for folder in folders for name in names]
+
+
+def forms_of(name):
+    if name in launch.study.figures:
+        return with_copy(f"{name}.pdf", f"{name}.png", f"{name}.tsv", kind="figures")
+    return with_copy(f"{name}.md", f"{name}.tex", *([] if name == "table1" else [f"{name}.tsv"]))
+
+
+def exhibits():
+    """The names of all that the study has."""
+    first = ["table1", "table2"] if launch.plan.has_table1 else []
+    return [*first, *launch.study.layouts, *(UNIVERSAL_TABLES if launch.study.universal else ())]
 
 
 def asked(question):

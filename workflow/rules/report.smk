@@ -1,59 +1,71 @@
-# The first paper's tables.
+# Every other table and figure, the comparison with the papers, and the report.
+
+# What the comparison and the report read: a table, with the runs behind each cell.
+SHEET = f"results/studies/{launch.study.name}/sheets/{{name}}.json"
 
 
-rule list_scores:
-    """A row for each experiment, repeat, round and test set."""
+for exhibit in ["table1", "table2", *launch.study.layouts, *UNIVERSAL_TABLES]:
+
+    rule:
+        name:
+            f"lay_out_{exhibit}"
+        input:
+            asked(lambda plan, name=exhibit: behind(plan.exhibit(name))),
+        output:
+            SHEET.format(name=exhibit),
+            forms_of(exhibit),
+        log:
+            f"results/logs/exhibits/{exhibit}.log",
+        localrule: True
+        conda:
+            ENVIRONMENT
+        params:
+            request=asked(lambda plan, name=exhibit: plan.describe_exhibit(name)),
+        message:
+            "Writing: {output[1]}"
+        script:
+            "../scripts/lay_out.py"
+
+
+rule compare:
+    """Our figures beside the published ones."""
     input:
-        asked(lambda plan: behind(plan.table1().values())),
-        # So that a dry run shows even the downloads that lie behind a checkpoint.
-        lambda wildcards: results_of(launch.plan.table1_downloads),
+        lambda wildcards: expand(SHEET, name=exhibits()),
     output:
-        with_copy("scores.tsv"),
+        SHEET.format(name="comparison"),
+        forms_of("comparison"),
     log:
-        "results/logs/scores.log",
+        "results/logs/exhibits/comparison.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    message:
+        "Writing: {output[1]}"
+    script:
+        "../scripts/compare.py"
+
+
+rule report:
+    """One page with all of a study's tables and figures, and what stands behind each number."""
+    input:
+        sheets=lambda wildcards: expand(SHEET, name=[*exhibits(), "comparison"]),
+        figures=expand(
+            "results/figures/{name}.png",
+            name=[*launch.study.figures, *(UNIVERSAL_FIGURES if launch.study.universal else ())],
+        ),
+        tables=lambda wildcards: [forms_of(name)[0] for name in exhibits()],
+    output:
+        "results/report.html",
+        f"results/studies/{launch.study.name}/report.html",
+    log:
+        "results/logs/report.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        request=asked(lambda plan: plan.describe(*plan.table1().values())),
+        study=launch.study.name,
+        request=asked(lambda plan: plan.describe()),
     message:
         "Writing: {output[0]}"
     script:
-        "../scripts/list_scores.py"
-
-
-rule build_table1:
-    """Monolingual and cross-lingual scores by language. It also asks for their parsers."""
-    input:
-        scores=rules.list_scores.output,
-        parsers=asked(lambda plan: plan.parser_folders()),
-    output:
-        tables=with_copy("table1.tsv"),
-        texts=with_copy("table1.txt"),
-    log:
-        "results/logs/table1.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        request=asked(lambda plan: plan.describe_table1()),
-    message:
-        "Writing: {output.tables[0]}"
-    script:
-        "../scripts/build_table1.py"
-
-
-rule build_partial_table1:
-    """Table 1 of the experiments that are finished. It starts no other job."""
-    output:
-        tables=with_copy("table1-partial.tsv"),
-        texts=with_copy("table1-partial.txt"),
-    log:
-        "results/logs/table1-partial.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        request=asked(lambda plan: plan.describe_table1(partial=True)),
-    script:
-        "../scripts/build_table1.py"
+        "../scripts/write_report.py"

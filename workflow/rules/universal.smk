@@ -1,18 +1,5 @@
 # The second paper: the language detector, tables and figures. Its parsers are ordinary members.
 
-UNIVERSAL_TABLES = (
-    "universal",
-    "universal_epochs",
-    "universal_dropout",
-    "universal_data",
-    "language_detection",
-    "transition_systems",
-)
-UNIVERSAL_FIGURES = {
-    "universal_scores": ["universal", "universal_epochs"],
-    "universal_dropout": ["universal_dropout"],
-}
-
 
 use rule prepare_treebank as train_detector with:
     input:
@@ -36,29 +23,6 @@ use rule prepare_treebank as score_detector with:
         "Scoring a detector: {params.label}"
 
 
-for table in UNIVERSAL_TABLES:
-
-    rule:
-        name:
-            f"build_{table}"
-        input:
-            asked(lambda plan, table=table: behind(plan.universal(table))),
-        output:
-            with_copy(f"{table}.tsv"),
-        log:
-            f"results/logs/{table}.log",
-        localrule: True
-        conda:
-            ENVIRONMENT
-        params:
-            table=table,
-            request=asked(lambda plan, table=table: plan.describe_universal(table)),
-        message:
-            "Writing: {output[0]}"
-        script:
-            "../scripts/build_universal_table.py"
-
-
 for figure, tables in UNIVERSAL_FIGURES.items():
 
     rule:
@@ -78,7 +42,7 @@ for figure, tables in UNIVERSAL_FIGURES.items():
         message:
             "Drawing: {output[0]}"
         script:
-            "../scripts/draw_figure.py"
+            "../scripts/draw_universal_figure.py"
 
 
 rule universal:

@@ -16,7 +16,7 @@ def clean(
     """List the stored results that none of these studies uses."""
     from treegraft.study.launch import Launch
 
-    plans = [Launch.from_files([study], settings or []).plan for study in studies]
+    plans = [Launch.from_files([study], settings or []).plan.whole() for study in studies]
     used = {ref for plan in plans for ref in plan.store.planned}
     total = 0
     for store in {plan.store.root.resolve(): plan.store for plan in plans}.values():

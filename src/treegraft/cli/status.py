@@ -22,7 +22,7 @@ def status(
     from treegraft.study import status
     from treegraft.study.launch import Launch
 
-    plan = Launch.from_files(files or [], settings or []).plan
+    plan = Launch.from_files(files or [], settings or []).plan.whole()
     rows = [status.COLUMNS, *status.progress(plan)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:

@@ -15,7 +15,7 @@ MAX_WORDS = 2000
 # long before it fills the memory.
 MAX_LINES = 10 * MAX_WORDS
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
-ID, FORM, UPOS, HEAD, DEPREL = 0, 1, 3, 6, 7
+ID, FORM, UPOS, XPOS, HEAD, DEPREL = 0, 1, 3, 4, 6, 7
 MISSING = "_"
 
 
@@ -46,6 +46,10 @@ class Sentence:
             fields[HEAD], fields[DEPREL] = str(head), relation
             lines[index] = "\t".join(fields)
         return replace(self, lines=lines, heads=heads, relations=relations)
+
+    def own_tags(self) -> list[str]:
+        """The XPOS column."""
+        return [self.lines[index].split("\t")[XPOS] for index in self.word_lines]
 
     def words(self) -> str:
         return " ".join(self.forms)

@@ -20,8 +20,8 @@ def decide_round(recipe: recipes.DecideRound, store: Store, out: Path) -> None:
         before, after = (union(scores.values())["las"] for scores in devs)
         decision = decide_on_gain(before, after, recipe.threshold)
     else:
-        agreement = attachment_scores(*(read_conllu(store.path(ref, CORPUS)) for ref in rounds))
-        decision = decide_on_change(agreement.las, recipe.threshold)
+        old, new = (read_conllu(store.path(ref, CORPUS)) for ref in rounds)
+        decision = decide_on_change(attachment_scores(old, new).las, recipe.threshold)
     write_json(out / "decision.json", asdict(decision))
     report(f"{'stop' if decision.stop else 'go on'}: {decision.reason}")
 

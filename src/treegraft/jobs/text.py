@@ -52,8 +52,10 @@ def extract_wikipedia(recipe: recipes.ExtractWikipedia, store: Store, out: Path)
 
 def select_text(recipe: recipes.SelectText, store: Store, out: Path) -> None:
     scored = chain.from_iterable(read_conllu(store.path(ref, CORPUS)) for ref in recipe.exclude)
-    paths = [store.path(file) for file in recipe.files]
-    text = chain.from_iterable(map(read_lines, paths))
+    files = [store.path(file) for file in recipe.files]
+    treebanks = [store.path(ref, CORPUS) for ref in recipe.treebanks]
+    paths = files + treebanks
+    text = chain(*map(read_lines, files), (s.words() for t in treebanks for s in read_conllu(t)))
     usable = usable_sentences(text, recipe.min_words, set(fingerprints(scored)))
     lines = sample(usable, recipe.sentences, recipe.seed, recipe.skip)
     if not lines and recipe.skip:

@@ -43,7 +43,7 @@ def train_member(recipe: recipes.TrainMember, store: Store, out: Path) -> None:
     def corpus(data: recipes.Data) -> Corpus:
         sentences = read_conllu(store.path(data.corpus, CORPUS))
         inputs = _vectors(data, store), _features(data, store)
-        return Corpus.of(sentences, *inputs, data.weight, data.language)
+        return Corpus.of(sentences, *inputs, data.weight, data.language, data.modelled)
 
     train, dev = [corpus(data) for data in recipe.train], [corpus(data) for data in recipe.dev]
     state = store.state_file(recipe)
@@ -64,21 +64,22 @@ def score_round(recipe: recipes.ScoreRound, store: Store, out: Path) -> None:
         detector = load_detector(store.path(recipe.detector), "auto")
         universal = Parser(ensemble, _by_language(recipe.source_devs.values(), store), detector)
 
-    def score(name: str, data: recipes.Data) -> dict[str, float]:
+    def score(name: str, data: recipes.Data, unscored: tuple[str, ...]) -> dict[str, float]:
         parser = universal or Parser(ensemble, _by_language([data], store))
         gold = list(read_conllu(store.path(data.corpus, CORPUS)))
         start = time.perf_counter()
         parsed = list(parser.annotate(gold, _features(data, store)))
         seconds = time.perf_counter() - start
         write_conllu(out / f"{name}.conllu", parsed)
-        scores = attachment_scores(gold, parsed)
+        scores = attachment_scores(gold, parsed, unscored)
         report(f"{name}: UAS {scores.uas:.2f}, LAS {scores.las:.2f}")
         forms = [form for sentence in gold for form in sentence.forms]
         vectors = parser.vectors.get(data.language)
         return asdict(scores) | {"seconds": seconds} | (vectors.coverage(forms) if vectors else {})
 
     for kind, sets in (("source_devs", recipe.source_devs), ("tests", recipe.tests)):
-        scores = {name: score(f"{kind}/{name}", data) for name, data in sets.items()}
+        unscored = recipe.unscored_tags if kind == "tests" else ()
+        scores = {name: score(f"{kind}/{name}", data, unscored) for name, data in sets.items()}
         write_json(out / f"{kind}.json", scores)
 
 

@@ -40,7 +40,8 @@ class Batch:
     heads: Tensor  # [batch, position]
     relations: Tensor  # [batch, position]
     lm_targets: Tensor  # [batch, position]
-    weights: Tensor  # [batch]
+    weights: Tensor  # [batch], in the parsing loss
+    modelled: Tensor  # [batch]: counts in the language-model objectives
 
     @property
     def present(self) -> Tensor:
@@ -128,6 +129,7 @@ class Dataset:
             relations=tensor(self._relations[rows]),
             lm_targets=tensor(self._lm_targets[self._types[rows]]),
             weights=torch.tensor([corpus.weight for corpus, _ in sentences], dtype=torch.float32),
+            modelled=torch.tensor([corpus.modelled for corpus, _ in sentences]),
         )
 
     def _features(self, sentences: Sequence[tuple[Corpus, int]], length: int) -> Tensor | None:

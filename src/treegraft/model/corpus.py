@@ -58,6 +58,7 @@ class Corpus:
     features: Mapping[FeatureSource, Features] = field(default_factory=dict)
     weight: float = 1.0  # of these trees in the parsing loss
     language: str = ""  # named only for a parser of several
+    modelled: bool = True  # whether the language-model objectives learn from it
 
     @classmethod
     def of(
@@ -67,19 +68,22 @@ class Corpus:
         features: Mapping[FeatureSource, Features] | None = None,
         weight: float = 1.0,
         language: str = "",
+        modelled: bool = True,
     ) -> Self:
+        """A sentence without a tree gets a chain, so that every loss is defined on it."""
         forms, tags, relations = _ColumnBuilder(), _ColumnBuilder(), _ColumnBuilder()
         starts, heads = [0], array("q")
         for sentence in sentences:
             forms.add(normalize("NFC", form) for form in sentence.forms)
             tags.add(sentence.tags)
             relations.add(sentence.relations)
-            heads.extend([0, *(head or 0 for head in sentence.heads)])
+            heads.extend([0, *(i if h is None else h for i, h in enumerate(sentence.heads))])
             starts.append(len(heads))
         words = forms.build()
         looked_up = vectors.lookup(words.values) if vectors else None
         columns = words, tags.build(), relations.build(), np.asarray(heads)
-        return cls(np.array(starts), *columns, looked_up, features or {}, weight, language)
+        roles = weight, language, modelled
+        return cls(np.array(starts), *columns, looked_up, features or {}, *roles)
 
     def __len__(self) -> int:
         return len(self.starts) - 1

@@ -47,6 +47,7 @@ class MaskedLM(nn.Module):
 
     def forward(self, network: Network, batch: Batch, inputs: Tensor) -> Tensor:
         corrupted, chosen = self.corrupt(inputs, batch.is_word)
+        chosen &= batch.modelled[:, None]
         scores = self.output(network.encode(corrupted, batch.lengths)[chosen])
         return functional.cross_entropy(scores, batch.lm_targets[chosen], reduction="sum")
 
@@ -85,7 +86,7 @@ class WordOrdering(nn.Module):
         states = network.encode(reorder(inputs, shuffle), is_word.sum(dim=1) + 1)
         order = shuffle.argsort(dim=1)
         picked = self.point(states, order, is_word).gather(2, order[:, 1:, None]).squeeze(2)
-        return -picked.masked_fill(~is_word[:, 1:], 0).sum()
+        return -picked.where(is_word[:, 1:] & batch.modelled[:, None], 0).sum()
 
 
 class MultitaskLoss(nn.Module):
@@ -103,9 +104,12 @@ class MultitaskLoss(nn.Module):
             self.objectives.append(WordOrdering(network, settings.word_order_size))
             self.weights.append(settings.word_order_weight)
 
-    def forward(self, network: Network, batch: Batch) -> Tensor:
+    def forward(
+        self, network: Network, batch: Batch, parsing: bool = True, modelling: bool = True
+    ) -> Tensor:
         inputs = network.inputs(batch, self.singleton_dropout)
-        loss = parsing_loss(network, batch, inputs)
-        for weight, objective in zip(self.weights, self.objectives, strict=True):
-            loss = loss + weight * objective(network, batch, inputs)
+        loss = parsing_loss(network, batch, inputs) if parsing else inputs.new_zeros(())
+        if modelling:
+            for weight, objective in zip(self.weights, self.objectives, strict=True):
+                loss = loss + weight * objective(network, batch, inputs)
         return loss

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Self
 
-from treegraft.corpus.conllu import universal_relation
+from treegraft.corpus.conllu import MISSING, universal_relation
 from treegraft.model.corpus import Column, Corpus
 from treegraft.settings import ModelSettings, Record
 
@@ -35,7 +35,7 @@ class Vocabularies(Record):
             words=by_frequency(forms) if settings.word_size else (),
             characters=by_frequency(characters, at_least=2),  # the rest teach the unknown one
             tags=by_frequency(count_values(corpus.tags for corpus in corpora)),
-            relations=(ROOT_RELATION, *sorted(relations - {ROOT_RELATION})),
+            relations=(ROOT_RELATION, *sorted(relations - {ROOT_RELATION, MISSING})),
             languages=tuple(dict.fromkeys(c.language for c in corpora if c.language)),
         )
 

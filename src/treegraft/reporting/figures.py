@@ -1,4 +1,4 @@
-"""Guo and Fan's Figures 4 and 5, drawn from our tables."""
+"""Both papers' figures, drawn from our tables."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,11 +9,63 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from treegraft.files import atomic
+from treegraft.reporting.sheets import Cell, Row, Sheet
 
 CURVES = {"loss": "Training loss a word", "dev_uas": "Dev UAS", "dev_las": "Dev LAS"}
+
+
+def line_chart(sheet: Sheet, x_label: str | None) -> Figure:
+    """A panel for each column. A row's last name is its x, and the others name its line."""
+    across = min(len(sheet.columns), 2)
+    down = -(-len(sheet.columns) // across)
+    figure = Figure(figsize=(4 + 3 * across, 1.2 + 3.4 * down), layout="constrained")
+    figure.suptitle(sheet.heading, parse_math=False)
+    lines: dict[str, list[Row]] = {}
+    for row in sheet.rows:
+        lines.setdefault(" ".join(row.stub[:-1]), []).append(row)
+    places = _places([row.stub[-1] for row in sheet.rows if row.stub[-1]])
+    for index, column in enumerate(sheet.columns):
+        axes = figure.add_subplot(down, across, index + 1)
+        for number, rows in enumerate(lines.values()):
+            _line(
+                axes, [(places.get(row.stub[-1]), row.cells[index]) for row in rows], f"C{number}"
+            )
+        if (steps := sorted(x for x in places.values() if x > 0)) and steps[-1] > 20 * steps[0]:
+            axes.set_xscale("symlog", linthresh=steps[0], linscale=0.5)
+        axes.set_xticks(list(places.values()), list(places), parse_math=False)
+        axes.minorticks_off()
+        axes.set_xlabel(x_label or sheet.stubs[-1], parse_math=False)
+        axes.set_ylabel(" ".join(column).strip(), parse_math=False)
+        axes.grid(alpha=0.3)
+    if any(lines):
+        handles = [Line2D([], [], color=f"C{number}") for number in range(len(lines))]
+        for text in figure.axes[0].legend(handles, list(lines)).get_texts():
+            text.set_parse_math(False)
+    return figure
+
+
+def _places(names: Sequence[str]) -> dict[str, float]:
+    try:
+        return {name: float(name) for name in names}
+    except ValueError:
+        return {name: place for place, name in enumerate(dict.fromkeys(names))}
+
+
+def _line(axes: Axes, cells: Sequence[tuple[float | None, Cell]], colour: str) -> None:
+    """A score without a place on the x axis holds all along it. Bars are standard deviations."""
+    points = []
+    for x, cell in cells:
+        if isinstance(cell.value, float) and x is None:
+            axes.axhline(cell.value, color=colour, linestyle="--")
+        elif isinstance(cell.value, float):
+            points.append((x, cell.value, cell.sd or np.nan))
+    if points:
+        places, values, spreads = zip(*sorted(points), strict=True)
+        axes.errorbar(places, values, spreads, color=colour, marker="o", capsize=3)
 
 
 def universal_scores(scores: pd.DataFrame, epochs: pd.DataFrame) -> Figure:
@@ -39,7 +91,9 @@ def universal_dropout(epochs: pd.DataFrame) -> Figure:
 
 
 def save_figure(figure: Figure, notice: str, paths: Sequence[Path]) -> None:
-    figure.supxlabel(fill(notice, 160), fontsize="small", parse_math=False)
+    figure.supxlabel(
+        fill(notice, int(14 * figure.get_figwidth())), fontsize="small", parse_math=False
+    )
     for path in paths:
         with atomic(path) as partial, mpl.rc_context({"pdf.fonttype": 42}):
             figure.savefig(partial, format=path.suffix[1:], dpi=150)

@@ -1,8 +1,9 @@
 """Attachment scores as the CoNLL 2018 scorer counts them, on gold words."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import zip_longest
+from typing import NamedTuple
 from unicodedata import normalize
 
 from treegraft.corpus.conllu import Sentence, universal_relation
@@ -11,7 +12,7 @@ from treegraft.errors import InputError
 
 @dataclass(frozen=True)
 class Scores:
-    """Percentages over all words, punctuation included, with relation subtypes ignored."""
+    """Percentages over the scored words, with relation subtypes ignored."""
 
     uas: float
     las: float
@@ -19,20 +20,51 @@ class Scores:
     sentences: int
 
 
-def attachment_scores(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> Scores:
-    sentences = words = attached = labelled = 0
+class Verdict(NamedTuple):
+    """On one word."""
+
+    position: int  # from 0
+    attached: bool
+    labelled: bool  # and attached
+
+
+def judge(
+    gold: Iterable[Sentence], predicted: Iterable[Sentence], unscored: Collection[str] = ()
+) -> Iterator[tuple[Sentence, Sentence, list[Verdict]]]:
+    """Each pair of trees, and its words but for those with an `unscored` gold UPOS or XPOS."""
     for truth, guess in zip_longest(gold, predicted):
         _check_same_words(truth, guess)
-        sentences += 1
-        words += len(truth)
+        own_tags, verdicts = truth.own_tags() if unscored else truth.tags, []
         for index, head in enumerate(truth.heads):
-            if head == guess.heads[index]:
-                attached += 1
-                relations = truth.relations[index], guess.relations[index]
-                labelled += universal_relation(relations[0]) == universal_relation(relations[1])
+            if truth.tags[index] not in unscored and own_tags[index] not in unscored:
+                right, given = (universal_relation(s.relations[index]) for s in (truth, guess))
+                attached = head == guess.heads[index]
+                verdicts.append(Verdict(index, attached, attached and right == given))
+        yield truth, guess, verdicts
+
+
+def tally(verdicts: Collection[Verdict]) -> tuple[int, int, int]:
+    """Words, those with the right head, and those with the right relation too."""
+    return len(verdicts), sum(v.attached for v in verdicts), sum(v.labelled for v in verdicts)
+
+
+def total(tallies: Collection[tuple[int, int, int]]) -> Scores:
+    """From a tally for each sentence."""
+    words, attached, labelled = map(sum, zip((0, 0, 0), *tallies, strict=True))
     if not words:
-        raise InputError("there are no sentences to score")
-    return Scores(100 * attached / words, 100 * labelled / words, words, sentences)
+        raise InputError(f"there are no {'words' if tallies else 'sentences'} to score")
+    return Scores(100 * attached / words, 100 * labelled / words, words, len(tallies))
+
+
+def attachment_scores(
+    gold: Iterable[Sentence], predicted: Iterable[Sentence], unscored: Collection[str] = ()
+) -> Scores:
+    return total([tally(verdicts) for *_, verdicts in judge(gold, predicted, unscored)])
+
+
+def right_arcs(sentence: Sentence) -> Sentence:
+    """The baseline of section 5.2: each word depends on the one before it."""
+    return sentence.with_tree(range(len(sentence)), ["dep"] * len(sentence))
 
 
 def union(sets: Collection[Mapping[str, float]]) -> dict[str, float]:

@@ -1,6 +1,8 @@
 """The schema of a study's config file. `config/README.md` explains each key."""
 
+import re
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -10,6 +12,7 @@ from pydantic import (
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
+    ValidationInfo,
     field_validator,
     model_validator,
 )
@@ -27,39 +30,47 @@ from treegraft.settings import (
     System,
     with_dropouts,
 )
+from treegraft.study.layouts import RIGHT_ARC, Layout, over_built_in
+from treegraft.study.yaml_files import merged
 from treegraft.systems import SYSTEMS
 
-Sweep = tuple[tuple[str, str | float], ...]  # settings and their values
+Sweep = tuple[tuple[str, Any], ...]  # settings and their values
 TABLE1_SYSTEMS = ("biaffine", "multitask", "bert")
+# Outputs that have rules of their own.
+TAKEN = re.compile(
+    r"table[12](-partial)?|scores|comparison|universal.*|language_det.*|transition_.*"
+)
 
 
 def treebank_name(treebank: str) -> str:
     return Path(treebank).name.removeprefix("UD_")
 
 
-def merged(base: Mapping[Any, Any], changes: Mapping[Any, Any]) -> dict[Any, Any]:
-    """Mappings are merged key by key, and anything else is replaced."""
-    result = dict(base)
-    for key, value in changes.items():
-        nested = isinstance(value, Mapping) and isinstance(result.get(key), Mapping)
-        result[key] = merged(result[key], value) if nested else value
-    return result
-
-
 class Language(Record):
-    family: str
+    family: str = ""
+    same_as: Code | None = None
     treebanks: OneOrMore[str]
+    optional: bool = False
+    unscored_tags: Several[str] = ()
     has_dev: bool = True
     split_dev: PositiveInt | None = None
     text: Path | None = None
+    text_from_train: bool = False
     tagger: Path | None = None
     parallel: OneOrMore[str] | None = None
     alignments: Path | None = None
     vectors: Path | None = None
+    glove: PositiveInt | None = None
     monolingual_transformer: str | None = None
 
     @model_validator(mode="after")
-    def _distinct_names(self) -> Self:
+    def _check(self) -> Self:
+        if bool(self.family) == bool(self.same_as):
+            raise ValueError("give either `family` or `same_as`")
+        if self.same_as and (self.parallel or self.alignments):
+            raise ValueError(f"give the parallel text to '{self.same_as}'; this shares it")
+        if (self.text and self.text_from_train) or (self.vectors and self.glove):
+            raise ValueError("give `text` or `text_from_train`, and `vectors` or `glove`, not both")
         if len(set(map(treebank_name, self.treebanks))) < len(self.treebanks):
             raise ValueError(
                 "treebanks: two have the same name, so their scores could not be told apart"
@@ -145,6 +156,9 @@ class RoundOverride(Record):
             raise ValueError("round 1 has no teacher, so confidence starts in round 2")
         return self
 
+    def applies(self, system: str, target: str) -> bool:
+        return self.system in (None, system) and self.target in (None, target)
+
 
 class UniversalOptions(Record):
     languages: OneOrMore[Code]
@@ -173,6 +187,8 @@ class Study(Record):
     targets: Several[Code] = ()
     monolingual: Several[Code] = ()
     universal: UniversalOptions | None = None
+    tables: dict[Name, Layout] = Field(default_factory=dict)
+    figures: dict[Name, Layout] = Field(default_factory=dict)
     repeats: PositiveInt = 1
     train_sentences: PositiveInt | None = None
     dev_sentences: PositiveInt | None = None
@@ -211,6 +227,35 @@ class Study(Record):
         names = [systems] if isinstance(systems, str) else systems
         return dict.fromkeys(map(str, names)) if isinstance(names, list) else systems
 
+    @field_validator("tables", "figures", mode="before")
+    @classmethod
+    def _with_built_in(cls, layouts: Any, info: ValidationInfo) -> Any:
+        return over_built_in(str(info.field_name), layouts)
+
+    @property
+    def layouts(self) -> dict[str, Layout]:
+        return self.tables | self.figures
+
+    def language_of(self, code: str) -> str:
+        """The code of the language that an entry of `languages` is a treebank of."""
+        return self.languages[code].same_as or code if code in self.languages else code
+
+    def _check_layouts(self) -> set[str]:
+        """Gives the systems that they use."""
+        systems = set()
+        for name, layout in self.layouts.items():
+            key = f"{'tables' if name in self.tables else 'figures'}.{name}"
+            if TAKEN.fullmatch(name) or (name in self.tables and name in self.figures):
+                raise ValueError(f"{key}: another output has this name")
+            for series in layout.experiments:
+                system, pairs = series.system or layout.system, series.pairs or layout.pairs or {}
+                _require(f"{key}: system", [system], {*SYSTEMS, *self.systems, RIGHT_ARC})
+                _require(f"{key}: pairs", chain(pairs, *pairs.values()), self.languages)
+                if not pairs and not self.targets:
+                    raise ValueError(f"{key}: give it `pairs`, or the study `targets`")
+                systems.add(system)
+        return systems - {RIGHT_ARC}
+
     @model_validator(mode="after")
     def _check_names_and_settings(self) -> Self:
         _require("source", self.source if self.targets else (), self.languages)
@@ -218,14 +263,17 @@ class Study(Record):
         _require("monolingual", self.monolingual, self.languages)
         for code in set(self.source) & set(self.targets):
             raise ValueError(f"targets: '{code}' is the source; list it under monolingual")
-        names = set(self.systems)
+        languages = {code for code, language in self.languages.items() if not language.same_as}
+        for code in self.languages.keys() - languages:
+            _require(f"languages.{code}.same_as", [self.language_of(code)], languages)
+        names = set(self.systems) | self._check_layouts()
         if universal := self.universal:
             _require("universal.languages", universal.languages, self.languages)
             _require("universal.decoders_on", [universal.decoders_on], self.languages)
             _require("universal.systems", universal.systems, {*SYSTEMS, *names})
             _require("universal.main_system", [universal.main_system], {*SYSTEMS, *names})
             names |= {*universal.systems, universal.main_system}
-        elif not self.systems or not (self.targets or self.monolingual):
+        elif not self.layouts and not (self.systems and (self.targets or self.monolingual)):
             raise ValueError("nothing to run; list systems, and targets or monolingual languages")
         # A transformer can come from a preset, so fine_tune alone is no fault yet.
         System.checked({"transformer": "any"} | self.settings, "settings")
@@ -257,8 +305,7 @@ class Study(Record):
         """A system's settings in one round of one experiment. A sweep has the last word."""
         changes = self._changes(name)
         for override in self.round_overrides:
-            applies = override.system in (None, name) and override.target in (None, target)
-            if applies and override.round == round_:
+            if override.applies(name, target) and override.round == round_:
                 changes |= override.set
         return System.checked(
             changes | with_dropouts(dict(swept)), f"config: round {round_} of {name}"

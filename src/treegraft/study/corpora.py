@@ -54,18 +54,21 @@ class CorpusPlanner:
     def dev(self, code: str) -> str:
         return self.treebank(code, "dev", self.study.dev_sentences)
 
-    def _scored(self, code: str) -> Sequence[str]:
+    def _scored(self, *codes: str) -> tuple[str, ...]:
         """The dev and test sets, whose sentences must stay out of all text."""
-        language = self.study.languages.get(code)
-        return [
+        languages = self.study.languages
+        return tuple(
             self.treebank(code, split, only=name)
-            for name in (language.treebanks if language else ())
-            for split in (("dev", "test") if language and language.has_dev else ("test",))
+            for code in dict.fromkeys(codes)
+            if code in languages and not self.sources.lacking(code)
+            for name in languages[code].treebanks
+            for split in (("dev", "test") if languages[code].has_dev else ("test",))
             if self.sources.treebank(code, name, split, False)
-        ]
+        )
 
     def _text(self, code: str) -> str:
         file, is_wikipedia = self.sources.text(code)
+        code = self.study.language_of(code)
         if not is_wikipedia:
             return file
         characters = self.study.text.characters
@@ -75,18 +78,21 @@ class CorpusPlanner:
     def all_text(self, code: str, files: Sequence[str] = (), more: Sequence[str] = ()) -> str:
         """Every usable line of `files`, or of the language's text, and of `more`."""
         texts = (*(files or [self._text(code)]), *more)
-        recipe = recipes.SelectText(files=texts, min_words=1, exclude=tuple(self._scored(code)))
+        sharing = [other for other in self.study.languages if self.study.language_of(other) == code]
+        recipe = recipes.SelectText(files=texts, min_words=1, exclude=self._scored(*sharing))
         return self.store.add(recipe, f"{code} text for vectors")
 
-    def _tagged_text(self, code: str, held_out: bool = False) -> str:
+    def _tagged_text(self, code: str, sentences: int | None, held_out: bool = False) -> str:
         """Unlabeled sentences for the teacher, or as many others as `text.held_out` says."""
         options, label = self.study.text, f"{code} {'held-out ' if held_out else ''}text"
+        sentences, own = sentences or options.sentences, self.study.languages[code].text_from_train
         selection = recipes.SelectText(
-            files=(self._text(code),),
+            files=() if own else (self._text(code),),
+            treebanks=(self.treebank(code, "train"),) if own else (),
             min_words=options.min_words,
-            exclude=tuple(self._scored(code)),
-            sentences=options.held_out if held_out else options.sentences,
-            skip=options.sentences if held_out else 0,
+            exclude=self._scored(code, self.study.language_of(code)),
+            sentences=options.held_out if held_out else sentences,
+            skip=sentences if held_out else 0,
             seed=self.study.data_seed,
         )
         recipe = recipes.TagText(text=self.store.add(selection, label), tagger=self._tagger(code))
@@ -96,6 +102,8 @@ class CorpusPlanner:
         language, options = self.study.languages[code], self.study.tagger
         if language.tagger:
             return self.sources.named(language.tagger, f"languages.{code}.tagger")
+        if language.same_as:
+            return self._tagger(language.same_as)
         if options.source == "published":
             return self.sources.tagger(language.treebanks[0])
         recipe = recipes.TrainTagger(

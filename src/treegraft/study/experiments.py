@@ -2,8 +2,8 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import count
+from dataclasses import dataclass, field
+from itertools import chain, count
 
 from treegraft.errors import InputError
 from treegraft.settings import DetectorSettings, MemberChange, MemberSettings, System
@@ -23,7 +23,8 @@ class Experiment:
     sources: tuple[str, ...]
     transfer: str | None
     repeat: int
-    swept: Sweep = ()
+    swept: Sweep = field(default=(), hash=False)
+    scored_on: str = "test"
 
     @property
     def universal(self) -> bool:
@@ -43,7 +44,8 @@ class Experiment:
 
     @property
     def name(self) -> str:
-        return ",".join([self.system, *(f"{key}={value}" for key, value in self.swept)])
+        split = [] if self.scored_on == "test" else [self.scored_on]
+        return ",".join([self.system, *(f"{key}={value}" for key, value in self.swept), *split])
 
     @property
     def pair(self) -> str:
@@ -91,11 +93,12 @@ class ExperimentPlanner:
         return self.study.system(experiment.system, experiment.target, round_, experiment.swept)
 
     def rounds(self) -> Iterator[recipes.Round]:
-        experiment, teacher, languages = self.experiment, None, self.study.languages
-        families = {languages[code].family for code in experiment.sources}
+        experiment, teacher, study = self.experiment, None, self.study
+        codes = (experiment.targets[0], *experiment.sources)
+        family, *families = (study.languages[study.language_of(code)].family for code in codes)
         for number in count(1):
             system = self.system(number)
-            weight = confidence(system, number, languages[experiment.targets[0]].family in families)
+            weight = confidence(system, number, family in families)
             students = self._train(system, number, teacher, weight)
             last = not experiment.transfer or number >= system.rounds
             uses_vectors = any(member.word_vectors for member in students.settings)
@@ -136,18 +139,16 @@ class ExperimentPlanner:
         self, system: System, number: int, teacher: _Taught | None, weight: float
     ) -> _Taught:
         experiment, sources = self.experiment, self.experiment.sources
-        label = f"{experiment.name} {experiment.pair if teacher else experiment.source}"
+        shared = not (teacher or system.annotated_sentences) and system.source_lm  # by all targets
+        label = f"{experiment.name} {experiment.source if shared else experiment.pair}"
         label += f" repeat {experiment.repeat} round {number}"
-        text = self.corpora.tagged_text(experiment.target) if teacher else None
-        guesses = self._label(teacher, text) if teacher and text else None
+        guesses = self._label(teacher, self._text(system)) if teacher else None
 
         members, weights, all_settings = [], [], []
         for position in range(member_count(system, number) if experiment.transfer else 1):
             change = (*system.member_settings[position:], MemberChange())[0]
             settings = self._member_settings(system, change, number, position + 1)
-            train = [self._inputs(self.corpora.train(code), code, [settings]) for code in sources]
-            if guesses:
-                train.append(self.data.inputs(guesses, experiment.target, [settings], weight, text))
+            train = self._lessons(system, settings, guesses, weight)
             dev = [self._inputs(self.corpora.dev(code), code, [settings]) for code in sources]
             tuned = settings.transformer if settings.fine_tune else None
             recipe = recipes.TrainMember(
@@ -168,17 +169,47 @@ class ExperimentPlanner:
         recipe_of_scores = recipes.ScoreRound(
             team=team,
             source_devs={c: self._inputs(self.corpora.dev(c), c, all_settings) for c in sources},
-            tests={name: self._inputs(*test, all_settings) for name, test in self._tests().items()},
+            tests={name: self._inputs(*test, all_settings) for name, test in self.tests().items()},
             detector=detector,
+            unscored_tags=self.unscored_tags(),
         )
         scores = self.store.add(recipe_of_scores, f"{experiment.label} round {number}")
         return _Taught(team, all_settings, scores, detector, label)
 
-    def _tests(self) -> dict[str, tuple[str, str]]:
-        """Each test set and its language."""
+    def _text(self, system: System, held_out: bool = False) -> str:
+        return self.corpora.tagged_text(self.experiment.target, system.text_sentences, held_out)
+
+    def _lessons(
+        self, system: System, settings: MemberSettings, guesses: str | None, weight: float
+    ) -> list[recipes.Data]:
+        """What a member learns from. `guesses` are the teacher's trees."""
+        sources, target = self.experiment.sources, self.experiment.transfer
+        train = [self._inputs(self.corpora.train(code), code, [settings]) for code in sources]
+        if not target:
+            return train
+        target_lm_only = settings.models_language and not system.source_lm
+        if target_lm_only:
+            train = [data.model_copy(update={"modelled": False}) for data in train]
+        if system.annotated_sentences:
+            few = self.corpora.treebank(target, "train", system.annotated_sentences)
+            train.append(self.data.inputs(few, target, [settings]))
+        if guesses:
+            train.append(self.data.inputs(guesses, target, [settings], weight, self._text(system)))
+        elif target_lm_only:
+            train.append(self.data.inputs(self._text(system), target, [settings], weight=0))
+        return train
+
+    def unscored_tags(self) -> tuple[str, ...]:
+        tags = (self.study.languages[code].unscored_tags for code in self.experiment.targets)
+        return tuple(sorted(set(chain(*tags))))
+
+    def tests(self) -> dict[str, tuple[str, str]]:
+        """Each set that it is scored on, and its language."""
         if self.experiment.universal:
             return {c: (self.corpora.treebank(c, "test"), c) for c in self.experiment.sources}
         code = self.experiment.target
+        if self.experiment.scored_on == "dev":
+            return {self.study.languages[code].name: (self.corpora.treebank(code, "dev"), code)}
         return {
             treebank_name(name): (self.corpora.treebank(code, "test", only=name), code)
             for name in self.study.languages[code].treebanks
@@ -212,7 +243,7 @@ class ExperimentPlanner:
             return None
         previous, current = teacher.scores, students.scores
         if system.stop_on == "target_change":
-            text = self.corpora.tagged_text(self.experiment.target, held_out=True)
+            text = self._text(system, held_out=True)
             previous, current = self._label(teacher, text), self._label(students, text)
         recipe = recipes.DecideRound(
             on=system.stop_on, threshold=system.stop_threshold, previous=previous, current=current

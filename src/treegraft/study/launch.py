@@ -8,15 +8,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import yaml
-
-from treegraft.errors import InputError
-from treegraft.files import at_home, read_lines, write_json
+from treegraft.files import at_home, write_json
 from treegraft.home import HOME
 from treegraft.settings import read_setting
-from treegraft.study.config import Study, merged
+from treegraft.study.config import Study
 from treegraft.study.plan import Plan
 from treegraft.study.store import Store
+from treegraft.study.yaml_files import merged, read_yaml
 
 
 class Launch:
@@ -55,25 +53,3 @@ class Launch:
         if not (path := self.store.root / f"configs/{key}.json").exists():
             write_json(path, config)
         return path.resolve()
-
-
-class _Loader(yaml.SafeLoader):
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
-                raise yaml.YAMLError(
-                    f"line {key.start_mark.line + 1} repeats the key '{key.value}'"
-                )
-            seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
-
-
-def read_yaml(path: Path) -> dict[str, Any]:
-    try:
-        config = yaml.load("\n".join(read_lines(path)), _Loader)
-    except yaml.YAMLError as error:
-        raise InputError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from None
-    if not isinstance(config, dict):
-        raise InputError(f"{path}: a config is a mapping of keys to values")
-    return config

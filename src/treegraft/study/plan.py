@@ -1,12 +1,14 @@
 """A resolved study: what the Snakefile asks for the inputs and parameters of its rules."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 from treegraft.downloads import catalogue
 from treegraft.errors import InputError, suggest
 from treegraft.files import read_json
-from treegraft.study import recipes
+from treegraft.study import exhibits, recipes
 from treegraft.study.config import Study
 from treegraft.study.data import DataPlanner
 from treegraft.study.experiments import (
@@ -23,7 +25,7 @@ NEED_TRAINING = ("train_member", "train_detector", "label_text", "score_", "deci
 
 
 class Plan:
-    """Leaves the recipe of every job in the store."""
+    """Leaves each job's recipe in the store: those of a table or figure once it is asked for."""
 
     def __init__(self, study: Study, store: Store) -> None:
         self.study, self.store = study, store
@@ -34,12 +36,40 @@ class Plan:
         self.table1_downloads = self.downloads()
         options = study.universal
         self._universal = UniversalPlan(options, self._data, self._add).entries if options else {}
+        self.exhibit = cache(self._exhibit)
 
     def _add(self, experiment: Experiment) -> Entry:
-        rounds = self.rounds[experiment] = tuple(ExperimentPlanner(experiment, self._data).rounds())
-        outcome = recipes.FinishExperiment(rounds=rounds)
-        self.outcomes[experiment] = self.store.add(outcome, experiment.label)
+        if experiment not in self.outcomes:
+            self.rounds[experiment] = tuple(ExperimentPlanner(experiment, self._data).rounds())
+            outcome = recipes.FinishExperiment(rounds=self.rounds[experiment])
+            self.outcomes[experiment] = self.store.add(outcome, experiment.label)
         return self.entry(experiment)
+
+    def _exhibit(self, name: str) -> list[Entry]:
+        """The entries of any table or figure."""
+        if layout := self.study.layouts.get(name):
+            return list(exhibits.entries_of(layout, self._data, self._add))
+        if name == "table1":
+            shared = self._data, self._add, self.study.repeats
+            return [e for each in self.table1() for e in exhibits.shown(each, *shared, {})]
+        if name == "table2":
+            self.table1()
+            return list(exhibits.counted(self._data))
+        return self.universal(name)
+
+    def whole(self) -> "Plan":
+        """With every table and figure planned."""
+        for name in [*self.study.layouts, *(["table2"] if self.has_table1 else [])]:
+            self.exhibit(name)
+        return self
+
+    def foresee(self, targets: Iterable[str]) -> None:
+        """Plan what Snakemake is about to ask for, so that its downloads can be announced."""
+        for name in [Path(target).stem for target in targets] or ["all"]:
+            if name in ("all", "downloads", "data", "report", "comparison"):
+                self.whole()
+            elif name in self.study.layouts:
+                self.exhibit(name)
 
     def table1(self) -> dict[Experiment, Entry]:
         if not self._table1:
@@ -58,7 +88,10 @@ class Plan:
     def experiment(self, system: str, pair: str, repeat: int = 1) -> Experiment:
         """The experiment that a path names."""
         by_name = {f"{e.name}/{e.pair}/repeat-{e.repeat}": e for e in self.outcomes}
+        planned = len(self.outcomes)
         if (name := f"{system}/{pair}/repeat-{repeat}") not in by_name:
+            if planned < len(self.whole().outcomes):
+                return self.experiment(system, pair, repeat)
             raise InputError(f"the study has no experiment {name}; {suggest(name, by_name)}")
         return by_name[name]
 
@@ -105,10 +138,11 @@ class Plan:
             gaps=[(gap.system, gap.source, gap.target) for gap in gaps],
         )
 
-    def describe_universal(self, table: str) -> str:
-        entries, languages = self.universal(table), self.study.languages
+    def describe_exhibit(self, name: str) -> str:
+        entries, languages = self.exhibit(name), self.study.languages
         return self.describe(
             *entries,
+            layout=exhibits.TABLE1 if name == "table1" else self.study.layouts.get(name),
             treebanks={code: language.name for code, language in languages.items()},
             trained_on={code: language.trained_on for code, language in languages.items()},
         )

@@ -121,6 +121,7 @@ class ExtractWikipedia(Recipe):
 class SelectText(Recipe):
     rule = "select_text"
     files: tuple[Ref, ...]
+    treebanks: tuple[Ref, ...] = ()  # whose words are text too
     min_words: int
     exclude: tuple[Ref, ...]  # treebanks
     sentences: int | None = None
@@ -200,6 +201,7 @@ class Data(Record):
     features: tuple[Ref, ...]
     weight: float = 1.0
     language: str = ""  # only for a parser of several
+    modelled: bool = True  # by the language-model objectives
 
 
 class TrainMember(Recipe):
@@ -248,6 +250,7 @@ class ScoreRound(Recipe):
     source_devs: dict[str, Data]  # by language
     tests: dict[str, Data]  # by treebank, or by language for a universal parser
     detector: Ref | None = None
+    unscored_tags: tuple[str, ...] = ()  # in the tests
 
 
 class DecideRound(Recipe):

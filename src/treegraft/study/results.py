@@ -10,6 +10,7 @@ from treegraft.files import read_json
 from treegraft.reporting.scores import union
 from treegraft.settings import Record
 from treegraft.study import recipes
+from treegraft.study.layouts import Layout
 from treegraft.study.store import Store
 from treegraft.training.self_training import first_stop
 
@@ -17,9 +18,11 @@ SCORING = {"track": "gold UPOS", "punctuation": "counted", "subtypes": "ignored"
 
 
 class Entry(Record):
-    ref: str  # of a `FinishExperiment`, but in the tables of data and of detectors
+    ref: str = ""  # of a `FinishExperiment`; or of a detector's scores, or a treebank
     also: str | None = None
     conditions: dict[str, Any]
+    differences: tuple[str, ...] = ()  # from the paper's conditions
+    gap: str | None = None  # why there is no `ref`
 
 
 class Request(Record):
@@ -28,6 +31,7 @@ class Request(Record):
     store: Path
     notice: str
     entries: tuple[Entry, ...]
+    layout: Layout | None = None
     round: int | None = None
     treebanks: dict[str, str] = Field(default_factory=dict)  # a table's rows
     trained_on: dict[str, str] = Field(default_factory=dict)
@@ -44,7 +48,13 @@ def round_scores(store: Store, round_: recipes.Round) -> dict[str, Any]:
     tests = read_json(store.path(round_.scores, "tests.json"))
     devs = read_json(store.path(round_.scores, "source_devs.json"))
     setup = {"members": len(round_.team.members), "confidence": round_.confidence}
-    details = {"source_dev": union(devs.values()), "source_devs": devs, "tests": tests}
+    details: dict[str, Any] = {
+        "source_dev": union(devs.values()),
+        "source_devs": devs,
+        "tests": tests,
+    }
+    if unscored := store.recipe(round_.scores, recipes.ScoreRound).unscored_tags:
+        details["punctuation"] = f"without {' '.join(unscored)}"
     return union(tests.values()) | setup | SCORING | details
 
 
@@ -74,7 +84,7 @@ def _score_rows(store: Store, entry: Entry) -> Iterator[dict[str, Any]]:
                 "confidence": scores["confidence"],
                 "own_vector": test.get("own_vector"),
                 "any_vector": test.get("any_vector"),
-                **SCORING,
+                **{name: scores[name] for name in SCORING},
                 "paper_rule_stops": number == paper_stop,
                 "stopped": stopped if final else None,
                 "predictions": str(store.path(round_.scores, f"tests/{treebank}.conllu")),

@@ -86,7 +86,7 @@ class Sources:
         if paths or own or (exists and self.study.downloads.offline and not needed):
             return [self.named(path, "treebanks") for path in paths]
         try:
-            remotes = catalogue.treebank(release, name, split, code)
+            remotes = catalogue.treebank(release, name, split, self.study.language_of(code))
         except InputError as error:
             if exists:
                 return []  # the user's own treebank, kept among UD's
@@ -96,11 +96,24 @@ class Sources:
             for remote in remotes
         ]
 
+    def lacking(self, code: str) -> str | None:
+        """What the user has yet to supply for an `optional` language, and where."""
+        language = self.study.languages[code]
+        for treebank in language.treebanks if language.optional else ():
+            folder = self.root / at_home(treebank)
+            splits = [s for s in ("train", "dev", "test") if not _split_files(folder, s)]
+            if "/" in treebank and splits:
+                files = ", ".join(f"{split}.conllu" for split in splits)
+                return f"{treebank_name(treebank)} is missing: put {files} in {folder}."
+        return None
+
     def text(self, code: str) -> tuple[str, bool]:
         """A language's unlabeled text, and whether it is Wikipedia rather than sentences."""
         if path := self.study.languages[code].text if code in self.study.languages else None:
             is_wikipedia = ".xml" in path.name or path.suffix == ".parquet"
             return self.named(path, f"languages.{code}.text"), is_wikipedia
+        if (language := self.study.language_of(code)) != code:
+            return self.text(language)
         if ref := self.local(f"text/{code}.txt"):
             return ref, False
         folder, options = self.root / "wikipedia", self.study.text

@@ -9,6 +9,7 @@ from treegraft.settings import Decoder
 from treegraft.study import recipes
 from treegraft.study.config import Sweep, UniversalOptions
 from treegraft.study.data import DataPlanner
+from treegraft.study.differences import detector_differences
 from treegraft.study.experiments import Experiment, ExperimentPlanner
 from treegraft.study.results import Entry
 
@@ -48,6 +49,7 @@ class UniversalPlan:
     def _detectors(self, main: Experiment) -> list[Entry]:
         corpora, entries = self.data.corpora, {}
         used = ExperimentPlanner(main, self.data).detector()
+        differences = detector_differences(self.study, main.sources)
         for rate, size in product(
             self.options.detector_learning_rates, self.options.detector_sizes
         ):
@@ -64,7 +66,7 @@ class UniversalPlan:
                 "hidden_units": size,
                 "in_parser": in_parser,
             }
-            entries[ref] = Entry(ref=ref, conditions=conditions)
+            entries[ref] = Entry(ref=ref, conditions=conditions, differences=differences)
         return list(entries.values())
 
     def _data_of(self, code: str) -> Entry:

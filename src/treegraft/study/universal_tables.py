@@ -52,7 +52,7 @@ def transition_systems(request: Request) -> pd.DataFrame:
     return table.round(dict.fromkeys(counts, 0)).astype(dict.fromkeys(counts, int)).reset_index()
 
 
-def _by_epoch(key: str) -> Callable[[Request], pd.DataFrame]:
+def by_epoch(key: str) -> Callable[[Request], pd.DataFrame]:
     def rows(store: Store, entry: Entry) -> Iterator[Row]:
         for epoch in _training(store, entry)["epochs"]:
             dev = {f"dev_{name.lower()}": score for name, score in epoch["dev"].items()}
@@ -93,16 +93,6 @@ def universal_data(request: Request) -> pd.DataFrame:
         }
 
     return _collect(request, rows).astype({"parallel_pairs": "Int64"}).astype(object)
-
-
-TABLES = {
-    "universal": universal,
-    "universal_epochs": _by_epoch("system"),
-    "universal_dropout": _by_epoch("dropout"),
-    "transition_systems": transition_systems,
-    "language_detection": language_detection,
-    "universal_data": universal_data,
-}
 
 
 def _collect(request: Request, rows: Callable[[Store, Entry], Iterator[Row]]) -> pd.DataFrame:

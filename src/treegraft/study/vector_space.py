@@ -22,6 +22,10 @@ class VectorPlanner:
         method, language = self.options.method, self.study.languages.get(code)
         if language and language.vectors:
             return self._read(self.sources.named(language.vectors, f"languages.{code}.vectors"))
+        if language and language.glove:
+            return self._read(self.sources.glove(language.glove))
+        if language and language.same_as:
+            return self._recipe(language.same_as)
         if method == "aligned":
             return self._read(self.sources.fasttext(code, aligned=True))
         if method == "published":

@@ -32,18 +32,22 @@ class Parsing(loop.Task):
         self.network = Network(_blueprint(train, ModelSettings.part_of(settings)))
         for corpus in train:
             check_vectors(corpus, self.network.blueprint.vector_size)
-        counts = count_values(corpus.forms for corpus in train)
-        lm_words = by_frequency(counts, at_least=2)[: settings.masked_lm_vocabulary]
-        self.data = Dataset(train, self.network.blueprint.vocabularies, settings, lm_words)
-        self.loss = MultitaskLoss(self.network, settings, len(lm_words))
+        counts = count_values(corpus.forms for corpus in train if corpus.modelled)
+        self.lm_words = by_frequency(counts, at_least=2)[: settings.masked_lm_vocabulary]
+        self.data = self.dataset(train)
+        self.loss = MultitaskLoss(self.network, settings, len(self.lm_words))
         self.size = int((self.data.lengths - 1).sum())
+
+    def dataset(self, corpora: Sequence[Corpus]) -> Dataset:
+        return Dataset(corpora, self.network.blueprint.vocabularies, self.settings, self.lm_words)
 
     def batches(self, rng: np.random.Generator) -> list[Indices]:
         limits = self.settings.batch_words, self.settings.batch_sentences
         return group_by_length(self.data.lengths, *limits, rng)
 
     def forward(self, batch: Indices) -> torch.Tensor:
-        return self.loss(self.network, self.data.batch(batch).to(self.device))
+        tensors = self.data.batch(batch).to(self.device)
+        return self.loss(self.network, tensors, modelling=not self.settings.pipeline)
 
     def dev_scores(self) -> dict[str, float]:
         """Over all dev sets' words, each set read in its true language."""
@@ -57,6 +61,32 @@ class Parsing(loop.Task):
         attached = np.concatenate([heads for heads, _ in trees]) == dev.heads[is_word]
         labels = np.array([universal_relation(name) for _, names in trees for name in names])
         return np.stack([attached, attached & (labels == gold[dev.relations.ids[is_word]])])
+
+
+class Pretraining(loop.Task):
+    """The first stage of the pipeline mode: a parser's language-model objectives alone."""
+
+    def __init__(self, parsing: Parsing) -> None:
+        super().__init__(parsing.settings)
+        self.network, self.loss, self.size = parsing.network, parsing.loss, parsing.size
+        self.data, self.dev = parsing.data, parsing.dataset(parsing.dev)
+        self._batches = parsing.batches
+        self._dev_batches = group_by_length(self.dev.lengths, parsing.settings.batch_words)
+
+    def batches(self, rng: np.random.Generator) -> list[Indices]:
+        return self._batches(rng)
+
+    def forward(self, batch: Indices) -> torch.Tensor:
+        return self.loss(self.network, self.data.batch(batch).to(self.device), parsing=False)
+
+    @torch.no_grad()
+    def dev_scores(self) -> dict[str, float]:
+        """The weighted log-likelihood of a word, with the same masks and orders each epoch."""
+        with torch.random.fork_rng([self.device] if self.device.type == "cuda" else []):
+            torch.manual_seed(self.settings.seed)
+            batches = (self.dev.batch(group).to(self.device) for group in self._dev_batches)
+            loss = sum(self.loss(self.network, batch, parsing=False).item() for batch in batches)
+        return {"log-likelihood": -loss / int((self.dev.lengths - 1).sum())}
 
 
 def train_member(
@@ -74,8 +104,13 @@ def train_member(
         trees = (corpus.heads[corpus.rows(i)] for corpus in train for i in range(len(corpus)))
         lifted = sum(not is_projective(heads.tolist()) for heads in trees)
         report(f"{lifted:,} non-projective trees are lifted to projective ones")
-    history = loop.train(task, state_file)
-    return task.network, {"words": task.size, "lifted": lifted} | loop.account(task, history)
+    about: dict[str, Any] = {"words": task.size, "lifted": lifted}
+    if settings.pipeline and settings.models_language:
+        stage = Pretraining(task)
+        history = loop.train(stage, state_file and state_file.with_stem("pretraining"))
+        about["pretraining"] = loop.account(stage, history)["epochs"]
+        torch.manual_seed(settings.seed)  # the same whether or not that stage was resumed
+    return task.network, about | loop.account(task, loop.train(task, state_file))
 
 
 def _blueprint(train: Sequence[Corpus], settings: ModelSettings) -> Blueprint:

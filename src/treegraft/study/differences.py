@@ -1,0 +1,85 @@
+"""How an experiment's conditions differ from those of the paper's own figure.
+
+The defaults are the paper's settings, and the paper's study file has its treebanks.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from treegraft.home import HOME
+from treegraft.settings import MemberSettings, SelfTrainingSettings, System
+from treegraft.study.config import Study
+from treegraft.study.experiments import ExperimentPlanner
+from treegraft.study.yaml_files import read_yaml
+from treegraft.systems import SYSTEMS
+
+
+@cache
+def _paper(name: str) -> Study:
+    return Study.checked(read_yaml(HOME / f"config/{name}.yaml"), name)
+
+
+def other_treebanks(
+    study: Study, codes: Sequence[str], trained: Sequence[str], paper: str = "paper"
+) -> Iterator[str]:
+    theirs = _paper(paper)
+    if study.ud_release != theirs.ud_release:
+        yield f"UD {study.ud_release}, not {theirs.ud_release}"
+    for code in dict.fromkeys(codes):
+        ours, language = study.languages[code], theirs.languages.get(code)
+        if not language or ours.name != language.name:
+            yield ours.name + (f", not {language.name}" if language else ", not in the paper")
+    if any(study.languages[code].split_dev for code in trained):
+        yield "trained on dev sets"
+
+
+def detector_differences(study: Study, codes: Sequence[str]) -> tuple[str, ...]:
+    found = [*other_treebanks(study, codes, codes, "universal"), *_samples(study)]
+    if absent := [code for code in _paper("universal").languages if code not in codes]:
+        found.append(f"without {', '.join(absent)}")
+    return tuple(found)
+
+
+def differences(planner: ExperimentPlanner, repeats: int) -> tuple[str, ...]:
+    study, experiment, paper = planner.study, planner.experiment, _paper("paper")
+    system = planner.system(1)
+    found = [*other_treebanks(study, experiment.sources + experiment.targets, experiment.sources)]
+    found += _samples(study)
+    if repeats != paper.repeats:
+        found.append(f"repeats {repeats}, not {paper.repeats}")
+    if system.word_vectors and study.vectors.method != paper.vectors.method:
+        found.append(f"vectors by the method {study.vectors.method}, not fastText's own")
+    if experiment.transfer and system.rounds > 1:
+        found += _text(planner, system, experiment.transfer)
+    if experiment.system not in SYSTEMS:
+        return (*found, f"the study's own system {experiment.system}")
+    theirs = System(**SYSTEMS[experiment.system].around({}) | dict(experiment.swept))
+    names = [name for name in MemberSettings.model_fields if name != "seed"]
+    names += SelfTrainingSettings.model_fields if experiment.transfer else ()
+    ours, theirs = system.in_effect(), theirs.in_effect()
+    if changed := [name for name in names if getattr(ours, name) != getattr(theirs, name)]:
+        found.append(", ".join(f"{name} {_plain(getattr(ours, name))}" for name in changed))
+    if any(o.applies(experiment.system, experiment.target) for o in study.round_overrides):
+        found.append("round_overrides")
+    return tuple(found)
+
+
+def _samples(study: Study) -> Iterator[str]:
+    for split, size in (("training", study.train_sentences), ("dev", study.dev_sentences)):
+        if size:
+            yield f"at most {size:,} {split} sentences"
+
+
+def _text(planner: ExperimentPlanner, system: System, target: str) -> Iterator[str]:
+    study, theirs = planner.study, _paper("paper").text.sentences
+    if not system.text_sentences and study.text.sentences != theirs:
+        yield f"{study.text.sentences:,} unlabeled sentences, not {theirs:,}"
+    language = study.languages[target]
+    if not language.text_from_train and not planner.corpora.sources.text(target)[1]:
+        yield "unlabeled text from a file, not drawn from Wikipedia"
+    if language.tagger or study.tagger.source != "published":
+        yield "another tagger than UDPipe's published one"
+
+
+def _plain(value: object) -> object:
+    return "/".join(map(str, value)) if isinstance(value, tuple) else value

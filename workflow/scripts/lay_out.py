@@ -1,0 +1,25 @@
+"""Write a table in each of its forms, or a figure and its data."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from treegraft.reporting.sheets import write_sheet
+from treegraft.study.results import Request
+from treegraft.study.sheets import sheet_of
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+sys.stderr = Path(snakemake.log[0]).open("w")  # noqa: SIM115
+request = Request.model_validate_json(snakemake.params.request)
+paths = [Path(path) for path in snakemake.output]
+sheet = sheet_of(paths[0].stem, request)
+if pictures := [path for path in paths if path.suffix in (".pdf", ".png")]:
+    from treegraft.reporting.figures import line_chart, save_figure
+
+    figure = line_chart(sheet, request.layout.x_label if request.layout else None)
+    save_figure(figure, " ".join(sheet.notes), pictures)
+for path in paths:
+    if path not in pictures:
+        write_sheet(sheet, path)
