@@ -111,6 +111,7 @@ def one_of_each(publishers):
         (catalogue.alignment_matrix("de"), publishers.matrix("de", vectors.values())),
         (catalogue.glove(50, 99), publishers.glove({50: vectors})),
         (catalogue.berkeley_jar(), publishers.jar(text(lines))),
+        (catalogue.ntrex("de"), publishers.ntrex("ref.deu", lines)),
     ]
     corpora = {"europarl": "de", "opensubtitles": "no", "bible": "la", "hindencorp": "hi"}
     for corpus, code in corpora.items():

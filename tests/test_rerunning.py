@@ -184,7 +184,7 @@ def test_treegraft_run_finds_the_workflow_and_its_configs_from_any_folder(tmp_pa
     done = run(
         "treegraft", "run", "-n", "data", "--configfile", "config/cpu.yaml", cwd=tmp_path, text=True
     )
-    assert re.search(r"download_wikipedia +3", done.stdout + done.stderr)
+    assert re.search(r"download_wikipedia +4", done.stdout + done.stderr)
     sample = run("treegraft", "run", "-n", "results/parsers/bert/en-de", cwd=tmp_path, text=True)
     assert re.search(r"train_member +4", sample.stdout + sample.stderr)
     assert sample.returncode == 0, sample.stdout + sample.stderr

@@ -11,6 +11,7 @@ import pytest
 import yaml
 from helpers import ROOT, SAMPLE, TINY, sample_file, sample_trees
 from publishers import Publishers
+from scipy.spatial.distance import cosine
 from studies import Run, plan_of
 
 from treegraft import InputError
@@ -19,6 +20,9 @@ from treegraft.files import read_lines
 from treegraft.jobs import run_job
 from treegraft.study import recipes
 from treegraft.study.corpora import UPOS_ONLY
+from treegraft.study.recipes import ENGLISH, FOREIGN, LINKS
+from treegraft.vectors.links import read_alignments
+from treegraft.vectors.mapping import dictionary_of
 from treegraft.vectors.table import Vectors
 
 TABLE = "results/tables/table1.tsv"
@@ -230,12 +234,16 @@ def test_mapped_vectors_from_a_dump_and_ntrex(server):
     )
     assert mapped.coverage(["Stadtbibliotheken"]) == {"own_vector": 0, "any_vector": 100}
 
-    def closeness(german):
-        return (
-            german.lookup(["und", ".", ",", "in"]) * english.lookup(["and", ".", ",", "in"])
-        ).sum()
+    # eflomal takes no seed, so the words compared are those that it linked this time.
+    files = (plan.store.path(recipe.alignments, name) for name in (LINKS, ENGLISH, FOREIGN))
+    words, translations = zip(*dictionary_of(read_alignments(*files)), strict=True)
+    assert ("und", "and") in zip(words, translations, strict=True)
 
-    assert closeness(mapped) > max(0, closeness(unmapped))
+    def closeness(german):
+        pairs = zip(german.lookup(words), english.lookup(translations), strict=True)
+        return np.mean([1 - cosine(*pair) for pair in pairs])
+
+    assert closeness(mapped) > closeness(unmapped) + 0.1
 
 
 @pytest.mark.parametrize(
@@ -277,7 +285,7 @@ def test_the_paper_study():
     plan = shipped("paper", repeats=1)
     # Round 1 serves all targets and English. The 20 members of rounds 2 to 8 are each target's own.
     assert len(planned(plan, "train_member")) == 2 * (5 + 21 * 20) + 1 + 3 * 21
-    assert len(plan.study.languages) == 22
+    assert len(plan.study.monolingual) == 22
 
     def transformer(pair):
         member = plan.rounds[plan.experiment("bert", pair)][0].team.members[0]
@@ -292,7 +300,8 @@ def test_a_new_language_and_release_take_only_config():
         "en": {"family": "IE.Germanic", "treebanks": "English-EWT"},
         "sv": {"family": "IE.Germanic", "treebanks": "Swedish-Talbanken", "has_dev": False},
     }
-    plan = shipped("paper", ud_release="2.15", languages=languages, targets=["sv"], monolingual=[])
+    study = {"targets": ["sv"], "monolingual": [], "tables": [], "figures": []}
+    plan = shipped("paper", ud_release="2.15", languages=languages, **study)
     paths = {
         plan.store.recipe(r, recipes.Download).remote.path
         for r in planned(plan, "download_treebank")

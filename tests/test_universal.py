@@ -139,7 +139,7 @@ def test_a_model_without_its_detector_is_damaged(model, tmp_path):
 @pytest.mark.parametrize("tied", [True, False])
 def test_the_detector_sees_140_characters_and_not_its_neighbours(tied):
     texts = {"a": ["aa b"], "b": ["bb a"]}
-    detector = Detection(texts, texts, DetectorSettings(detector_tied=tied), 1).network
+    detector = Detection(texts, texts, DetectorSettings(detector_tied=tied), 1).network.eval()
 
     def scores(*batch):
         return detector(detector.encode(batch))[0]

@@ -1,17 +1,15 @@
 # The study, and the few functions that turn its plan into inputs and parameters.
 
-import gc
 import os
 import sys
 
+from treegraft.collector import collect_rarely
 from treegraft.errors import exit_on_error
 from treegraft.study.launch import Launch
 from treegraft.study.plan import needed_for
 from treegraft.study.resources import needs
 
-# A large study is millions of long-lived objects, which the default would scan again and again.
-gc.set_threshold(200_000)
-
+collect_rarely()
 with exit_on_error():
     launch = Launch(config, workflow.overwrite_configfiles)
     if workflow.is_main_process:

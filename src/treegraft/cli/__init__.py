@@ -11,6 +11,7 @@ from treegraft.cli.parse import parse
 from treegraft.cli.run import run
 from treegraft.cli.status import status
 from treegraft.cli.train import train
+from treegraft.collector import collect_rarely
 from treegraft.errors import exit_on_error
 
 app = typer.Typer(
@@ -28,5 +29,6 @@ app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options"
 def main() -> None:
     if hasattr(signal, "SIGPIPE"):
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `| head` ends us quietly, as it would cat
+    collect_rarely()
     with exit_on_error():
         app()

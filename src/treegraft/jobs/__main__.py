@@ -3,8 +3,10 @@
 import sys
 from pathlib import Path
 
+from treegraft.collector import collect_rarely
 from treegraft.errors import exit_on_error
 from treegraft.jobs import run_job
 
+collect_rarely()
 with exit_on_error():
     run_job(Path(sys.argv[1]).parent, gpu=int(sys.argv[2]) > 0)
