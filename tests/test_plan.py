@@ -212,3 +212,9 @@ def test_every_key_and_setting_is_in_the_manual():
     }
     assert {"lstm_size", "mirrors"} < keys
     assert [key for key in keys if f"`{key}`" not in manual and f".{key}`" not in manual] == []
+
+
+def test_a_file_laid_over_the_sample_names_a_study_of_its_own(tmp_path):
+    (tmp_path / "bold.yaml").write_text("targets: de\n")
+    assert Launch.from_files([]).study.name == "sample"
+    assert Launch.from_files([tmp_path / "bold.yaml"]).study.name == "bold"

@@ -25,6 +25,8 @@ class Launch:
             read_yaml(Path(file))  # Snakemake would let a repeated key pass
         if "languages" not in config:
             sample = read_yaml(HOME / "config/config.yaml")
+            if files:
+                del sample["name"]  # or the overlay's tables would replace the sample's
             if not Path(sample["data_root"]).is_dir():
                 sample["data_root"] = str(HOME / sample["data_root"])
             config = merged(sample, config)
