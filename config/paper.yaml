@@ -64,7 +64,13 @@ monolingual:
 repeats: 5
 
 # papers/layouts.yaml defines these. The last two figures are means over 21 languages as it is.
-tables: [table3, table4, table5, table6, table7, table8]
+tables:
+  table3:
+  table4:
+  table5:
+  table6:
+  table7:
+  table8:
 figures:
   figure2:
   figure3:

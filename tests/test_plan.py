@@ -218,3 +218,18 @@ def test_a_file_laid_over_the_sample_names_a_study_of_its_own(tmp_path):
     (tmp_path / "bold.yaml").write_text("targets: de\n")
     assert Launch.from_files([]).study.name == "sample"
     assert Launch.from_files([tmp_path / "bold.yaml"]).study.name == "bold"
+
+
+def test_a_tables_own_changes_count_as_differences_from_the_paper():
+    layout = {"pairs": {"fr": "de"}, "set": {"arc_size": 7}, "scored_on": "dev"}
+    for entry in plan(tables={"table6": layout}).exhibit("table6"):
+        flags = "; ".join(entry.differences)
+        assert all(flag in flags for flag in ("from fr", "on dev sets", "arc_size 7"))
+        assert "word_order_weight" not in flags  # the paper's own ablation
+    for entry in plan(tables={"table6": {"pairs": {"en": "de"}}}).exhibit("table6"):
+        assert not any("transfer from" in flag or "scored on" in flag for flag in entry.differences)
+
+
+def test_experiments_that_a_table_could_not_tell_apart():
+    with pytest.raises(InputError, match="two experiments have the label 'multitask'"):
+        plan(tables={"mine": {"experiments": [{}, {"set": {"character_size": 0}}]}})

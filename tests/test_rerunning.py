@@ -174,6 +174,9 @@ def test_clean_deletes_only_unused_results_and_only_when_told(folder):
 
     listed = command(folder, "clean", config=shorter)
     assert (member(3) in listed, member(2) in listed, members()) == (True, False, 3)
+    (folder / "longer.yaml").write_text(yaml.safe_dump({"settings": SETTINGS}))
+    kept = command(folder, "clean", "--delete", "asked.yaml,longer.yaml", config=shorter)
+    assert (member(3) in kept, members()) == (False, 3)
     command(folder, "clean", "--delete", config=shorter)
     assert members() == 2
     (folder / SCORES).unlink()

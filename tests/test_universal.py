@@ -18,6 +18,8 @@ from treegraft.corpus.conllu import write_conllu
 from treegraft.model.detector import spaced
 from treegraft.settings import DetectorSettings, System
 from treegraft.study import recipes
+from treegraft.study.results import Request
+from treegraft.study.sheets import sheet_of
 from treegraft.systems import SYSTEMS
 from treegraft.training.detection import Detection
 
@@ -86,6 +88,14 @@ def test_the_other_tables_and_the_figures(results):
     for name in ("universal_scores", "universal_dropout"):
         assert (results / f"figures/{name}.pdf").read_bytes().startswith(b"%PDF")
         assert (results / f"studies/study/figures/{name}.png").read_bytes()[1:4] == b"PNG"
+
+
+def test_behind_a_language_stands_only_its_own_baseline(results, monkeypatch):
+    monkeypatch.chdir(results.parent)
+    sheet = sheet_of(
+        "universal", Request.model_validate_json(plan_of(CONFIG).describe_exhibit("universal"))
+    )
+    assert [len(row.cells[0].runs) for row in sheet.rows] == [3, 3, 4]  # the last row is the mean
 
 
 def test_detect_agrees_with_the_confusion_matrix(results, model):

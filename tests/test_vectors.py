@@ -89,6 +89,8 @@ def test_fasttext_repeats_exactly(tmp_path):
 def test_tokenising_keeps_text_as_text():
     assert Tokeniser("en")('R&D isn\'t "<b>".') == [*["r", "&", "d", "isn", "'t"], *'"<b>".']
     assert Tokeniser("fa")("«می\u200cروم».") == ["«", "می\u200cروم", "»", "."]
+    assert Tokeniser("fa")("می\u200cروم " * 1001) == ["می\u200cروم"] * 1001
+    assert Tokeniser("yo")("\u1ecd\u0300r\u1eb9\u0301!") == ["\u1ecd\u0300r\u1eb9\u0301", "!"]
     assert Tokeniser("hi")("यह किताब है।") == ["यह", "किताब", "है", "।"]
 
 

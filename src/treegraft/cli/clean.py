@@ -9,14 +9,18 @@ from treegraft.cli.options import ConfigSettings
 
 
 def clean(
-    studies: Annotated[list[Path], typer.Argument(help="A config file for each study to keep.")],
+    studies: Annotated[
+        list[str],
+        typer.Argument(help="Each study to keep: its config file, or several joined by commas."),
+    ],
     settings: ConfigSettings = None,
     delete: Annotated[bool, typer.Option("--delete", help="Delete what is listed.")] = False,
 ) -> None:
     """List the stored results that none of these studies uses."""
     from treegraft.study.launch import Launch
 
-    plans = [Launch.from_files([study], settings or []).plan.whole() for study in studies]
+    files = ([Path(name) for name in study.split(",")] for study in studies)
+    plans = [Launch.from_files(own, settings or []).plan.whole() for own in files]
     used = {ref for plan in plans for ref in plan.store.planned}
     total = 0
     for store in {plan.store.root.resolve(): plan.store for plan in plans}.values():

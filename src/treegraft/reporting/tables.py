@@ -80,4 +80,5 @@ def table1_as_text(table: pd.DataFrame, systems: Sequence[str]) -> str:
         block = block[(block[list(systems)] != "NA").any(axis=1)]
         if len(block):
             blocks.append(f"{title}, UAS/LAS\n{block.to_string(index=False)}")
-    return "\n\n".join([*blocks, "Test sets, with gold words and UPOS; punctuation counted."])
+    note = "Test sets, with gold words and UPOS. Punctuation counts, unless it is in unscored_tags."
+    return "\n\n".join([*blocks, note])

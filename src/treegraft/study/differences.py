@@ -10,6 +10,7 @@ from treegraft.home import HOME
 from treegraft.settings import MemberSettings, SelfTrainingSettings, System
 from treegraft.study.config import Study
 from treegraft.study.experiments import ExperimentPlanner
+from treegraft.study.layouts import Layout
 from treegraft.study.yaml_files import read_yaml
 from treegraft.systems import SYSTEMS
 
@@ -40,11 +41,17 @@ def detector_differences(study: Study, codes: Sequence[str]) -> tuple[str, ...]:
     return tuple(found)
 
 
-def differences(planner: ExperimentPlanner, repeats: int) -> tuple[str, ...]:
+def differences(planner: ExperimentPlanner, repeats: int, exhibit: str) -> tuple[str, ...]:
     study, experiment, paper = planner.study, planner.experiment, _paper("paper")
     system = planner.system(1)
     found = [*other_treebanks(study, experiment.sources + experiment.targets, experiment.sources)]
     found += _samples(study)
+    layout = paper.layouts.get(exhibit, Layout())
+    sources = {c for series in layout.experiments for c in series.pairs or layout.pairs or ("en",)}
+    if experiment.transfer and experiment.source not in sources:
+        found.append(f"transfer from {experiment.source}")
+    if experiment.scored_on != layout.scored_on:
+        found.append(f"scored on {experiment.scored_on} sets")
     if repeats != paper.repeats:
         found.append(f"repeats {repeats}, not {paper.repeats}")
     if system.word_vectors and study.vectors.method != paper.vectors.method:
@@ -53,7 +60,9 @@ def differences(planner: ExperimentPlanner, repeats: int) -> tuple[str, ...]:
         found += _text(planner, system, experiment.transfer)
     if experiment.system not in SYSTEMS:
         return (*found, f"the study's own system {experiment.system}")
-    theirs = System(**SYSTEMS[experiment.system].around({}) | dict(experiment.swept))
+    sweeps = [changes for own in layout.experiments for changes in layout.changes(own).values()]
+    swept = {k: value for k, value in experiment.swept if any(s.get(k) == value for s in sweeps)}
+    theirs = System(**SYSTEMS[experiment.system].around({}) | swept)
     names = [name for name in MemberSettings.model_fields if name != "seed"]
     names += SelfTrainingSettings.model_fields if experiment.transfer else ()
     ours, theirs = system.in_effect(), theirs.in_effect()

@@ -33,10 +33,9 @@ def _pairs(
     ]
 
 
-def entries_of(
-    layout: Layout, data: DataPlanner, run: Callable[[Experiment], Entry]
-) -> Iterator[Entry]:
+def entries_of(name: str, data: DataPlanner, run: Callable[[Experiment], Entry]) -> Iterator[Entry]:
     """`run` plans an experiment and gives its entry."""
+    layout = data.study.layouts[name]
     repeats = range(1, (layout.repeats or data.study.repeats) + 1)
     for series in layout.experiments:
         pairs = dict.fromkeys(_pairs(data.study, layout, series))
@@ -45,11 +44,12 @@ def entries_of(
                 system, swept = series.system or layout.system, tuple(changes.items())
                 experiment = Experiment(system, sources, target, repeat, swept, layout.scored_on)
                 own = {"label": layout.label_of(series), "value": value}
-                yield from shown(experiment, data, run, len(repeats), own)
+                yield from shown(experiment, name, data, run, len(repeats), own)
 
 
 def shown(
     experiment: Experiment,
+    exhibit: str,
     data: DataPlanner,
     run: Callable[[Experiment], Entry],
     repeats: int,
@@ -66,8 +66,8 @@ def shown(
     planner = ExperimentPlanner(experiment, data)
     conditions |= {"repeat": experiment.repeat, "unscored_tags": planner.unscored_tags()}
     if experiment.system != RIGHT_ARC:
-        ref = run(experiment).ref
-        yield Entry(ref=ref, conditions=conditions, differences=differences(planner, repeats))
+        ref, found = run(experiment).ref, differences(planner, repeats, exhibit)
+        yield Entry(ref=ref, conditions=conditions, differences=found)
     elif experiment.repeat == 1:
         for name, (corpus, _) in planner.tests().items():
             yield Entry(ref=corpus, conditions=conditions | {"treebank": name})

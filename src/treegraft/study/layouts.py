@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache
+from itertools import combinations
 from typing import Any, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
@@ -68,6 +69,10 @@ class Layout(Record):
             raise ValueError("put `round` in rows or columns exactly when `rounds` is not `last`")
         if len(set(labels)) > 1 and "label" not in shown:
             raise ValueError("put `label` in rows or columns, or the experiments are averaged")
+        for one, other in combinations(self.experiments, 2):
+            label = self.label_of(one)
+            if label == self.label_of(other) and one.pairs == other.pairs:
+                raise ValueError(f"two experiments have the label '{label}'; give each its own")
         if any(series.vary for series in self.experiments) != bool(self.values):
             raise ValueError("`values` and an experiment's `vary` go together")
         if self.values and "value" not in shown:

@@ -47,10 +47,10 @@ class Plan:
 
     def _exhibit(self, name: str) -> list[Entry]:
         """The entries of any table or figure."""
-        if layout := self.study.layouts.get(name):
-            return list(exhibits.entries_of(layout, self._data, self._add))
+        if name in self.study.layouts:
+            return list(exhibits.entries_of(name, self._data, self._add))
         if name == "table1":
-            shared = self._data, self._add, self.study.repeats
+            shared = name, self._data, self._add, self.study.repeats
             return [e for each in self.table1() for e in exhibits.shown(each, *shared, {})]
         if name == "table2":
             self.table1()

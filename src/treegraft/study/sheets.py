@@ -8,8 +8,9 @@ import pandas as pd
 from treegraft.corpus.conllu import read_conllu
 from treegraft.reporting.sheets import Cell, Row, Sheet
 from treegraft.study import recipes, universal_tables
-from treegraft.study.results import Request
-from treegraft.study.score_sheets import score_sheet
+from treegraft.study.experiments import UNIVERSAL
+from treegraft.study.results import Entry, Request
+from treegraft.study.score_sheets import AVERAGE, score_sheet
 from treegraft.study.store import Store
 
 
@@ -79,9 +80,14 @@ def _row(
         entry
         for entry in request.entries
         if all(str(entry.conditions.get(key, value)) == value for key, value in stub.items())
+        and _covers(entry, stub.get("language", AVERAGE))
     ]
     runs = tuple(dict.fromkeys(ref for e in entries for ref in (e.ref, e.also) if ref))
     differences = tuple(dict.fromkeys(d for entry in entries for d in entry.differences))
     values = (None if pd.isna(record[column]) else record[column] for column in columns)
     cells = (Cell(value=value, runs=runs, differences=differences) for value in values)
     return Row(stub=tuple(stub.values()), cells=tuple(cells))
+
+
+def _covers(entry: Entry, language: str) -> bool:
+    return language == AVERAGE or entry.conditions.get("target", language) in (language, UNIVERSAL)

@@ -1,5 +1,7 @@
 """Parallel text, tokenised for a word aligner."""
 
+import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
@@ -9,7 +11,7 @@ from treegraft.errors import InputError
 from treegraft.files import read_lines
 
 MAX_TOKENS = 100  # aligning takes cubic time, and such lines are seldom true pairs
-JOINERS = ["[\u200c\u200d]"]  # Moses would cut Persian words at U+200C
+JOINERS = "\u200c\u200d"
 
 
 def read_in_step(paths: Sequence[Path]) -> Iterator[tuple[str, ...]]:
@@ -38,12 +40,16 @@ class Tokeniser:
         from sacremoses import MosesTokenizer  # compiles its patterns for half a second
 
         self._moses = MosesTokenizer(language)
+        self._moses.PAD_NOT_ISALNUM = self._moses.PAD_NOT_ISALNUM[0], _set_apart
 
     def __call__(self, line: str) -> list[str]:
-        line = clean(line)
-        protected = JOINERS if "\u200c" in line or "\u200d" in line else None
-        tokens = self._moses.tokenize(line, escape=False, protected_patterns=protected)
-        return [token.lower() for token in tokens]
+        return [token.lower() for token in self._moses.tokenize(clean(line), escape=False)]
+
+
+def _set_apart(symbol: re.Match[str]) -> str:
+    """Moses would cut words at tone marks, and Persian ones at U+200C."""
+    in_word = symbol[0] in JOINERS or unicodedata.category(symbol[0]).startswith("M")
+    return symbol[0] if in_word else f" {symbol[0]} "
 
 
 def tokenise_pairs(
