@@ -1,10 +1,22 @@
-"""Python's garbage collector, set for processes that are mostly long-lived objects."""
+"""How a job's process gives memory back: rarely, since doing so is slow."""
 
 import atexit
+import ctypes
 import gc
+import sys
+
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
 
 
 def collect_rarely() -> None:
     """By default, scanning torch's modules or a large study takes a third of a short run."""
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)  # or the interpreter scans them all again as it ends
+
+
+def reuse_freed_memory() -> None:
+    """By default, glibc returns a batch's tensors to the kernel and faults them in again."""
+    if sys.platform == "linux":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(M_TRIM_THRESHOLD, 512 << 20)
+        mallopt(M_MMAP_THRESHOLD, 32 << 20)

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
+from torch.overrides import TorchFunctionMode
 
 from treegraft.errors import InputError
 from treegraft.model.batches import group_by_length
@@ -26,6 +28,15 @@ class _Window:
     subwords: list[int]  # with the special tokens
     positions: list[int]  # of the subwords that count
     rows: list[int]  # that they add to
+
+
+class _OneDNN(TorchFunctionMode):
+    """Linear layers through oneDNN. torch's default, MKL, has half its speed on AMD's CPUs."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func is nn.functional.linear and args[0].is_cpu and torch.backends.mkldnn.is_available():
+            return func(args[0].to_mkldnn(), *args[1:], **kwargs or {}).to_dense()
+        return func(*args, **kwargs or {})
 
 
 class Transformer(nn.Module):
@@ -116,7 +127,9 @@ class Transformer(nn.Module):
         """Frozen features, rounded to the half precision in which they are stored."""
         parts = np.flatnonzero(np.diff(corpus.starts[:-1] // PART_WORDS)) + 1
         for part in np.split(np.arange(len(corpus)), parts):
-            yield self([corpus.words(index) for index in part]).half().cpu().numpy()
+            with _OneDNN():
+                features = self([corpus.words(index) for index in part])
+            yield features.half().cpu().numpy()
 
     def embed(self, corpus: Corpus) -> Features:
         return np.concatenate(list(self.embed_in_parts(corpus)))
