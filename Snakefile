@@ -45,6 +45,10 @@ rule data:
         lambda wildcards: results_of(launch.plan.whole().data()),
 
 
+onstart:
+    drop_default_rate_limit()
+
+
 onsuccess:
     for line in filter(None, [*launch.plan.shortages(), launch.study.notice]):
         logger.warning(line)

@@ -51,6 +51,16 @@ wildcard_constraints:
     round="[1-9][0-9]*",
 
 
+def drop_default_rate_limit():
+    """Under a limit, Snakemake 9.27 looks at all waiting jobs once a second for each finished one.
+
+    That soon takes a whole core. Its default of 100 jobs a second is never reached anyway.
+    """
+    limit = workflow.scheduler.job_rate_limiter
+    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None
+
+
 def stored(rule_name, file):
     return (launch.store.root / rule_name / "{key}" / file).as_posix()
 
