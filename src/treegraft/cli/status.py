@@ -8,6 +8,7 @@ import typer
 from treegraft.cli.options import ConfigSettings
 
 SHOWN = 20
+WIDEST = 40  # or one sweep's long name would make every line wrap
 
 
 def status(
@@ -24,7 +25,7 @@ def status(
 
     plan = Launch.from_files(files or [], settings or []).plan.whole()
     rows = [status.COLUMNS, *status.progress(plan)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    widths = [min(WIDEST, max(map(len, column))) for column in zip(*rows, strict=True)]
     for row in rows:
         print("  ".join(map(str.ljust, row, widths)).rstrip())
     sections = {
