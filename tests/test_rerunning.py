@@ -73,6 +73,15 @@ def test_one_round_is_changed_and_changed_back(folder):
     assert [path.read_text() for path in kept] == [before, changed]
 
 
+@pytest.mark.parametrize("name", ["other", "study"], ids=["a new study", "no records"])
+def test_another_configs_table_is_never_taken_for_this_ones(folder, name):
+    if name == "study":
+        shutil.rmtree(folder / ".snakemake")
+    config = BASE | {"systems": "biaffine"}
+    assert len(launch(folder, config, name=name).trained) == 1
+    assert (folder / SCORES).read_text().splitlines()[1].startswith(f"{name}\tbiaffine\t")
+
+
 def test_comments_order_touching_moving_and_reinstalling_run_nothing(folder, tmp_path):
     installed = tmp_path / "installed"
     for part in ("workflow", "profiles", "envs"):

@@ -9,6 +9,8 @@ from treegraft.study.launch import Launch
 from treegraft.study.plan import needed_for
 from treegraft.study.resources import needs
 
+STAMP = "results/studies/.config"
+
 collect_rarely()
 with exit_on_error():
     launch = Launch(config, workflow.overwrite_configfiles)
@@ -18,6 +20,7 @@ with exit_on_error():
             print(notice, file=sys.stderr)
         # Each cluster job loads this Snakefile again, with the config files named here.
         workflow.config_settings.configfiles = [launch.freeze()]
+        launch.stamp(Path(STAMP))
 
 # The rules to which a profile gives a GPU.
 GPU_RULES = {

@@ -11,6 +11,7 @@ for exhibit in ["table1", "table2", *launch.study.layouts, *UNIVERSAL_TABLES]:
             f"lay_out_{exhibit}"
         input:
             asked(lambda plan, name=exhibit: behind(plan.exhibit(name))),
+            STAMP,
         output:
             SHEET.format(name=exhibit),
             forms_of(exhibit),

@@ -7,6 +7,7 @@ rule list_scores:
         asked(lambda plan: behind(plan.table1().values())),
         # So that a dry run shows even the downloads that lie behind a checkpoint.
         lambda wildcards: results_of(launch.plan.table1_downloads),
+        STAMP,
     output:
         with_copy("scores.tsv"),
     log:
@@ -45,6 +46,8 @@ rule build_table1:
 
 rule build_partial_table1:
     """Table 1 of the experiments that are finished. It starts no other job."""
+    input:
+        STAMP,
     output:
         tables=with_copy("table1-partial.tsv"),
         texts=with_copy("table1-partial.txt"),

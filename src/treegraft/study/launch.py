@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from treegraft.files import at_home, write_json
+from treegraft.files import at_home, read_json, write_json
 from treegraft.home import HOME
 from treegraft.settings import read_setting
 from treegraft.study.config import Study
@@ -55,3 +55,14 @@ class Launch:
         if not (path := self.store.root / f"configs/{key}.json").exists():
             write_json(path, config)
         return path.resolve()
+
+    def stamp(self, path: Path) -> None:
+        """Renew `path` if the last launch had another config.
+
+        Snakemake compares a job's parameters only if it has a record of all its outputs, and it
+        has none of a new study's copies. So tables take this file as an input.
+        """
+        config = json.dumps(self.study.model_dump(mode="json"), sort_keys=True)
+        key = hashlib.sha256(config.encode()).hexdigest()
+        if not path.exists() or read_json(path) != key:
+            write_json(path, key)
