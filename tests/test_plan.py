@@ -233,3 +233,13 @@ def test_a_tables_own_changes_count_as_differences_from_the_paper():
 def test_experiments_that_a_table_could_not_tell_apart():
     with pytest.raises(InputError, match="two experiments have the label 'multitask'"):
         plan(tables={"mine": {"experiments": [{}, {"set": {"character_size": 0}}]}})
+
+
+@pytest.mark.parametrize(
+    ("arguments", "planned"),
+    [("-n results/tables/table1.tsv", False), ("results/tables/table6.md", True), ("-c 2", True)],
+)
+def test_only_what_a_command_asks_for_is_planned(arguments, planned):
+    study = plan(tables={"table6": {"pairs": {"en": "de"}}})
+    study.foresee(arguments.split())
+    assert any(experiment.swept for experiment in study.outcomes) == planned

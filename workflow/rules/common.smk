@@ -15,7 +15,7 @@ collect_rarely()
 with exit_on_error():
     launch = Launch(config, workflow.overwrite_configfiles)
     if workflow.is_main_process:
-        launch.plan.foresee(workflow.dag_settings.targets if workflow.dag_settings else ())
+        launch.plan.foresee(sys.argv[1:])  # Snakemake tells its targets only later
         if notice := launch.plan.download_notice():
             print(notice, file=sys.stderr)
         # Each cluster job loads this Snakefile again, with the config files named here.

@@ -21,6 +21,7 @@ from treegraft.study.results import Entry, Request
 from treegraft.study.store import Store
 from treegraft.study.universal import UniversalPlan
 
+WHOLE = ("all", "downloads", "data", "report", "comparison")
 NEED_TRAINING = ("train_member", "train_detector", "label_text", "score_", "decide_", "finish_")
 
 
@@ -63,10 +64,11 @@ class Plan:
             self.exhibit(name)
         return self
 
-    def foresee(self, targets: Iterable[str]) -> None:
-        """Plan what Snakemake is about to ask for, so that its downloads can be announced."""
+    def foresee(self, arguments: Iterable[str]) -> None:
+        """Plan what a command line is about to ask for, so that its downloads can be announced."""
+        targets = [word for word in arguments if word.startswith("results/") or word in WHOLE]
         for name in [Path(target).stem for target in targets] or ["all"]:
-            if name in ("all", "downloads", "data", "report", "comparison"):
+            if name in WHOLE:
                 self.whole()
             elif name in self.study.layouts:
                 self.exhibit(name)
