@@ -1,4 +1,4 @@
-# The paper study shrunk to minutes on a CPU, to try it out. Lay it over the real one:
+# The paper study shrunk to under an hour on a CPU, to try it out. Lay it over the real one:
 #   --configfile config/paper.yaml config/paper-tiny.yaml
 # It needs no target's training set, and smaller treebanks stand in for the largest. Latin and
 # Hindi are left out, since NTREX lacks the one and Hindi-PUD has no dev set to train a tagger on.
