@@ -47,7 +47,7 @@ def differences(planner: ExperimentPlanner, repeats: int, exhibit: str) -> tuple
     found = [*other_treebanks(study, experiment.sources + experiment.targets, experiment.sources)]
     found += _samples(study)
     layout = paper.layouts.get(exhibit, Layout())
-    sources = {c for series in layout.experiments for c in series.pairs or layout.pairs or ("en",)}
+    sources = {c for own in layout.experiments for c in own.pairs or layout.pairs or paper.source}
     if experiment.transfer and experiment.source not in sources:
         found.append(f"transfer from {experiment.source}")
     if experiment.scored_on != layout.scored_on:
