@@ -21,7 +21,7 @@ tables:
   table6: {pairs: {en: de}}
   table7: {pairs: {en: [en, en_domains]}}
 figures:
-  figure3: {pairs: {en: ko}, set: {}, values: [0, 10, 100, 1000]}
+  figure3: {pairs: {en: ko}, set: {members: 1}, values: [0, 10, 100, 1000]}
 
 text:
   sentences: 1500

@@ -47,7 +47,7 @@ def task_of(*corpora, **changes):
 def learning(task, sentences):
     """The parts that get a gradient from these sentences."""
     task.zero_grad()
-    task(np.array(sentences)).backward()
+    task(task.load(np.array(sentences))).backward()
     parts = {"parser": task.network.transitions or task.network.arcs}
     parts |= {type(objective): objective for objective in task.loss.objectives}
     return {

@@ -6,7 +6,14 @@ import pytest
 from helpers import is_tree
 from ufal.chu_liu_edmonds import chu_liu_edmonds
 
+from treegraft.decoding import mst
 from treegraft.decoding.mst import best_trees
+
+
+@pytest.fixture(autouse=True, params=["interpreted", "compiled"])
+def kernels(request, monkeypatch):
+    monkeypatch.setattr(mst, "INTERPRETED_PAIRS", 0 if request.param == "compiled" else np.inf)
+    monkeypatch.setattr(mst, "_kernels", mst._Kernels())
 
 
 @cache

@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
@@ -134,7 +135,7 @@ def test_a_job_that_was_given_a_gpu_does_not_run_without(job, monkeypatch):
     assert not store.has(ref)
 
 
-def test_each_job_takes_a_free_gpu(tmp_path, monkeypatch):
+def test_each_job_takes_a_free_gpu_until_there_is_none(tmp_path, monkeypatch):
     taken = []
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 3)
@@ -145,6 +146,10 @@ def test_each_job_takes_a_free_gpu(tmp_path, monkeypatch):
             with claim_gpu(tmp_path):
                 pass
     assert taken == [0, 1, 1]
+    with ExitStack() as jobs:
+        for _ in range(7):
+            jobs.enter_context(claim_gpu(tmp_path))
+    assert taken[3:] == [0, 1, 2, 0, 1, 2, 0]
 
 
 def test_the_frozen_config_gives_the_same_study_in_a_store_elsewhere(tmp_path):

@@ -168,7 +168,7 @@ def test_a_batchs_loss_is_that_of_its_steps_one_by_one(decoder):
             label = tree.relations[move.dependent - 1].split(":")[0]
             label = label if move.kind in (LEFT, RIGHT) else "root"
             expected -= math.log(probabilities(state)[move, label])
-    assert task(np.arange(6)).item() == pytest.approx(expected, rel=1e-4)
+    assert task(task.load(np.arange(6))).item() == pytest.approx(expected, rel=1e-4)
 
 
 @each_decoder

@@ -183,6 +183,7 @@ class LoopSettings(Record):
     anneal_every: PositiveInt = 3
     anneal_factor: Share = 0.5
     clip: PositiveFloat = 5.0
+    precision: Literal["float32", "bfloat16"] = "float32"
 
 
 class TrainingSettings(LoopSettings):

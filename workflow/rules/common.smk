@@ -95,6 +95,8 @@ def label(wildcards, output):
 
 def estimate(resource):
     """Memory or time for a keyed job. Each retry gets that much again."""
+    if workflow.output_settings.dryrun:
+        return None  # it would compute thousands of these, and show none
 
     def amount(wildcards, attempt, rulename):
         ref, gpu = f"{rulename}/{wildcards.key}", rulename in GPU_RULES

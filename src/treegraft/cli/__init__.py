@@ -11,7 +11,7 @@ from treegraft.cli.parse import parse
 from treegraft.cli.run import run
 from treegraft.cli.status import status
 from treegraft.cli.train import train
-from treegraft.collector import collect_rarely
+from treegraft.collector import collect_rarely, reuse_freed_memory
 from treegraft.errors import exit_on_error
 
 app = typer.Typer(
@@ -30,5 +30,6 @@ def main() -> None:
     if hasattr(signal, "SIGPIPE"):
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `| head` ends us quietly, as it would cat
     collect_rarely()
+    reuse_freed_memory()
     with exit_on_error():
         app()

@@ -17,13 +17,17 @@ def parse(
         str | None, typer.Option(help="For a model of several languages. Default: detect each.")
     ] = None,
     device: Device = "auto",
+    precision: Annotated[
+        str, typer.Option(help="bfloat16 and int8 are faster, and change a few trees.")
+    ] = "float32",
 ) -> None:
     """Fill in HEAD and DEPREL, and write CoNLL-U to standard output."""
     from treegraft import load
     from treegraft.corpus.conllu import read_conllu
     from treegraft.progress import track
 
-    parsed = load(model, device=device).annotate(read_conllu(file), language=language)
+    parser = load(model, device=device, precision=precision)
+    parsed = parser.annotate(read_conllu(file), language=language)
     for sentence in track(parsed, "sentences"):
         sys.stdout.buffer.write(sentence.text().encode())
     sys.stdout.buffer.flush()

@@ -6,7 +6,6 @@ words have been contracted into one node, so the tree takes exactly one of them 
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 Scores = NDArray[np.floating]
@@ -14,6 +13,23 @@ Indices = NDArray[np.int64]
 
 # Infinite scores are clipped to this, since contraction subtracts scores from each other.
 LIMIT = 1e9
+# The interpreter decodes this many word pairs in less time than numba takes to load.
+INTERPRETED_PAIRS = 200_000
+
+
+class _Kernels:
+    """The decoder's two functions, compiled once a process has enough work for them."""
+
+    def __init__(self) -> None:
+        self.contract, self.expand = _contract, _expand
+        self._pairs = 0
+
+    def expect(self, pairs: int) -> None:
+        self._pairs += pairs
+        if self._pairs > INTERPRETED_PAIRS and self.contract is _contract:
+            from numba import njit
+
+            self.contract, self.expand = map(njit(cache=True, nogil=True), (_contract, _expand))
 
 
 def best_trees(scores: Scores, lengths: Indices) -> Indices:
@@ -23,14 +39,14 @@ def best_trees(scores: Scores, lengths: Indices) -> Indices:
     """
     heads = np.zeros(scores.shape[:2], np.int64)
     finite = np.clip(np.nan_to_num(scores, nan=-LIMIT), -LIMIT, LIMIT)
+    _kernels.expect(int(lengths @ lengths))
     for row, length in enumerate(lengths):
         if length > 1:
-            entering, parent = _contract(finite[row, :length, :length].astype(np.float64, "C"))
-            _expand(entering, parent, length, heads[row])
+            own = finite[row, :length, :length].astype(np.float64, "C")
+            _kernels.expand(*_kernels.contract(own), length, heads[row])
     return heads
 
 
-@njit(cache=True, nogil=True)
 def _contract(score: NDArray[np.float64]) -> tuple[Indices, Indices]:
     """Follow best heads along a path, and merge each cycle that closes into a new node.
 
@@ -90,7 +106,6 @@ def _contract(score: NDArray[np.float64]) -> tuple[Indices, Indices]:
     return entering[:new_node], parent[:new_node]
 
 
-@njit(cache=True, nogil=True)
 def _expand(entering: Indices, parent: Indices, size: int, heads: Indices) -> None:
     """Open the cycles from the outside in. An arc that enters one displaces an arc inside it."""
     displaced = np.zeros(len(entering), np.bool_)
@@ -101,3 +116,6 @@ def _expand(entering: Indices, parent: Indices, size: int, heads: Indices) -> No
             while inner != node:
                 displaced[inner] = True
                 inner = parent[inner]
+
+
+_kernels = _Kernels()

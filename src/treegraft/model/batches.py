@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from treegraft.model.corpus import Column, Corpus, Indices
+from treegraft.model.device import send
 from treegraft.model.vocabulary import (
     OTHER_RELATION,
     UNKNOWN,
@@ -42,6 +43,12 @@ class Batch:
     lm_targets: Tensor  # [batch, position]
     weights: Tensor  # [batch], in the parsing loss
     modelled: Tensor  # [batch]: counts in the language-model objectives
+    sent_from: "Batch | None" = None
+
+    @property
+    def host(self) -> "Batch":
+        """The same on the CPU, where reading a value does not wait for a GPU."""
+        return self.sent_from or self
 
     @property
     def present(self) -> Tensor:
@@ -55,11 +62,13 @@ class Batch:
         return mask
 
     def to(self, device: torch.device) -> "Batch":
+        if device.type == "cpu":
+            return self
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         for name, value in values.items():
             if isinstance(value, Tensor):
-                values[name] = value.to(device)
-        return replace(self, **values)
+                values[name] = send(value, device)
+        return replace(self, **values | {"sent_from": self})
 
 
 class Dataset:

@@ -31,7 +31,7 @@ class ArcScorer(nn.Module):
     def forward(self, states: Tensor, present: Tensor) -> Tensor:
         """Log probabilities `[batch, dependent, head]`. No word can head itself."""
         heads, dependents = self.roles(states)
-        scores = dependents @ self.weight @ heads.transpose(1, 2)
+        scores = (dependents @ self.weight @ heads.transpose(1, 2)).float()
         itself = torch.eye(states.shape[1], dtype=torch.bool, device=states.device)
         return scores.masked_fill(itself | ~present[:, None, :], -torch.inf).log_softmax(dim=2)
 
@@ -47,4 +47,4 @@ class LabelScorer(nn.Module):
         as_head, as_dependent = self.roles(states)
         by_label = (as_dependent @ self.weight.flatten(1)).unflatten(2, self.weight.shape[1:])
         scores = (by_label * reorder(as_head, heads)[:, :, None, :]).sum(dim=3)
-        return scores.log_softmax(dim=2)
+        return scores.float().log_softmax(dim=2)

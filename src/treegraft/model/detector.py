@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from treegraft.corpus.text import clean
+from treegraft.model.device import send
 from treegraft.model.learner import Learner
 from treegraft.model.vocabulary import numbered
 from treegraft.settings import Code, DetectorSettings, Record
@@ -52,7 +53,7 @@ class Detector(Learner):
         ids = np.full((len(texts), max(1, *map(len, texts))), PADDING)
         for row, text in enumerate(texts):
             ids[row, : len(text)] = [self._ids.get(character, UNSEEN) for character in text]
-        return torch.from_numpy(ids).to(self.device)
+        return send(torch.from_numpy(ids), self.device)
 
     def forward(self, ids: Tensor) -> Tensor:
         """Scores `[text, language]`."""

@@ -1,12 +1,20 @@
 """The two kinds of dropout of Dozat and Manning (2017), on `[batch, position, feature]`."""
 
+from math import prod
+
 import torch
 from torch import Tensor
 
 
 def keep_mask(like: Tensor, shape: tuple[int, ...], rate: float) -> Tensor:
     """Zeros with probability `rate`, and elsewhere the factor that makes up for them."""
-    return (torch.rand(shape, device=like.device) >= rate).to(like.dtype) / (1 - rate)
+    count = prod(shape)
+    # One draw serves four places, since drawing is most of the cost.
+    bits = torch.empty(-(-count // 4), dtype=torch.int64, device=like.device).random_(
+        -(2**63), None
+    )
+    kept = bits.view(torch.int16)[:count].view(shape) >= int(rate * 2**16) - 2**15
+    return kept.view(torch.uint8).to(like.dtype).div_(1 - rate)
 
 
 def drop_features(x: Tensor, rate: float, training: bool) -> Tensor:

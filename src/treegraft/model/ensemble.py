@@ -8,22 +8,33 @@ from torch import Tensor
 
 from treegraft.decoding.mst import best_trees
 from treegraft.model.batches import Batch, Dataset, group_by_length
-from treegraft.model.corpus import Corpus, check_vectors
+from treegraft.model.corpus import Corpus, Indices, check_vectors
+from treegraft.model.device import made_ahead
 from treegraft.model.network import Network
+from treegraft.model.precision import check_precision, computing_in
 from treegraft.model.transitions import Steps, TransitionScorer, parse_greedily
 from treegraft.model.vocabulary import ROOT_RELATION, numbered
 
 Tree = tuple[list[int], list[str]]  # heads and relations
-BATCH_WORDS = 2000
+BATCH_WORDS = {"cpu": 2000, "cuda": 10_000}
 
 
 class Ensemble:
     """All members have the same decoder."""
 
-    def __init__(self, members: Sequence[Network], weights: Sequence[float] | None = None) -> None:
-        self.members = members
+    def __init__(
+        self,
+        members: Sequence[Network],
+        weights: Sequence[float] | None = None,
+        precision: str = "float32",
+    ) -> None:
+        self.members, self.precision = members, precision
         self.weights = list(weights or [1.0] * len(members))
         self.device = members[0].device
+        check_precision(precision, self.device)
+        if precision == "int8":
+            for member in members:
+                member.quantise()
         own = [member.blueprint.vocabularies.relations for member in members]
         self.relations = [ROOT_RELATION, *sorted(set().union(*own) - {ROOT_RELATION})]
         shared = numbered(self.relations, start=0)
@@ -33,25 +44,36 @@ class Ensemble:
     def predict(self, corpus: Corpus) -> list[Tree]:
         """A tree for each sentence, in order."""
         check_vectors(corpus, max(member.blueprint.vector_size for member in self.members))
-        datasets = [
-            Dataset([corpus], member.eval().blueprint.vocabularies, member.settings)
-            for member in self.members
-        ]
+        # The members of a round have the same vocabularies, and so share their batches.
+        blueprints = [member.eval().blueprint for member in self.members]
+        places = [blueprints.index(blueprint) for blueprint in blueprints]
+        datasets = {
+            place: Dataset([corpus], blueprints[place].vocabularies, blueprints[place].settings)
+            for place in set(places)
+        }
+
+        @torch.inference_mode()  # again, as this may run in a thread
+        def encode(group: Indices) -> tuple[list[Tensor], Batch]:
+            batches = {place: own.batch(group).to(self.device) for place, own in datasets.items()}
+            with computing_in(self.precision, self.device):
+                inputs = zip(self.members, places, strict=True)
+                return [member(batches[place]) for member, place in inputs], batches[0]
+
         trees: dict[int, Tree] = {}
-        for group in group_by_length(corpus.lengths, BATCH_WORDS):
-            batches = [dataset.batch(group).to(self.device) for dataset in datasets]
-            trees.update(zip(group.tolist(), self._predict(batches), strict=True))
+        groups = group_by_length(corpus.lengths, BATCH_WORDS[self.device.type])
+        with computing_in(self.precision, self.device):
+            for group, encoded in zip(groups, made_ahead(encode, groups, self.device), strict=True):
+                trees.update(zip(group.tolist(), self._decode(*encoded), strict=True))
         return [trees[index] for index in range(len(corpus))]
 
-    def _predict(self, batches: Sequence[Batch]) -> list[Tree]:
-        states = [member(batch) for member, batch in zip(self.members, batches, strict=True)]
+    def _decode(self, states: Sequence[Tensor], batch: Batch) -> list[Tree]:
         if scorers := [member.transitions for member in self.members if member.transitions]:
-            return self._by_transitions(scorers, states, batches[0])
-        return self._by_graph(states, batches[0])
+            return self._by_transitions(scorers, states, batch.host)
+        return self._by_graph(states, batch)
 
     def _by_graph(self, states: Sequence[Tensor], batch: Batch) -> list[Tree]:
         """Averages arcs, decodes, and then averages labels on the chosen arcs alone."""
-        lengths, members = batch.lengths.cpu().numpy(), list(zip(self.members, states, strict=True))
+        lengths, members = batch.host.lengths.numpy(), list(zip(self.members, states, strict=True))
         arcs = [member.arcs(own, batch.present) for member, own in members]
         heads = best_trees(log_mean(arcs, self.weights).cpu().numpy(), lengths)
         chosen = torch.from_numpy(heads).to(self.device)

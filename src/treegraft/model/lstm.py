@@ -1,10 +1,13 @@
 """The shared BiLSTM encoder."""
 
+from collections.abc import Callable, Iterable
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from treegraft.model.dropout import drop_features, keep_mask
+from treegraft.model.precision import Int8Linear
 from treegraft.settings import ModelSettings
 
 
@@ -28,9 +31,13 @@ class LSTM(nn.Module):
         state = cell if state is None else state
         if self.training and self.dropout:
             if self.dropout_on == "states":
-                return self._step_by_step(functional.linear(x, input_weight, self.bias), state)
-            state_weight = state_weight * keep_mask(x, state_weight.shape, self.dropout)
+                return self._dropping_states(functional.linear(x, input_weight, self.bias), state)
+            state_weight = state_weight * keep_mask(state_weight, state_weight.shape, self.dropout)
         weights = [input_weight, state_weight, self.bias, torch.zeros_like(self.bias)]
+        if x.is_cuda:  # cuDNN takes its weights in one block
+            block = torch.cat([weight.flatten() for weight in weights])
+            parts = block.split([weight.numel() for weight in weights])
+            weights = [part.view_as(weight) for part, weight in zip(parts, weights, strict=True)]
         return torch.lstm(
             x,
             [state[None], cell[None]],
@@ -43,18 +50,41 @@ class LSTM(nn.Module):
             batch_first=True,
         )[0]
 
-    def _step_by_step(self, projected: Tensor, state: Tensor) -> Tensor:
+    def _dropping_states(self, projected: Tensor, state: Tensor) -> Tensor:
         """The paper's exact form: each sentence drops the same state features at every step."""
         keep = keep_mask(state, state.shape, self.dropout)
-        cell = torch.zeros_like(state)
-        states = []
-        for step in projected.unbind(1):
-            gates = step + functional.linear(state * keep, self.state_weight)
-            write, forget, value, read = gates.chunk(4, dim=1)
-            cell = forget.sigmoid() * cell + write.sigmoid() * value.tanh()
-            state = read.sigmoid() * cell.tanh()
-            states.append(state)
-        return torch.stack(states, dim=1)
+
+        def gates(last: Tensor, step: Tensor) -> Tensor:
+            return step + functional.linear(last * keep, self.state_weight)
+
+        return _step_by_step(projected.unbind(1), state, gates)
+
+
+class Int8LSTM(nn.Module):
+    def __init__(self, trained: LSTM) -> None:
+        super().__init__()
+        self.size = trained.size
+        self.from_input = Int8Linear(trained.input_weight, trained.bias)
+        self.from_state = Int8Linear(trained.state_weight)
+
+    def forward(self, x: Tensor) -> Tensor:
+        # Projected a step at a time, the gates stay in the cache.
+        projected = map(self.from_input, x.unbind(1))
+        return _step_by_step(projected, x.new_zeros(len(x), self.size), self.from_state)
+
+
+def _step_by_step(
+    projected: Iterable[Tensor], state: Tensor, gates: Callable[[Tensor, Tensor], Tensor]
+) -> Tensor:
+    """`gates` takes the last state and a step's projected input."""
+    cell = torch.zeros_like(state)
+    states = []
+    for step in projected:
+        write, forget, value, read = gates(state, step).chunk(4, dim=1)
+        cell = torch.addcmul(forget.sigmoid() * cell, write.sigmoid(), value.tanh())
+        state = read.sigmoid() * cell.tanh()
+        states.append(state)
+    return torch.stack(states, dim=1)
 
 
 class BiLSTM(nn.Module):
@@ -70,6 +100,12 @@ class BiLSTM(nn.Module):
         sizes = [input_size] + [self.size] * (settings.lstm_layers - 1)
         self.forwards = nn.ModuleList(LSTM(size, settings.lstm_size, settings) for size in sizes)
         self.backwards = nn.ModuleList(LSTM(size, settings.lstm_size, settings) for size in sizes)
+
+    def quantise(self) -> None:
+        for layers in (self.forwards, self.backwards):
+            for index, layer in enumerate(layers):
+                assert isinstance(layer, LSTM)
+                layers[index] = Int8LSTM(layer)
 
     def forward(self, x: Tensor, lengths: Tensor) -> Tensor:
         positions = torch.arange(x.shape[1], device=x.device)

@@ -10,6 +10,7 @@ from treegraft.model.dropout import drop_features
 from treegraft.model.inputs import WordInputs
 from treegraft.model.learner import Learner
 from treegraft.model.lstm import BiLSTM
+from treegraft.model.precision import quantise_linear_layers
 from treegraft.model.transformer import Transformer
 from treegraft.model.transitions import TransitionScorer
 from treegraft.model.vocabulary import Vocabularies
@@ -44,11 +45,19 @@ class Network(Learner):
         else:
             self.transitions = TransitionScorer(size, labels, settings)
 
+    def quantise(self) -> None:
+        """Put the large layers in int8, after which the network can only parse."""
+        self.encoder.quantise()
+        for scorer in [self.transitions] if self.transitions else [self.arcs, self.labels]:
+            quantise_linear_layers(scorer.roles)
+        if self.transformer:
+            quantise_linear_layers(self.transformer)
+
     def features(self, batch: Batch) -> Tensor | None:
         if self.transformer is None:
             return None if batch.features is None else batch.features.float()
         rows = self.transformer(batch.sentences)
-        return pad_sequence(rows.split(batch.lengths.tolist()), batch_first=True)
+        return pad_sequence(rows.split(batch.host.lengths.tolist()), batch_first=True)
 
     def encode(self, inputs: Tensor, lengths: Tensor, features: Tensor | None = None) -> Tensor:
         """States `[batch, position, size]`. The language-model objectives give no `features`."""

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from treegraft.model.batches import Batch
+from treegraft.model.device import send
 from treegraft.model.lstm import LSTM, reorder
 from treegraft.model.network import Network
 from treegraft.settings import TrainingSettings
@@ -36,20 +37,26 @@ class MaskedLM(nn.Module):
         self.output = nn.Linear(network.encoder.size, words + 1)
 
     def corrupt(self, inputs: Tensor, is_word: Tensor) -> tuple[Tensor, Tensor]:
-        """Choose words, and mask or replace all their inputs. Gives new inputs and the choice."""
-        choice, fate = torch.rand(2, *is_word.shape, device=inputs.device)
-        chosen = is_word & (choice < self.rate)
-        donors = torch.multinomial(is_word.flatten().float(), is_word.numel(), replacement=True)
-        random_words = inputs.flatten(0, 1).index_select(0, donors).view_as(inputs)
-        substitutes = torch.where((fate < MASKED)[..., None], self.mask, random_words)
+        """Choose words, and mask or replace all their inputs. Gives new inputs and the choice.
+
+        `is_word` and the choice are on the host, which must know how many words were chosen.
+        """
+        choice, fate = torch.rand(2, *is_word.shape)
+        chosen, count = is_word & (choice < self.rate), is_word.numel()
+        donors = torch.multinomial(is_word.flatten().float(), count, replacement=True)
+        substitutes = donors.view_as(fate).masked_fill(fate < MASKED, count)
         changed = chosen & (fate < MASKED + REPLACED)
-        return torch.where(changed[..., None], substitutes, inputs), chosen
+        rows = substitutes.where(changed, torch.arange(count).view_as(fate))
+        table = torch.cat([inputs.flatten(0, 1), self.mask[None]])
+        return table.index_select(0, send(rows.flatten(), inputs.device)).view_as(inputs), chosen
 
     def forward(self, network: Network, batch: Batch, inputs: Tensor) -> Tensor:
-        corrupted, chosen = self.corrupt(inputs, batch.is_word)
-        chosen &= batch.modelled[:, None]
-        scores = self.output(network.encode(corrupted, batch.lengths)[chosen])
-        return functional.cross_entropy(scores, batch.lm_targets[chosen], reduction="sum")
+        corrupted, chosen = self.corrupt(inputs, batch.host.is_word)
+        chosen &= batch.host.modelled[:, None]
+        rows = send(chosen.flatten().nonzero()[:, 0], inputs.device)
+        states = network.encode(corrupted, batch.lengths).flatten(0, 1).index_select(0, rows)
+        targets = batch.lm_targets.flatten().index_select(0, rows)
+        return functional.cross_entropy(self.output(states), targets, reduction="sum")
 
 
 class WordOrdering(nn.Module):
@@ -71,7 +78,7 @@ class WordOrdering(nn.Module):
         words = self.project(states)
         mean = (words * is_word[..., None]).sum(dim=1) / is_word.sum(dim=1, keepdim=True)
         queries = self.pointer(reorder(words, order[:, :-1]), self.start(mean).tanh())
-        scores = self.score((queries[:, :, None] + words[:, None]).tanh_()).squeeze(3)
+        scores = self.score((queries[:, :, None] + words[:, None]).tanh_()).squeeze(3).float()
         steps = torch.arange(order.shape[1] - 1, device=order.device)
         taken = order.argsort(dim=1)[:, None, :] <= steps[:, None]
         lowest = torch.finfo(scores.dtype).min  # not -inf: past a sentence's end nothing is left

@@ -15,6 +15,7 @@ from treegraft.errors import InputError, suggest
 from treegraft.model.corpus import Corpus, Features
 from treegraft.model.detector import Detector
 from treegraft.model.ensemble import Ensemble, Tree
+from treegraft.model.precision import computing_in, quantise_linear_layers
 from treegraft.model.transformer import Transformer
 from treegraft.settings import FeatureSource
 from treegraft.vectors.table import Vectors
@@ -102,9 +103,13 @@ class Parser:
             raise InputError(f"this model has no language '{language}'; {suggest(language, known)}")
 
     def _embed(self, source: FeatureSource, corpus: Corpus) -> Features:
+        precision, device = self.ensemble.precision, self.ensemble.device
         if source not in self._transformers:
-            self._transformers[source] = Transformer(source).to(self.ensemble.device).eval()
-        return self._transformers[source].embed(corpus)
+            self._transformers[source] = Transformer(source).to(device).eval()
+            if precision == "int8":
+                quantise_linear_layers(self._transformers[source])
+        with computing_in(precision, device):
+            return self._transformers[source].embed(corpus)
 
     def _check_tags(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
         expected = set(UNIVERSAL_TAGS)

@@ -72,8 +72,8 @@ def export_parser(parser: Parser, folder: Path, about: Mapping[str, Any]) -> Non
     save_parser(parser, folder, about)
 
 
-def load_parser(folder: Path, device: str = "auto") -> Parser:
-    ensemble, detector = load_ensemble(folder, device), detector_of(folder, device)
+def load_parser(folder: Path, device: str = "auto", precision: str = "float32") -> Parser:
+    ensemble, detector = load_ensemble(folder, device, precision), detector_of(folder, device)
     vectors = {}
     if sizes := {member.blueprint.vector_size for member in ensemble.members} - {0}:
         for language in detector.languages if detector else [ANY]:
@@ -84,13 +84,13 @@ def load_parser(folder: Path, device: str = "auto") -> Parser:
     return Parser(ensemble, vectors, detector)
 
 
-def load_ensemble(folder: Path, device: str = "auto") -> Ensemble:
+def load_ensemble(folder: Path, device: str = "auto", precision: str = "float32") -> Ensemble:
     chosen, weights = choose_device(device), _manifest(folder).weights
     members = [
         _load(folder, f"member-{n}", lambda text: Network(Blueprint.model_validate_json(text)))
         for n in range(1, len(weights) + 1)
     ]
-    return Ensemble([member.to(chosen) for member in members], weights)
+    return Ensemble([member.to(chosen) for member in members], weights, precision)
 
 
 def join_members(folders: Sequence[Path], weights: Sequence[float], device: str) -> Ensemble:

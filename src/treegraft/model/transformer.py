@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
-from torch.overrides import TorchFunctionMode
 
 from treegraft.errors import InputError
 from treegraft.model.batches import group_by_length
 from treegraft.model.corpus import Corpus, Features
+from treegraft.model.device import send
+from treegraft.model.precision import OneDNN
 from treegraft.model.pretrained import load_pretrained
 from treegraft.settings import FeatureSource
 
@@ -28,15 +28,6 @@ class _Window:
     subwords: list[int]  # with the special tokens
     positions: list[int]  # of the subwords that count
     rows: list[int]  # that they add to
-
-
-class _OneDNN(TorchFunctionMode):
-    """Linear layers through oneDNN. torch's default, MKL, has half its speed on AMD's CPUs."""
-
-    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        if func is nn.functional.linear and args[0].is_cpu and torch.backends.mkldnn.is_available():
-            return func(args[0].to_mkldnn(), *args[1:], **kwargs or {}).to_dense()
-        return func(*args, **kwargs or {})
 
 
 class Transformer(nn.Module):
@@ -76,19 +67,18 @@ class Transformer(nn.Module):
             states = self._run([window.subwords for window in batch])
             width = states.shape[1]
             places = [i * width + p for i, window in enumerate(batch) for p in window.positions]
-            rows = torch.tensor([row for window in batch for row in window.rows], device=device)
-            sums.index_add_(0, rows, states.flatten(0, 1)[places])
+            rows = [row for window in batch for row in window.rows]
+            sources, targets = send(torch.tensor([places, rows]), device)
+            sums.index_add_(0, targets, states.flatten(0, 1).index_select(0, sources).float())
         counts = np.bincount([row for window in windows for row in window.rows])
-        return sums / torch.from_numpy(counts).to(sums)[:, None]
+        return sums / send(torch.from_numpy(counts), device)[:, None]
 
     def _run(self, subwords: Sequence[list[int]]) -> Tensor:
         ids = [torch.tensor(window) for window in subwords]
         padded = pad_sequence(ids, batch_first=True, padding_value=self.tokenizer.pad_token_id)
         mask = pad_sequence([torch.ones_like(window) for window in ids], batch_first=True)
-        device = self.model.device
-        output = self.model(
-            input_ids=padded.to(device), attention_mask=mask.to(device), output_hidden_states=True
-        )
+        padded, mask = send(torch.stack([padded, mask]), self.model.device)
+        output = self.model(input_ids=padded, attention_mask=mask, output_hidden_states=True)
         return torch.stack([output.hidden_states[layer] for layer in self.layers]).mean(dim=0)
 
     def _windows(self, words: Sequence[str], root_row: int) -> Iterator[_Window]:
@@ -127,7 +117,7 @@ class Transformer(nn.Module):
         """Frozen features, rounded to the half precision in which they are stored."""
         parts = np.flatnonzero(np.diff(corpus.starts[:-1] // PART_WORDS)) + 1
         for part in np.split(np.arange(len(corpus)), parts):
-            with _OneDNN():
+            with OneDNN():
                 features = self([corpus.words(index) for index in part])
             yield features.half().cpu().numpy()
 

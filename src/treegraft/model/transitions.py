@@ -20,6 +20,7 @@ from treegraft.decoding.transitions import (
 )
 from treegraft.model.batches import Batch
 from treegraft.model.biaffine import HeadAndDependent
+from treegraft.model.device import send
 from treegraft.settings import ModelSettings
 
 Rows = NDArray[np.int16]  # a row for each move: its place among the legal ones, itself, its pairs
@@ -44,7 +45,7 @@ class Steps(NamedTuple):
     @classmethod
     def of(cls, rows: Rows, sentences: NDArray[np.int64], device: torch.device) -> "Steps":
         step = np.cumsum(rows[:, 0] == 0) - 1
-        table = torch.from_numpy(np.column_stack([step, sentences, rows])).to(device)
+        table = send(torch.from_numpy(np.column_stack([step, sentences, rows])), device)
         step_of, sentence, place, kind, head, dependent = table[:, :6].unbind(1)
         shape = int(step[-1]) + 1, int(rows[:, 0].max()) + 1
         pairs = table[:, 6:].unflatten(1, (-1, 2))
@@ -84,7 +85,7 @@ class TransitionScorer(nn.Module):
         picked = features[steps.sentence[:, None], steps.pairs[..., 0], steps.pairs[..., 1]]
         by_kind = self.output(picked.flatten(1).relu()).view(len(picked) * len(KINDS), -1)
         first = len(KINDS) * torch.arange(len(picked), device=picked.device)
-        scores = by_kind.index_select(0, first + steps.kind)
+        scores = by_kind.index_select(0, first + steps.kind).float()
         is_zero = torch.arange(scores.shape[1], device=scores.device) == 0
         scores = scores.masked_fill(steps.labelled[:, None] == is_zero, -torch.inf)
         totals = steps.by_step(scores.logsumexp(dim=1)).logsumexp(dim=1)
@@ -92,13 +93,13 @@ class TransitionScorer(nn.Module):
 
     def loss(self, states: Tensor, batch: Batch) -> Tensor:
         """Of all the batch's oracle steps at once, each weighted as its sentence is."""
-        heads, lengths = batch.heads.cpu().numpy(), batch.lengths.tolist()
+        heads, lengths = batch.host.heads.numpy(), batch.host.lengths.tolist()
         oracles = [self._oracle(row[:length]) for row, length in zip(heads, lengths, strict=True)]
         rows, right = map(np.concatenate, zip(*oracles, strict=True))
         sentences = np.repeat(np.arange(len(oracles)), [len(rows) for rows, _ in oracles])
         steps = Steps.of(rows, sentences, states.device)
         labels = batch.relations[steps.sentence, steps.dependent] * steps.labelled
-        chosen = torch.from_numpy(np.flatnonzero(right)).to(states.device)
+        chosen = send(torch.from_numpy(np.flatnonzero(right)), states.device)
         scores = self(self.pair_features(states), steps).index_select(0, chosen)
         losses = functional.nll_loss(scores, labels[chosen], reduction="none")
         return (losses * batch.weights[steps.sentence[chosen]]).sum()

@@ -10,6 +10,7 @@ from torch.nn import functional
 from treegraft.model.batches import group_by_length
 from treegraft.model.corpus import Indices
 from treegraft.model.detector import Detector, DetectorBlueprint, spaced
+from treegraft.model.device import send
 from treegraft.model.vocabulary import by_frequency
 from treegraft.settings import DetectorSettings, LoopSettings
 from treegraft.training.loop import Task
@@ -59,9 +60,12 @@ class Detection(Task):
         groups = group_by_length(widths, BATCH_SENTENCES * widths.max(), BATCH_SENTENCES, rng)
         return [cuts[group] for group in groups]
 
-    def forward(self, batch: Indices) -> torch.Tensor:
+    def load(self, batch: Indices) -> tuple[torch.Tensor, torch.Tensor]:
         ids = self.network.encode([self.texts[index][start:end] for index, start, end in batch])
-        labels = torch.from_numpy(self.labels[batch[:, 0]]).to(self.device)
+        return ids, send(torch.from_numpy(self.labels[batch[:, 0]]), self.device)
+
+    def forward(self, loaded: tuple[torch.Tensor, torch.Tensor]) -> torch.Tensor:
+        ids, labels = loaded
         return functional.cross_entropy(self.network(ids), labels, reduction="sum")
 
     def dev_scores(self) -> dict[str, float]:

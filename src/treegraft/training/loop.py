@@ -3,6 +3,7 @@
 import signal
 import time
 from abc import abstractmethod
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from copy import deepcopy
@@ -16,12 +17,13 @@ import torch
 
 from treegraft.errors import InputError
 from treegraft.model.corpus import Indices
+from treegraft.model.device import made_ahead
 from treegraft.model.learner import Learner
+from treegraft.model.precision import check_precision, computing_in
 from treegraft.progress import report, track
 from treegraft.settings import LoopSettings
+from treegraft.training.adam import Adam
 from treegraft.training.state import deferred_sigterm, load_state, save_state
-
-STATEFUL = ("optimiser", "schedule")
 
 
 class Task(Learner):
@@ -40,7 +42,11 @@ class Task(Learner):
         """Those of one epoch."""
 
     @abstractmethod
-    def forward(self, batch: Indices) -> torch.Tensor:
+    def load(self, batch: Indices) -> Any:
+        """A batch's tensors, on the device. This may run in a thread, ahead of its step."""
+
+    @abstractmethod
+    def forward(self, loaded: Any) -> torch.Tensor:
         """The loss. Any random choice must be torch's."""
 
     @abstractmethod
@@ -63,24 +69,14 @@ class Trainer:
         self.task = task
         self.settings = settings = task.settings
         self.rng = np.random.default_rng(settings.seed)
-        own, pretrained = list[torch.nn.Parameter](), list[torch.nn.Parameter]()
-        by_name = sorted(task.named_parameters(), key=lambda item: item[0].startswith("network."))
-        for name, parameter in by_name:
-            if parameter.requires_grad:
-                (pretrained if name.startswith("network.transformer.") else own).append(parameter)
-        self.parameters = own + pretrained
-        groups: list[dict[str, Any]] = [
-            {"params": own},
-            {"params": pretrained, "lr": settings.transformer_learning_rate},
-        ]
-        self.optimiser = torch.optim.Adam(
-            groups,
-            lr=settings.learning_rate,
-            betas=settings.adam_betas,
-            eps=settings.adam_epsilon,
-            fused=True,
-        )
-        self.schedule = torch.optim.lr_scheduler.ExponentialLR(self.optimiser, settings.decay)
+        check_precision(settings.precision, task.device)
+        groups = defaultdict[float, list[torch.Tensor]](list)
+        for name, weight in task.named_parameters():
+            if weight.requires_grad:
+                pretrained = name.startswith("network.transformer.")
+                rate = settings.transformer_learning_rate if pretrained else settings.learning_rate
+                groups[rate].append(weight)
+        self.optimiser = Adam(groups, settings)
         self.history: list[Epoch] = []
         self.best_weights: dict[str, torch.Tensor] = {}
         self.steps, self.total = 0, torch.zeros((), device=task.device)  # of the current epoch
@@ -90,9 +86,11 @@ class Trainer:
         self.task.train()
         rng = deepcopy(self.rng)  # `self.rng` stays at the epoch's start until that is over
         groups = self.task.batches(rng)
-        for group in track(groups[self.steps :], "batches", len(groups) - self.steps):
+        left = groups[self.steps :]
+        loaded = made_ahead(self.task.load, left, self.task.device)
+        for group in track(left, "batches", len(left)):
             # One divisor for all batches, or words in short sentences would count for more.
-            self.total += self._step(group, self.task.size / len(groups))
+            self.total += self._step(group, next(loaded), self.task.size / len(groups))
             self.steps += 1
             if stop():
                 return None
@@ -103,7 +101,7 @@ class Trainer:
     def state(self) -> dict[str, Any]:
         on_gpu = self.task.device.type == "cuda"
         return {
-            **{name: getattr(self, name).state_dict() for name in STATEFUL},
+            "optimiser": self.optimiser.state(),
             "weights": self.task.learnt_weights(),
             "best_weights": self.best_weights,
             "history": [asdict(epoch) for epoch in self.history],
@@ -115,8 +113,7 @@ class Trainer:
         }
 
     def resume(self, state: dict[str, Any]) -> None:
-        for name in STATEFUL:
-            getattr(self, name).load_state_dict(state[name])
+        self.optimiser.resume(state["optimiser"])
         self.task.restore(state["weights"])
         self.best_weights, self.steps = state["best_weights"], state["steps"]
         self.history = [Epoch(**epoch) for epoch in state["history"]]
@@ -143,21 +140,34 @@ class Trainer:
         if (first := settings.anneal_after) and number in range(
             first, settings.epochs, settings.anneal_every
         ):
-            for group in self.optimiser.param_groups:
-                group["lr"] *= settings.anneal_factor
+            self.optimiser.factor *= settings.anneal_factor
         scores = ", ".join(f"{name} {score:.2f}" for name, score in epoch.dev.items())
         report(
             f"epoch {number}: loss {loss:.3f}, dev {scores}, "
             f"{epoch.seconds:.0f} s{', best' if is_best else ''}"
         )
 
-    def _step(self, batch: Indices, divisor: float) -> torch.Tensor:
-        self.optimiser.zero_grad()
-        loss = self.task(batch) / divisor
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(self.parameters, self.settings.clip, foreach=True)
+    def _step(self, batch: Indices, loaded: Any, divisor: float) -> torch.Tensor:
+        """A batch that a GPU has no room for is taken in parts, whose gradients add up."""
+        parts = 1
+        while True:
+            self.optimiser.forget_gradients()
+            each = map(self.task.load, np.array_split(batch, parts)) if parts > 1 else [loaded]
+            try:
+                loss = torch.stack([self._backward(part, divisor) for part in each]).sum()
+                break
+            except torch.OutOfMemoryError:
+                if parts == len(batch):
+                    raise InputError("the GPU has too little memory for one sentence") from None
+                parts = min(2 * parts, len(batch))
+                report(f"out of GPU memory; taking this batch in {parts} parts")
         self.optimiser.step()
-        self.schedule.step()
+        return loss
+
+    def _backward(self, loaded: Any, divisor: float) -> torch.Tensor:
+        with computing_in(self.settings.precision, self.task.device):
+            loss = self.task(loaded) / divisor
+        loss.backward()
         return loss.detach()
 
 

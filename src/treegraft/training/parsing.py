@@ -9,7 +9,7 @@ import torch
 
 from treegraft.corpus.conllu import universal_relation
 from treegraft.decoding.projectivity import is_projective
-from treegraft.model.batches import Dataset, group_by_length
+from treegraft.model.batches import Batch, Dataset, group_by_length
 from treegraft.model.corpus import Corpus, Indices, check_vectors
 from treegraft.model.ensemble import Ensemble
 from treegraft.model.network import Blueprint, Network
@@ -45,9 +45,11 @@ class Parsing(loop.Task):
         limits = self.settings.batch_words, self.settings.batch_sentences
         return group_by_length(self.data.lengths, *limits, rng)
 
-    def forward(self, batch: Indices) -> torch.Tensor:
-        tensors = self.data.batch(batch).to(self.device)
-        return self.loss(self.network, tensors, modelling=not self.settings.pipeline)
+    def load(self, batch: Indices) -> Batch:
+        return self.data.batch(batch).to(self.device)
+
+    def forward(self, loaded: Batch) -> torch.Tensor:
+        return self.loss(self.network, loaded, modelling=not self.settings.pipeline)
 
     def dev_scores(self) -> dict[str, float]:
         """Over all dev sets' words, each set read in its true language."""
@@ -69,15 +71,18 @@ class Pretraining(loop.Task):
     def __init__(self, parsing: Parsing) -> None:
         super().__init__(parsing.settings)
         self.network, self.loss, self.size = parsing.network, parsing.loss, parsing.size
-        self.data, self.dev = parsing.data, parsing.dataset(parsing.dev)
-        self._batches = parsing.batches
+        self.dev = parsing.dataset(parsing.dev)
+        self._batches, self._load = parsing.batches, parsing.load
         self._dev_batches = group_by_length(self.dev.lengths, parsing.settings.batch_words)
 
     def batches(self, rng: np.random.Generator) -> list[Indices]:
         return self._batches(rng)
 
-    def forward(self, batch: Indices) -> torch.Tensor:
-        return self.loss(self.network, self.data.batch(batch).to(self.device), parsing=False)
+    def load(self, batch: Indices) -> Batch:
+        return self._load(batch)
+
+    def forward(self, loaded: Batch) -> torch.Tensor:
+        return self.loss(self.network, loaded, parsing=False)
 
     @torch.no_grad()
     def dev_scores(self) -> dict[str, float]:

@@ -1,0 +1,83 @@
+"""The arithmetic of matrix products: float32, bfloat16, or for parsing on a CPU, int8."""
+
+from contextlib import AbstractContextManager
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
+
+from treegraft.errors import InputError, suggest
+
+PRECISIONS = ("float32", "bfloat16", "int8")
+
+
+def _cpu_has(*features: str) -> bool:
+    return any(torch.cpu.get_capabilities().get(feature) for feature in features)
+
+
+def check_precision(precision: str, device: torch.device) -> None:
+    """Without the instructions for it, a lower precision would be the slower one."""
+    if precision not in PRECISIONS:
+        raise InputError(f"unknown precision '{precision}'; {suggest(precision, PRECISIONS)}")
+    on_gpu = device.type == "cuda"
+    if precision == "bfloat16" and not (
+        torch.cuda.is_bf16_supported(False) if on_gpu else _cpu_has("avx512_bf16", "amx_bf16")
+    ):
+        raise InputError(f"this {'GPU' if on_gpu else 'CPU'} has no bfloat16; use float32")
+    if precision == "int8" and (on_gpu or not _cpu_has("avx2")):
+        raise InputError("int8 runs only on x86 CPUs with AVX2; use float32 or bfloat16")
+
+
+def computing_in(precision: str, device: torch.device) -> AbstractContextManager[Any]:
+    """Products in bfloat16 if that is the precision. Weights stay in float32."""
+    return torch.autocast(device.type, torch.bfloat16, enabled=precision == "bfloat16")
+
+
+class OneDNN(TorchFunctionMode):
+    """Linear layers through oneDNN, without gradients. torch's default is slow on AMD's CPUs."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if (
+            func is nn.functional.linear
+            and args[0].is_cpu
+            and torch.backends.mkldnn.is_available()
+            and not torch.is_autocast_enabled("cpu")  # which uses it anyway
+        ):
+            return func(args[0].to_mkldnn(), *args[1:], **kwargs or {}).to_dense()
+        return func(*args, **kwargs or {})
+
+
+class Int8Linear(nn.Module):
+    """Each row of the weights and of the input has its own scale, so rows stay independent."""
+
+    def __init__(self, weight: Tensor, bias: Tensor | None = None) -> None:
+        super().__init__()
+        # Without VNNI, pairs of products are summed in 16 bits.
+        levels = 127 if _cpu_has("avx512_vnni", "avx_vnni") else 63
+        self._scales = _largest(weight.detach()) / levels
+        rounded = (weight.detach() / self._scales).round().to(torch.int8)
+        self._weight = torch.ops.onednn.qlinear_prepack(rounded, None)
+        self._zeros = torch.zeros(len(weight), dtype=torch.long)
+        self._bias = torch.zeros(len(weight)) if bias is None else bias.detach()
+
+    def forward(self, x: Tensor, bias: Tensor | None = None) -> Tensor:
+        """`bias` replaces the layer's own, and may differ from row to row."""
+        scales = _largest(x) / 127
+        rounded = torch.addcdiv(torch.tensor(128.5), x, scales).to(torch.uint8)
+        weight = self._weight, self._scales[:, 0], self._zeros, None
+        as_float = 1.0, 0, torch.float32, "none", [], ""
+        product = torch.ops.onednn.qlinear_pointwise(rounded, 1.0, 128, *weight, *as_float)
+        return torch.addcmul(self._bias if bias is None else bias, product, scales, out=product)
+
+
+def _largest(rows: Tensor) -> Tensor:
+    return rows.abs().amax(dim=-1, keepdim=True).clamp_(min=1e-12)
+
+
+def quantise_linear_layers(module: nn.Module) -> None:
+    for name, child in module.named_children():
+        if isinstance(child, nn.Linear):
+            setattr(module, name, Int8Linear(child.weight, child.bias))
+        else:
+            quantise_linear_layers(child)
