@@ -43,6 +43,7 @@ tables:
       English-StandIn is not the Penn Treebank, but a small model-labelled stand-in with
       Stanford-style labels.
     pairs: {fr: standin, de: standin}
+    set: {members: 1}
   table4:
     note: *standin
     pairs: {standin: standin}
@@ -52,13 +53,13 @@ tables:
       - {label: Ours + mBERT, system: bert}
   table5: {note: *standin, pairs: {standin: standin}}
   table6:
-  table7: {pairs: {en: [en, recipes]}}
-  table8: {pairs: {fr: [en, de], de: [en, fr]}}
+  table7: {pairs: {en: [en, recipes]}, set: {members: 1}}
+  table8: {pairs: {en: [de, fr], fr: de, de: fr}}
 figures:
   figure2: {pairs: {en: [de, fr]}}
-  figure3: {set: {members: 1}, values: [0, 5, 50]}
-  figure4: {set: {members: 1}, values: [4, 20, 100]}
-  figure5: {set: {members: 1, rounds: 2}, pairs: {en: de}, values: [0.1, 0.3, 0.5]}
+  figure3: {set: {members: 1}, pairs: {en: de}, values: [0, 5, 50]}
+  figure4: {set: {members: 1}, pairs: {en: de}, values: [4, 20, 100]}
+  figure5: {set: {members: 1, rounds: 2}, pairs: {en: de}, values: [0.1, 0.5]}
 
 text:
   sentences: 100
