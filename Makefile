@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+SUPAR := .venv/supar
 
-.PHONY: table1 install test lint format lock
+.PHONY: table1 install test benchmark lint format lock
 
 table1: $(INSTALLED)
 	$(BIN)/snakemake --cores all results/tables/table1.tsv
@@ -12,6 +13,9 @@ install: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+benchmark: $(SUPAR)/installed
+	$(BIN)/python benchmarks/speed/race.py --supar $(SUPAR)/bin/python $(OPTIONS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -36,4 +40,10 @@ $(INSTALLED): requirements.lock pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet -r requirements.lock
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation -e .
+	touch $@
+
+# With the same torch and transformers as ours.
+$(SUPAR)/installed: $(INSTALLED)
+	$(PYTHON) -m venv $(SUPAR)
+	$(SUPAR)/bin/pip install --quiet supar==1.1.4 $$(grep -E '^(torch|transformers)==' requirements.lock)
 	touch $@

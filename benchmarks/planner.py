@@ -1,6 +1,7 @@
 """How long Snakemake takes to plan the paper study, at its start and once it is all finished.
 
-Nothing is downloaded or trained: stand-in results fill the store. Prints seconds.
+Nothing is downloaded or trained: stand-in results fill the store. Prints seconds. It runs for about
+20 minutes, most of them in `--touch`, which sleeps after each job.
 """
 
 import os

@@ -1,6 +1,6 @@
 # One machine with several GPUs. Say how many:
 # snakemake results/tables/table1.tsv --profile profiles/gpus --resources gpu=4 --configfile ...
-# Each of the jobs below takes a GPU that no other holds.
+# Each of the jobs below takes a GPU that no other holds. Give a multiple to make them share.
 cores: all
 resources:
   gpu: 1

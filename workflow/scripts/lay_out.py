@@ -18,7 +18,8 @@ sheet = sheet_of(paths[0].stem, request)
 if pictures := [path for path in paths if path.suffix in (".pdf", ".png")]:
     from treegraft.reporting.figures import line_chart, save_figure
 
-    figure = line_chart(sheet, request.layout.x_label if request.layout else None)
+    assert request.layout
+    figure = line_chart(sheet, request.layout.x_label, request.layout.gain)
     save_figure(figure, " ".join(sheet.notes), pictures)
 for path in paths:
     if path not in pictures:

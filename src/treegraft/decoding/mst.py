@@ -47,6 +47,12 @@ def best_trees(scores: Scores, lengths: Indices) -> Indices:
     return heads
 
 
+def warm_up(lengths: Indices) -> None:
+    """Load now what sentences of these lengths will need, so that they can be timed."""
+    _kernels.expect(int(lengths @ lengths))
+    best_trees(np.zeros((1, 3, 3)), np.array([3]))
+
+
 def _contract(score: NDArray[np.float64]) -> tuple[Indices, Indices]:
     """Follow best heads along a path, and merge each cycle that closes into a new node.
 

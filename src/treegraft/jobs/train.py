@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from treegraft.corpus.conllu import read_conllu, write_conllu
+from treegraft.decoding.mst import warm_up
 from treegraft.files import write_json
 from treegraft.model.corpus import Corpus, Features
 from treegraft.model.device import choose_device
@@ -67,6 +68,8 @@ def score_round(recipe: recipes.ScoreRound, store: Store, out: Path) -> None:
     def score(name: str, data: recipes.Data, unscored: tuple[str, ...]) -> dict[str, float]:
         parser = universal or Parser(ensemble, _by_language([data], store))
         gold = list(read_conllu(store.path(data.corpus, CORPUS)))
+        if not ensemble.members[0].transitions:
+            warm_up(np.array([len(sentence) + 1 for sentence in gold]))
         start = time.perf_counter()
         parsed = list(parser.annotate(gold, _features(data, store)))
         seconds = time.perf_counter() - start

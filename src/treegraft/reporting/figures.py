@@ -18,7 +18,7 @@ from treegraft.reporting.sheets import Cell, Row, Sheet
 CURVES = {"loss": "Training loss a word", "dev_uas": "Dev UAS", "dev_las": "Dev LAS"}
 
 
-def line_chart(sheet: Sheet, x_label: str | None) -> Figure:
+def line_chart(sheet: Sheet, x_label: str | None, gain: bool = False) -> Figure:
     """A panel for each column. A row's last name is its x, and the others name its line."""
     across = min(len(sheet.columns), 2)
     down = -(-len(sheet.columns) // across)
@@ -30,16 +30,16 @@ def line_chart(sheet: Sheet, x_label: str | None) -> Figure:
     places = _places([row.stub[-1] for row in sheet.rows if row.stub[-1]])
     for index, column in enumerate(sheet.columns):
         axes = figure.add_subplot(down, across, index + 1)
+        if (steps := sorted(x for x in places.values() if x > 0)) and steps[-1] > 20 * steps[0]:
+            axes.set_xscale("symlog", linthresh=steps[0], linscale=0.5)  # before any margin is set
         for number, rows in enumerate(lines.values()):
             _line(
                 axes, [(places.get(row.stub[-1]), row.cells[index]) for row in rows], f"C{number}"
             )
-        if (steps := sorted(x for x in places.values() if x > 0)) and steps[-1] > 20 * steps[0]:
-            axes.set_xscale("symlog", linthresh=steps[0], linscale=0.5)
         axes.set_xticks(list(places.values()), list(places), parse_math=False)
         axes.minorticks_off()
         axes.set_xlabel(x_label or sheet.stubs[-1], parse_math=False)
-        axes.set_ylabel(" ".join(column).strip(), parse_math=False)
+        axes.set_ylabel(" ".join([*column, "gained" * gain]).strip(), parse_math=False)
         axes.grid(alpha=0.3)
     if any(lines):
         handles = [Line2D([], [], color=f"C{number}") for number in range(len(lines))]

@@ -1,0 +1,51 @@
+"""SuPar's side, at the same size. It runs in an environment without treegraft."""
+
+from collections.abc import Iterator
+
+import torch
+from supar import BiaffineDependencyParser
+from supar.utils import Dataset
+from worker import MBERT, TRAIN_BATCH_WORDS, Job, Run, serve, timed
+
+SIZE = {"n_lstm_hidden": 512, "n_lstm_layers": 3, "n_arc_mlp": 512, "n_rel_mlp": 128}
+BUCKETS = 32
+
+
+def train(job: Job) -> Iterator[Run]:
+    """Its own epoch, without the dev and test passes that `train` would add."""
+    file, model = str(job.folder / "train.conllu"), str(job.folder / f"supar-{job.variant}")
+    inputs = ["tag", "char", *(["bert"] if job.variant == "bert" else [])]
+    parser = BiaffineDependencyParser.build(
+        model,
+        build=True,
+        train=file,
+        encoder="lstm",
+        feat=inputs,
+        bert=MBERT,
+        freeze=True,
+        embed=None,
+        **SIZE,
+    )
+    parser.args.update({"partial": False, "punct": True, "update_steps": 1, "clip": 5.0})
+    weights = parser.model.parameters()
+    parser.optimizer = torch.optim.Adam(weights, 1e-3, (0.9, 0.9), 1e-4, fused=True)
+    parser.scheduler = torch.optim.lr_scheduler.ExponentialLR(parser.optimizer, 0.999995)
+    data = Dataset(parser.transform, file).build(TRAIN_BATCH_WORDS, BUCKETS, shuffle=True)
+    while True:
+        run = timed(lambda: parser._train(data.loader))
+        if job.variant == "biaffine":
+            parser.save(model)
+        yield run
+
+
+def parse(job: Job) -> Iterator[Run]:
+    parser = BiaffineDependencyParser.load(str(job.folder / "supar-biaffine"))
+    files = str(job.folder / "dev.conllu"), str(job.folder / "supar-float32.conllu")
+    words = 2000 if job.device == "cpu" else 10_000
+    options = {"buckets": BUCKETS, "batch_size": words, "tree": True, "proj": False}
+    while True:
+        yield timed(lambda: parser.predict(*files, **options, verbose=False))
+
+
+if __name__ == "__main__":
+    serve(train, parse)

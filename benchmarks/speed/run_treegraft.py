@@ -1,0 +1,105 @@
+"""treegraft's side, at the paper's size, and the machine's rate of matrix products."""
+
+import time
+from collections.abc import Iterator
+from contextlib import nullcontext
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import torch
+from worker import MBERT, TRAIN_BATCH_WORDS, Job, Run, serve, timed
+
+import treegraft
+from treegraft.collector import collect_rarely, reuse_freed_memory
+from treegraft.corpus.conllu import read_conllu, write_conllu
+from treegraft.decoding.mst import best_trees
+from treegraft.model import ensemble
+from treegraft.model.corpus import Corpus
+from treegraft.model.network import Network
+from treegraft.model.parser import Parser
+from treegraft.model.precision import OneDNN
+from treegraft.model.storage import save_parser
+from treegraft.model.transformer import Transformer
+from treegraft.settings import MemberSettings
+from treegraft.training.loop import Trainer
+from treegraft.training.parsing import Parsing
+
+# The inputs are as wide as SuPar's, which has one size for characters and tags.
+SHARED = {"word_vectors": False, "word_size": 100, "character_filters": 100, "subtypes": True}
+SHARED |= {"batch_words": TRAIN_BATCH_WORDS, "batch_sentences": TRAIN_BATCH_WORDS}
+PLAIN: dict[str, Any] = {"masked_lm_weight": 0, "word_order_weight": 0}
+VARIANTS = {
+    "biaffine": PLAIN,
+    "bfloat16": PLAIN | {"precision": "bfloat16"},
+    "multitask": {},
+    "bert": PLAIN | {"transformer": MBERT},
+}
+
+
+def flop_per_word(network: Network) -> int:
+    """Of one pass through the encoder's and the scorers' matrices."""
+    parts = network.encoder, network.arcs, network.labels
+    return 2 * sum(w.numel() for part in parts for w in part.parameters() if w.dim() > 1)
+
+
+def train(job: Job) -> Iterator[Run]:
+    """An epoch in each run. Features are computed once, and read from their file."""
+    settings = MemberSettings.model_validate(SHARED | VARIANTS[job.variant])
+    corpus, start = Corpus.of(read_conllu(job.folder / "train.conllu")), time.perf_counter()
+    if source := settings.frozen_features:
+        file = job.folder / "features.npy"
+        np.save(file, Transformer(source).to(job.device).eval().embed(corpus))
+        corpus = replace(corpus, features={source: np.load(file, "r")})
+    once = time.perf_counter() - start
+    task = Parsing([corpus], [], settings).to(job.device)
+    trainer = Trainer(task)
+    known = {"flop_per_word": 3 * flop_per_word(task.network)} if job.variant == "biaffine" else {}
+    while True:
+        run = timed(lambda: trainer.run_epoch(lambda: False))
+        if job.variant == "biaffine":
+            save_parser(Parser(ensemble.Ensemble([task.network])), job.folder / "treegraft", {})
+        yield run | known | {"once": once}
+
+
+def parse(job: Job) -> Iterator[Run]:
+    parser = treegraft.load(job.folder / "treegraft", device=job.device, precision=job.variant)
+    files = job.folder / "dev.conllu", job.folder / f"treegraft-{job.variant}.conllu"
+    flop = flop_per_word(parser.ensemble.members[0])
+    decoding: list[float] = []
+
+    def decode(*arguments: Any) -> Any:
+        start = time.perf_counter()
+        heads = best_trees(*arguments)
+        decoding.append(time.perf_counter() - start)
+        return heads
+
+    vars(ensemble)["best_trees"] = decode
+    while True:
+        decoding.clear()
+        run = timed(lambda: write_conllu(files[1], parser.annotate(read_conllu(files[0]))))
+        known = {"flop_per_word": flop} if job.variant == "float32" else {}
+        yield run | known | {"decoding": sum(decoding)}
+
+
+def product(job: Job) -> Iterator[Run]:
+    """The faster of torch's two libraries, on the largest product of a parser, in float32."""
+    x, weight = torch.randn(2, 2048, 1024, device=job.device)
+
+    def multiply() -> None:
+        for _ in range(10 if x.is_cpu else 1000):
+            result = torch.nn.functional.linear(x, weight)
+        result[0, 0].item()
+
+    while True:
+        seconds = []
+        for library in (nullcontext(), OneDNN()):
+            with library:
+                seconds.append(timed(multiply)["seconds"] / (10 if x.is_cpu else 1000))
+        yield {"flops": 2 * x.numel() * len(weight) / min(seconds)}
+
+
+if __name__ == "__main__":
+    collect_rarely()
+    reuse_freed_memory()
+    serve(train, parse, product)
