@@ -12,10 +12,11 @@ import torch
 from helpers import NO_VECTORS, TINY, is_tree, sample_trees
 
 import treegraft
-from treegraft.model import precision
+from treegraft.model import lstm, precision
 from treegraft.model.corpus import Corpus
 from treegraft.model.device import made_ahead
 from treegraft.model.dropout import keep_mask
+from treegraft.model.ensemble import Ensemble
 from treegraft.model.lstm import LSTM, Int8LSTM
 from treegraft.settings import LoopSettings, MemberSettings
 from treegraft.training.adam import Adam
@@ -86,13 +87,13 @@ def test_int8_is_close_to_float32_and_keeps_rows_apart(monkeypatch, vnni):
     if not vnni:
         monkeypatch.setattr(precision, "_cpu_has", lambda *_: False)
     torch.manual_seed(0)
-    lstm, x = LSTM(40, 24, settings()).eval(), torch.randn(5, 9, 40)
-    torch.nn.init.normal_(lstm.bias)
+    layer, x = LSTM(40, 24, settings()).eval(), torch.randn(5, 9, 40)
+    torch.nn.init.normal_(layer.bias)
     x[0] *= 1000
     with torch.inference_mode():
-        exact, rounded = lstm(x), Int8LSTM(lstm)(x)
+        exact, rounded = layer(x), Int8LSTM(layer)(x)
         torch.testing.assert_close(rounded[1:], exact[1:], atol=0.02, rtol=0)
-        torch.testing.assert_close(Int8LSTM(lstm)(x[1:2])[0], rounded[1])
+        torch.testing.assert_close(Int8LSTM(layer)(x[1:2])[0], rounded[1])
     assert not torch.equal(rounded, exact)
 
 
@@ -185,3 +186,61 @@ def test_for_a_gpu_the_next_item_is_made_while_one_is_used(monkeypatch):
         assert not any(event.is_set() for event in made[number + 2 :])
         used.append(number)
     assert used == [0, 1, 2, 3]
+
+
+def test_parsing_goes_on_with_smaller_batches():
+    network, corpus = Parsing([TRAIN], [], settings()).network, Corpus.of(DEV)
+    torch.nn.init.normal_(network.arcs.weight)
+    expected, room = Ensemble([network]).predict(corpus), 4
+
+    def run_out(_, arguments):
+        if len(arguments[0].lengths) > room:
+            raise torch.OutOfMemoryError
+
+    network.register_forward_pre_hook(run_out)
+    assert Ensemble([network]).predict(corpus) == expected
+    room = 0
+    with pytest.raises(treegraft.InputError, match="too little memory for one sentence"):
+        Ensemble([network]).predict(corpus)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_weights_in_one_block_give_the_same_states_and_gradients(monkeypatch, device):
+    monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", False)
+    layer, x = LSTM(6, 5, settings(recurrent_dropout=0)), torch.randn(3, 4, 6)
+
+    def run(x):
+        states = layer.to(x.device)(x)
+        return [
+            t.cpu() for t in (states, *torch.autograd.grad(states.sum(), [*layer.parameters()]))
+        ]
+
+    expected, fused = run(x), lstm._fused
+
+    def in_a_block(*arguments):
+        monkeypatch.setattr(lstm, "_fused", fused)
+        return lstm._cudnn(*arguments)
+
+    if device == "cpu":
+        monkeypatch.setattr(lstm, "_fused", in_a_block)
+    torch.testing.assert_close(run(x.to(device)), expected, atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.gpu
+def test_the_lstm_never_runs_in_float16():
+    layer, device = LSTM(6, 5, settings()).cuda(), torch.device("cuda")
+    with precision.computing_in("bfloat16", device):
+        assert layer(torch.randn(3, 4, 6, device=device)).dtype != torch.float16
+
+
+@pytest.mark.parametrize("name", ["bfloat16", "int8"])
+def test_a_fine_tuned_arc_swift_parser_in_a_lower_precision(transformer, name):
+    need(name)
+    tuned = {"transformer": str(transformer), "transformer_layers": 1, "fine_tune": True}
+    own, corpora = settings(decoder="arc-swift", epochs=2, **tuned), [Corpus.of(DEV)]
+    network, _ = train_member([TRAIN], corpora, own, torch.device("cpu"))
+    exact, fast = (
+        np.concatenate([heads for heads, _ in Ensemble([network], None, p).predict(corpora[0])])
+        for p in ("float32", name)
+    )
+    assert (exact == fast).mean() > 0.85

@@ -86,6 +86,8 @@ def test_a_damaged_state_starts_again(tmp_path):
     _, history = train(tmp_path / "state")
     (tmp_path / "state").write_bytes((tmp_path / "state").read_bytes()[:1000])
     assert train(tmp_path / "state")[1] == history
+    torch.save({"format_version": 99}, tmp_path / "state")
+    assert train(tmp_path / "state")[1] == history
 
 
 @pytest.fixture

@@ -14,12 +14,15 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 import torch
+from worker import MBERT
 
+from treegraft.collector import MMAP_THRESHOLD, TRIM_THRESHOLD
 from treegraft.corpus.conllu import read_conllu, write_conllu
 from treegraft.errors import InputError, exit_on_error
 from treegraft.home import HOME
 from treegraft.jobs import run_job
 from treegraft.model.precision import check_precision
+from treegraft.model.pretrained import load_pretrained
 from treegraft.progress import report
 from treegraft.reporting.scores import attachment_scores
 from treegraft.study import recipes
@@ -85,6 +88,9 @@ def in_turns(
     """Each side's runs. Only one process works at a time."""
     environment = os.environ | {"OMP_NUM_THREADS": str(options.threads)}
     environment["TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD"] = "1"  # SuPar's model, made here, is a pickle
+    # For all sides, what treegraft's commands ask of the allocator.
+    environment["MALLOC_TRIM_THRESHOLD_"] = str(TRIM_THRESHOLD)
+    environment["MALLOC_MMAP_THRESHOLD_"] = str(MMAP_THRESHOLD)
     if options.device == "cpu":
         environment["CUDA_VISIBLE_DEVICES"] = ""
     runs = []
@@ -97,14 +103,16 @@ def in_turns(
             pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": log}
             process = subprocess.Popen([*command, side.variant], env=environment, **pipes)
             workers[side] = stack.enter_context(process)
-        for turn in range(turns):
+        for turn in range(-1, turns):  # the first answer says that a worker is ready
             for side, worker in workers.items():
                 assert worker.stdin and worker.stdout
-                os.write(worker.stdin.fileno(), b"\n")
+                if turn >= 0:
+                    os.write(worker.stdin.fileno(), b"\n")
                 if not (line := worker.stdout.readline()):
                     raise InputError(f"{side.task} by {side.system} failed; see {log.name}")
-                runs.append(side._asdict() | {"turn": turn} | json.loads(line))
-                report(f"{side.task} by {side.system}: {line.decode().strip()}")
+                if run := json.loads(line):
+                    runs.append(side._asdict() | {"turn": turn} | run)
+                    report(f"{side.task} by {side.system}: {run}")
     return runs
 
 
@@ -114,6 +122,8 @@ def race(stage: str, options: argparse.Namespace, folder: Path) -> pd.DataFrame:
     for side in sides:
         if side.system == "udpipe":
             in_turns([side._replace(task="train")], 1, options, folder)
+    if stage == "train_bert":
+        load_pretrained(MBERT, 1)  # so that no side is timed while it downloads
     epochs = BERT_EPOCHS if stage == "train_bert" else 1
     turns = max(epochs, 1 + options.runs)
     runs = pd.DataFrame(in_turns([*sides, PRODUCT], turns, options, folder)).query("turn > 0")

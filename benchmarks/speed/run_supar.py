@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import torch
 from supar import BiaffineDependencyParser
 from supar.utils import Dataset
-from worker import MBERT, TRAIN_BATCH_WORDS, Job, Run, serve, timed
+from worker import MBERT, TRAIN_BATCH_WORDS, Job, Run, Stopwatch, serve, timed
 
 SIZE = {"n_lstm_hidden": 512, "n_lstm_layers": 3, "n_arc_mlp": 512, "n_rel_mlp": 128}
 BUCKETS = 32
@@ -43,8 +43,11 @@ def parse(job: Job) -> Iterator[Run]:
     files = str(job.folder / "dev.conllu"), str(job.folder / "supar-float32.conllu")
     words = 2000 if job.device == "cpu" else 10_000
     options = {"buckets": BUCKETS, "batch_size": words, "tree": True, "proj": False}
+    parser.model.decode = decoding = Stopwatch(parser.model.decode)
     while True:
-        yield timed(lambda: parser.predict(*files, **options, verbose=False))
+        decoding.seconds = 0
+        run = timed(lambda: parser.predict(*files, **options, verbose=False))
+        yield run | {"decoding": decoding.seconds}
 
 
 if __name__ == "__main__":

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 import torch
-from worker import MBERT, TRAIN_BATCH_WORDS, Job, Run, serve, timed
+from worker import MBERT, TRAIN_BATCH_WORDS, Job, Run, Stopwatch, serve, timed
 
 import treegraft
-from treegraft.collector import collect_rarely, reuse_freed_memory
+from treegraft.collector import collect_rarely
 from treegraft.corpus.conllu import read_conllu, write_conllu
 from treegraft.decoding.mst import best_trees
 from treegraft.model import ensemble
@@ -66,20 +66,12 @@ def parse(job: Job) -> Iterator[Run]:
     parser = treegraft.load(job.folder / "treegraft", device=job.device, precision=job.variant)
     files = job.folder / "dev.conllu", job.folder / f"treegraft-{job.variant}.conllu"
     flop = flop_per_word(parser.ensemble.members[0])
-    decoding: list[float] = []
-
-    def decode(*arguments: Any) -> Any:
-        start = time.perf_counter()
-        heads = best_trees(*arguments)
-        decoding.append(time.perf_counter() - start)
-        return heads
-
-    vars(ensemble)["best_trees"] = decode
+    vars(ensemble)["best_trees"] = decoding = Stopwatch(best_trees)
     while True:
-        decoding.clear()
+        decoding.seconds = 0
         run = timed(lambda: write_conllu(files[1], parser.annotate(read_conllu(files[0]))))
         known = {"flop_per_word": flop} if job.variant == "float32" else {}
-        yield run | known | {"decoding": sum(decoding)}
+        yield run | known | {"decoding": decoding.seconds}
 
 
 def product(job: Job) -> Iterator[Run]:
@@ -101,5 +93,4 @@ def product(job: Job) -> Iterator[Run]:
 
 if __name__ == "__main__":
     collect_rarely()
-    reuse_freed_memory()
     serve(train, parse, product)

@@ -4,13 +4,15 @@ SuPar's environment imports this too, so it needs only the standard library.
 """
 
 import json
+import math
 import os
-import resource
+import re
 import sys
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 Run = dict[str, float]
 MBERT = "google-bert/bert-base-multilingual-cased"
@@ -30,8 +32,24 @@ def timed(work: Callable[[], object]) -> Run:
     return {"seconds": time.perf_counter() - start}
 
 
-def peak_mb(who: resource.struct_rusage) -> float:
-    return who.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+def peak_mb() -> float:
+    """On Linux. `getrusage` would count the parent's peak too."""
+    status = Path("/proc/self/status")
+    peaks = re.findall(r"VmHWM:\s*(\d+)", status.read_text() if status.exists() else "")
+    return int(peaks[0]) * 1024 / 1e6 if peaks else math.nan
+
+
+class Stopwatch:
+    """Calls a function, and adds up the time that it takes."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function, self.seconds = function, 0.0
+
+    def __call__(self, *arguments: Any) -> Any:
+        start = time.perf_counter()
+        result = self.function(*arguments)
+        self.seconds += time.perf_counter() - start
+        return result
 
 
 def serve(*tasks: Callable[[Job], Iterator[Run]]) -> None:
@@ -39,6 +57,6 @@ def serve(*tasks: Callable[[Job], Iterator[Run]]) -> None:
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # whatever a library prints
     runs = next(task for task in tasks if task.__name__ == name)(Job(Path(folder), device, variant))
+    print("{}", file=answers, flush=True)  # ready
     for _, run in zip(sys.stdin, runs, strict=False):
-        peak = peak_mb(resource.getrusage(resource.RUSAGE_SELF))
-        print(json.dumps(run | {"peak_mb": peak}), file=answers, flush=True)
+        print(json.dumps(run | {"peak_mb": peak_mb()}), file=answers, flush=True)

@@ -6,6 +6,7 @@ import gc
 import sys
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
+TRIM_THRESHOLD, MMAP_THRESHOLD = 512 << 20, 32 << 20
 
 
 def collect_rarely() -> None:
@@ -18,5 +19,5 @@ def reuse_freed_memory() -> None:
     """By default, glibc returns a batch's tensors to the kernel and faults them in again."""
     if sys.platform == "linux":
         mallopt = ctypes.CDLL(None).mallopt
-        mallopt(M_TRIM_THRESHOLD, 512 << 20)
-        mallopt(M_MMAP_THRESHOLD, 32 << 20)
+        mallopt(M_TRIM_THRESHOLD, TRIM_THRESHOLD)
+        mallopt(M_MMAP_THRESHOLD, MMAP_THRESHOLD)

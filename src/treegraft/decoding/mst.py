@@ -22,14 +22,14 @@ class _Kernels:
 
     def __init__(self) -> None:
         self.contract, self.expand = _contract, _expand
-        self._pairs = 0
+        self.pairs = 0  # decoded so far
 
     def expect(self, pairs: int) -> None:
-        self._pairs += pairs
-        if self._pairs > INTERPRETED_PAIRS and self.contract is _contract:
+        if self.pairs + pairs > INTERPRETED_PAIRS and self.contract is _contract:
             from numba import njit
 
-            self.contract, self.expand = map(njit(cache=True, nogil=True), (_contract, _expand))
+            compiled = njit(cache=True, nogil=True)
+            self.contract, self.expand = compiled(_contract), compiled(_expand)
 
 
 def best_trees(scores: Scores, lengths: Indices) -> Indices:
@@ -39,7 +39,8 @@ def best_trees(scores: Scores, lengths: Indices) -> Indices:
     """
     heads = np.zeros(scores.shape[:2], np.int64)
     finite = np.clip(np.nan_to_num(scores, nan=-LIMIT), -LIMIT, LIMIT)
-    _kernels.expect(int(lengths @ lengths))
+    _kernels.expect(pairs := int(lengths @ lengths))
+    _kernels.pairs += pairs
     for row, length in enumerate(lengths):
         if length > 1:
             own = finite[row, :length, :length].astype(np.float64, "C")
@@ -50,7 +51,7 @@ def best_trees(scores: Scores, lengths: Indices) -> Indices:
 def warm_up(lengths: Indices) -> None:
     """Load now what sentences of these lengths will need, so that they can be timed."""
     _kernels.expect(int(lengths @ lengths))
-    best_trees(np.zeros((1, 3, 3)), np.array([3]))
+    _kernels.expand(*_kernels.contract(np.zeros((3, 3))), 3, np.zeros(3, np.int64))
 
 
 def _contract(score: NDArray[np.float64]) -> tuple[Indices, Indices]:

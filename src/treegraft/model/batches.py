@@ -68,7 +68,7 @@ class Batch:
         for name, value in values.items():
             if isinstance(value, Tensor):
                 values[name] = send(value, device)
-        return replace(self, **values | {"sent_from": self})
+        return replace(replace(self, **values), sent_from=self)
 
 
 class Dataset:

@@ -1,12 +1,14 @@
 """Trees from the weighted mean of several members' distributions (section 4.3)."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from treegraft.decoding.mst import best_trees
+from treegraft.errors import InputError
 from treegraft.model.batches import Batch, Dataset, group_by_length
 from treegraft.model.corpus import Corpus, Indices, check_vectors
 from treegraft.model.device import made_ahead
@@ -31,6 +33,7 @@ class Ensemble:
         self.members, self.precision = members, precision
         self.weights = list(weights or [1.0] * len(members))
         self.device = members[0].device
+        self._batch_words = BATCH_WORDS[self.device.type]
         check_precision(precision, self.device)
         if precision == "int8":
             for member in members:
@@ -40,10 +43,17 @@ class Ensemble:
         shared = numbered(self.relations, start=0)
         self._columns = [[shared[relation] for relation in relations] for relations in own]
 
-    @torch.inference_mode()
     def predict(self, corpus: Corpus) -> list[Tree]:
         """A tree for each sentence, in order."""
         check_vectors(corpus, max(member.blueprint.vector_size for member in self.members))
+        while self._batch_words:
+            with suppress(torch.OutOfMemoryError):
+                return self._predict(corpus)
+            self._batch_words //= 4
+        raise InputError("the GPU has too little memory for one sentence")
+
+    @torch.inference_mode()
+    def _predict(self, corpus: Corpus) -> list[Tree]:
         # The members of a round have the same vocabularies, and so share their batches.
         blueprints = [member.eval().blueprint for member in self.members]
         places = [blueprints.index(blueprint) for blueprint in blueprints]
@@ -60,7 +70,7 @@ class Ensemble:
                 return [member(batches[place]) for member, place in inputs], batches[0]
 
         trees: dict[int, Tree] = {}
-        groups = group_by_length(corpus.lengths, BATCH_WORDS[self.device.type])
+        groups = group_by_length(corpus.lengths, self._batch_words)
         with computing_in(self.precision, self.device):
             for group, encoded in zip(groups, made_ahead(encode, groups, self.device), strict=True):
                 trees.update(zip(group.tolist(), self._decode(*encoded), strict=True))

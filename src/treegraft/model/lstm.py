@@ -4,11 +4,14 @@ from collections.abc import Callable, Iterable
 
 import torch
 from torch import Tensor, nn
+from torch.backends import cudnn
 from torch.nn import functional
 
 from treegraft.model.dropout import drop_features, keep_mask
 from treegraft.model.precision import Int8Linear
 from treegraft.settings import ModelSettings
+
+CUDNN_WITH_BFLOAT16 = 91300
 
 
 class LSTM(nn.Module):
@@ -34,21 +37,9 @@ class LSTM(nn.Module):
                 return self._dropping_states(functional.linear(x, input_weight, self.bias), state)
             state_weight = state_weight * keep_mask(state_weight, state_weight.shape, self.dropout)
         weights = [input_weight, state_weight, self.bias, torch.zeros_like(self.bias)]
-        if x.is_cuda:  # cuDNN takes its weights in one block
-            block = torch.cat([weight.flatten() for weight in weights])
-            parts = block.split([weight.numel() for weight in weights])
-            weights = [part.view_as(weight) for part, weight in zip(parts, weights, strict=True)]
-        return torch.lstm(
-            x,
-            [state[None], cell[None]],
-            weights,
-            has_biases=True,
-            num_layers=1,
-            dropout=0.0,
-            train=self.training,
-            bidirectional=False,
-            batch_first=True,
-        )[0]
+        return (_cudnn if x.is_cuda else _fused)(
+            x, [state[None], cell[None]], weights, self.training
+        )
 
     def _dropping_states(self, projected: Tensor, state: Tensor) -> Tensor:
         """The paper's exact form: each sentence drops the same state features at every step."""
@@ -58,6 +49,31 @@ class LSTM(nn.Module):
             return step + functional.linear(last * keep, self.state_weight)
 
         return _step_by_step(projected.unbind(1), state, gates)
+
+
+def _fused(x: Tensor, start: list[Tensor], weights: list[Tensor], training: bool) -> Tensor:
+    return torch.lstm(
+        x,
+        start,
+        weights,
+        has_biases=True,
+        num_layers=1,
+        dropout=0.0,
+        train=training,
+        bidirectional=False,
+        batch_first=True,
+    )[0]
+
+
+def _cudnn(x: Tensor, start: list[Tensor], weights: list[Tensor], training: bool) -> Tensor:
+    """cuDNN takes its weights in one block. Autocast would run it in float16, which underflows."""
+    lower = torch.is_autocast_enabled("cuda") and (cudnn.version() or 0) >= CUDNN_WITH_BFLOAT16
+    dtype = torch.bfloat16 if lower else torch.float32
+    block = torch.cat([weight.flatten() for weight in weights]).to(dtype)
+    parts = block.split([weight.numel() for weight in weights])
+    weights = [part.view_as(weight) for part, weight in zip(parts, weights, strict=True)]
+    with torch.autocast(x.device.type, enabled=False):
+        return _fused(x.to(dtype), [state.to(dtype) for state in start], weights, training)
 
 
 class Int8LSTM(nn.Module):

@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from treegraft.model.batches import Batch
-from treegraft.model.biaffine import ArcScorer, LabelScorer
+from treegraft.model.biaffine import ArcScorer, HeadAndDependent, LabelScorer
 from treegraft.model.dropout import drop_features
 from treegraft.model.inputs import WordInputs
 from treegraft.model.learner import Learner
@@ -48,10 +48,9 @@ class Network(Learner):
     def quantise(self) -> None:
         """Put the large layers in int8, after which the network can only parse."""
         self.encoder.quantise()
-        for scorer in [self.transitions] if self.transitions else [self.arcs, self.labels]:
-            quantise_linear_layers(scorer.roles)
-        if self.transformer:
-            quantise_linear_layers(self.transformer)
+        for part in list(self.modules()):
+            if isinstance(part, HeadAndDependent | Transformer):
+                quantise_linear_layers(part)
 
     def features(self, batch: Batch) -> Tensor | None:
         if self.transformer is None:

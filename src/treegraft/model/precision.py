@@ -66,7 +66,7 @@ class Int8Linear(nn.Module):
         scales = _largest(x) / 127
         rounded = torch.addcdiv(torch.tensor(128.5), x, scales).to(torch.uint8)
         weight = self._weight, self._scales[:, 0], self._zeros, None
-        as_float = 1.0, 0, torch.float32, "none", [], ""
+        as_float = 1.0, 0, torch.float32, "none", (), ""
         product = torch.ops.onednn.qlinear_pointwise(rounded, 1.0, 128, *weight, *as_float)
         return torch.addcmul(self._bias if bias is None else bias, product, scales, out=product)
 

@@ -13,11 +13,13 @@ import torch
 from treegraft.files import atomic
 from treegraft.progress import report
 
+FORMAT_VERSION = 1
+
 
 def save_state(path: Path, state: dict[str, Any]) -> None:
     with atomic(path) as partial, partial.open("wb") as file:
         try:
-            torch.save(state, file)
+            torch.save(state | {"format_version": FORMAT_VERSION}, file)
         except RuntimeError as error:  # torch's wrapping of a failed write
             raise OSError(f"{path}: cannot be written; is the disk full?") from error
 
@@ -26,10 +28,14 @@ def load_state(path: Path) -> dict[str, Any] | None:
     if not path.exists():
         return None
     try:
-        return torch.load(path, "cpu", weights_only=True)
+        state = torch.load(path, "cpu", weights_only=True)
     except (RuntimeError, EOFError, OSError, UnpicklingError):  # a node died before it was on disk
         report(f"{path} is damaged; training from the start")
         return None
+    if state.get("format_version") != FORMAT_VERSION:
+        report(f"{path} has another format; training from the start")
+        return None
+    return state
 
 
 @contextmanager
