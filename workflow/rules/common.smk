@@ -7,7 +7,7 @@ from treegraft.collector import collect_rarely
 from treegraft.errors import exit_on_error
 from treegraft.study.launch import Launch
 from treegraft.study.plan import needed_for
-from treegraft.study.resources import needs
+from treegraft.study.resources import Needs, needs
 
 STAMP = "results/studies/.config"
 
@@ -96,7 +96,7 @@ def label(wildcards, output):
 def estimate(resource):
     """Memory or time for a keyed job. Each retry gets that much again."""
     if workflow.output_settings.dryrun:
-        return None  # it would compute thousands of these, and show none
+        return getattr(Needs(), resource)  # it would compute thousands of these, and show none
 
     def amount(wildcards, attempt, rulename):
         ref, gpu = f"{rulename}/{wildcards.key}", rulename in GPU_RULES
