@@ -57,11 +57,11 @@ def test_the_seed_decides_the_model(threads):
 @pytest.mark.parametrize("decoder", ["graph", "arc-swift"])
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
 def test_it_learns_and_keeps_its_best_epoch(device, decoder):
-    changes = {"epochs": 60, "patience": 3, "learning_rate": 0.02, "decoder": decoder}
+    changes = {"epochs": 60, "patience": 6, "learning_rate": 0.02, "decoder": decoder}
     network, account = train(TREES, device, **changes)
-    best, _, _, last = (epoch["dev"] for epoch in account["epochs"][account["best_epoch"] - 1 :])
-    assert best["LAS"] >= max(45, last["LAS"])
-    assert best != last
+    best, *later = (epoch["dev"] for epoch in account["epochs"][account["best_epoch"] - 1 :])
+    assert len(later) == changes["patience"]
+    assert best["LAS"] > max(50, later[-1]["LAS"])
     scores = attachment_scores(DEV, Parser(Ensemble([network])).annotate(DEV))
     assert (scores.uas, scores.las) == pytest.approx((best["UAS"], best["LAS"]))
 
