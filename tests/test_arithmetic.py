@@ -121,6 +121,21 @@ def test_a_precision_that_the_cpu_lacks_is_refused(model, monkeypatch):
             treegraft.load(model, device="cpu", precision=name)
 
 
+def test_a_large_lstm_in_bfloat16_has_nearly_the_same_gradients():
+    need("bfloat16")
+    torch.manual_seed(0)
+    layer, x, gradients = (
+        LSTM(200, lstm.STEPPED_FROM, settings()).eval(),
+        torch.randn(3, 5, 200),
+        [],
+    )
+    for name in ("float32", "bfloat16"):
+        with precision.computing_in(name, x.device):
+            total = layer(x).sum()
+        gradients.append(torch.autograd.grad(total, [*layer.parameters()]))
+    assert all(0 < (a - b).norm() < 0.02 * a.norm() for a, b in zip(*gradients, strict=True))
+
+
 @pytest.mark.parametrize("decoder", ["graph", "arc-swift"])
 @pytest.mark.parametrize("device", DEVICES)
 def test_training_in_bfloat16_follows_float32(device, decoder):
@@ -190,7 +205,7 @@ def test_for_a_gpu_the_next_item_is_made_while_one_is_used(monkeypatch):
 
 def test_parsing_goes_on_with_smaller_batches():
     network, corpus = Parsing([TRAIN], [], settings()).network, Corpus.of(DEV)
-    torch.nn.init.normal_(network.arcs.weight)
+    torch.nn.init.normal_(network.arcs.bilinear.weight)
     expected, room = Ensemble([network]).predict(corpus), 4
 
     def run_out(_, arguments):

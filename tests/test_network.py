@@ -23,7 +23,10 @@ from treegraft.model.batches import MAX_ARCS, NO_CHARACTER, group_by_length
 from treegraft.model.biaffine import LabelScorer
 from treegraft.model.corpus import Corpus
 from treegraft.model.inputs import CharacterCNN
-from treegraft.model.lstm import LSTM, BiLSTM
+from treegraft.model.lstm import LSTM, STEPPED_FROM, BiLSTM
+from treegraft.model.packing import Packing
+from treegraft.model.products import LARGE, Linear
+from treegraft.model.recurrence import recur
 from treegraft.model.transformer import Transformer
 from treegraft.settings import FeatureSource, MemberSettings
 
@@ -35,9 +38,10 @@ def seeded():
     torch.manual_seed(0)
 
 
-def test_bilstm_equals_torchs_on_each_unpadded_sentence():
-    ours = BiLSTM(5, SETTINGS).eval()
-    theirs = nn.LSTM(5, SETTINGS.lstm_size, 2, bidirectional=True)
+@pytest.mark.parametrize("size", [24, STEPPED_FROM])
+def test_bilstm_equals_torchs_on_each_unpadded_sentence(size):
+    ours = BiLSTM(5, SETTINGS.model_copy(update={"lstm_size": size})).eval()
+    theirs = nn.LSTM(5, size, 2, bidirectional=True)
     for suffix, layers in (("", ours.forwards), ("_reverse", ours.backwards)):
         for n, layer in enumerate(layers):
             nn.init.normal_(layer.bias)
@@ -45,9 +49,41 @@ def test_bilstm_equals_torchs_on_each_unpadded_sentence():
             getattr(theirs, f"weight_hh_l{n}{suffix}").data = layer.state_weight
             getattr(theirs, f"bias_ih_l{n}{suffix}").data = layer.bias
             nn.init.zeros_(getattr(theirs, f"bias_hh_l{n}{suffix}"))
-    x, lengths = torch.randn(3, 7, 5), torch.tensor([7, 2, 4])
+    x, lengths = torch.randn(4, 7, 5), torch.tensor([4, 7, 2, 4])
     for sentence, states, length in zip(x, ours(x, lengths), lengths, strict=True):
         torch.testing.assert_close(states[:length], theirs(sentence[:length])[0])
+
+
+@pytest.mark.parametrize("size", [24, STEPPED_FROM])
+def test_the_stepped_lstm_has_the_fused_ones_gradients(size):
+    layer, lengths = LSTM(300, size, SETTINGS).eval(), torch.tensor([3, 6, 1, 3])
+    x, start = torch.randn(4, 6, 300).requires_grad_(), torch.randn(4, size).requires_grad_()
+    direction = torch.randn(4, 6, size) * (torch.arange(6) < lengths[:, None])[..., None]
+
+    def gradients(padded):
+        packing = Packing(lengths, x, padded)
+        states = packing.unpack(layer.rows(packing.pack(x), packing, start))
+        return torch.autograd.grad((states * direction).sum(), [x, start, *layer.parameters()])
+
+    torch.testing.assert_close(gradients(False), gradients(True), atol=1e-4, rtol=1e-4)
+
+
+def test_gradients_with_dropped_states_equal_finite_differences():
+    packing = Packing(torch.tensor([2, 4, 1]), torch.zeros(3, 4), padded=False)
+    shapes = (7, 12), (3, 3), (12, 3)
+    given = [torch.randn(shape, dtype=torch.float64, requires_grad=True) for shape in shapes]
+    keep = 2.0 * torch.tensor([[1, 0, 1], [0, 1, 1], [1, 1, 0]], dtype=torch.float64)
+    assert torch.autograd.gradcheck(
+        lambda inputs, *rest: recur(inputs.clone(), *rest, keep, packing), given
+    )
+
+
+def test_a_large_linear_layer_equals_torchs():
+    layer, x = Linear(LARGE // 300 + 1, 300), torch.randn(2, 5, LARGE // 300 + 1).requires_grad_()
+    outputs = layer(x), nn.functional.linear(x, layer.weight, layer.bias)
+    torch.testing.assert_close(
+        *[(y, torch.autograd.grad(y.sin().sum(), [x, *layer.parameters()])) for y in outputs]
+    )
 
 
 def test_missing_features_count_as_zeros():
@@ -79,10 +115,11 @@ def test_character_cnn_is_a_convolution_that_ignores_padding():
 
 def test_labels_of_chosen_arcs_equal_those_among_all_arcs():
     scorer, states = LabelScorer(6, 4, 5, 0.0), torch.randn(2, 3, 6)
-    nn.init.normal_(scorer.weight)
+    nn.init.normal_(scorer.bilinear.weight)
     heads = torch.tensor([[0, 2, 0], [0, 0, 1]])
     as_head, as_dependent = scorer.roles(states)
-    every = torch.einsum("bdi,ilj,bhj->bdhl", as_dependent, scorer.weight, as_head).log_softmax(3)
+    weight = scorer.bilinear.weight.view(5, 5, 5)
+    every = torch.einsum("bdi,lji,bhj->bdhl", as_dependent, weight, as_head).log_softmax(3)
     expected = every[torch.arange(2)[:, None], torch.arange(3), heads]
     torch.testing.assert_close(scorer(states, heads), expected)
 

@@ -27,7 +27,7 @@ def make_task(settings=SETTINGS, weight=1.0):
         corpora.append(Corpus.of(part, vectors, {settings.frozen_features: features}, own_weight))
     task = Parsing(corpora, [], settings)
     for scorer in (task.network.arcs, task.network.labels):
-        torch.nn.init.normal_(scorer.weight, std=0.1)  # zeros would hide the encoder
+        torch.nn.init.normal_(scorer.bilinear.weight, std=0.1)  # zeros would hide the encoder
     task.network.eval()
     task.loss.eval()
     return task

@@ -136,7 +136,6 @@ def race(stage: str, options: argparse.Namespace, folder: Path) -> pd.DataFrame:
     if stage == "train_bert":
         table["seconds"] += table["once"].fillna(0)
     table["words_per_second"] = epochs * sum(map(len, gold)) / table.seconds
-    table["ratio"] = table.seconds[table.system == RIVAL].max() / table.seconds
     if "flop_per_word" in table:
         table["share"] = table.flop_per_word * table.words_per_second / table.product_gflops / 1e9
     if stage == "parse":
@@ -144,6 +143,16 @@ def race(stage: str, options: argparse.Namespace, folder: Path) -> pd.DataFrame:
         files = folder / (table.system + "-" + table.variant + ".conllu")
         table["las"] = [attachment_scores(gold, read_conllu(file)).las for file in files]
     return table
+
+
+def against_peers(table: pd.DataFrame) -> pd.DataFrame:
+    """A row for each of our sides and each peer in its stage."""
+    ours = table.system == "treegraft"
+    peers = table[~ours].add_prefix("peer_").rename(columns={"peer_system": "peer"})
+    if peers.empty:
+        return table
+    pairs = table[ours].merge(peers, how="cross")
+    return pairs.assign(ratio=pairs.words_per_second / pairs.peer_words_per_second)
 
 
 def main() -> None:
@@ -158,13 +167,14 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=Path("results/benchmarks/speed.tsv"))
     options = parser.parse_args()
     options.output.parent.mkdir(parents=True, exist_ok=True)
-    columns = ["task", "system", "seconds", "words_per_second", "ratio", "las", "peak_mb"]
-    columns += ["share", "decoding_share", "product_gflops"]
+    of_both = "words_per_second", "las", "peak_mb", "decoding_share"
+    columns = ["task", "peer", "ratio", *of_both, "share", "product_gflops"]
+    columns += [f"peer_{name}" for name in of_both]
     with exit_on_error(), TemporaryDirectory() as folder:
         prepare(options, Path(folder))
         tables = []
         for stage in list(SIDES)[: -1 if options.without_bert else None]:
-            tables.append(race(stage, options, Path(folder)))
+            tables.append(against_peers(race(stage, options, Path(folder))))
             table = pd.concat(tables).reindex(columns=columns)
             table.to_csv(options.output, sep="\t", na_rep="NA", float_format="%.3f", index=False)
     print(options.output.read_text(), end="")

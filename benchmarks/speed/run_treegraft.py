@@ -1,13 +1,13 @@
 """treegraft's side, at the paper's size, and the machine's rate of matrix products."""
 
 import time
-from collections.abc import Iterator
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
 from worker import MBERT, TRAIN_BATCH_WORDS, Job, Run, Stopwatch, serve, timed
 
 import treegraft
@@ -18,7 +18,7 @@ from treegraft.model import ensemble
 from treegraft.model.corpus import Corpus
 from treegraft.model.network import Network
 from treegraft.model.parser import Parser
-from treegraft.model.precision import OneDNN
+from treegraft.model.products import linear
 from treegraft.model.storage import save_parser
 from treegraft.model.transformer import Transformer
 from treegraft.settings import MemberSettings
@@ -78,17 +78,19 @@ def product(job: Job) -> Iterator[Run]:
     """The faster of torch's two libraries, on the largest product of a parser, in float32."""
     x, weight = torch.randn(2, 2048, 1024, device=job.device)
 
-    def multiply() -> None:
-        for _ in range(10 if x.is_cpu else 1000):
-            result = torch.nn.functional.linear(x, weight)
-        result[0, 0].item()
+    count = 10 if x.is_cpu else 1000
+
+    def multiply(library: Callable[[Tensor, Tensor], Tensor]) -> float:
+        def work() -> None:
+            for _ in range(count):
+                result = library(x, weight)
+            result[0, 0].item()
+
+        return timed(work)["seconds"] / count
 
     while True:
-        seconds = []
-        for library in (nullcontext(), OneDNN()):
-            with library:
-                seconds.append(timed(multiply)["seconds"] / (10 if x.is_cpu else 1000))
-        yield {"flops": 2 * x.numel() * len(weight) / min(seconds)}
+        seconds = min(map(multiply, (torch.nn.functional.linear, linear)))
+        yield {"flops": 2 * x.numel() * len(weight) / seconds}
 
 
 if __name__ == "__main__":

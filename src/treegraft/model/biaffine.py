@@ -6,6 +6,7 @@ from torch.nn import functional
 
 from treegraft.model.dropout import drop_features
 from treegraft.model.lstm import reorder
+from treegraft.model.products import Linear
 
 
 class HeadAndDependent(nn.Module):
@@ -14,7 +15,7 @@ class HeadAndDependent(nn.Module):
     def __init__(self, input_size: int, size: int, dropout: float) -> None:
         super().__init__()
         self.dropout = dropout
-        self.layer = nn.Linear(input_size, 2 * size)
+        self.layer = Linear(input_size, 2 * size)
         nn.init.xavier_uniform_(self.layer.weight)
 
     def forward(self, states: Tensor) -> list[Tensor]:
@@ -22,16 +23,23 @@ class HeadAndDependent(nn.Module):
         return [functional.pad(role, (0, 1), value=1.0) for role in both.chunk(2, dim=2)]
 
 
+def _bilinear(size: int, outputs: int) -> Linear:
+    """Turns a dependent into what multiplies its head, once for each output."""
+    layer = Linear(size + 1, outputs * (size + 1), bias=False)
+    nn.init.zeros_(layer.weight)
+    return layer
+
+
 class ArcScorer(nn.Module):
     def __init__(self, input_size: int, size: int, dropout: float) -> None:
         super().__init__()
         self.roles = HeadAndDependent(input_size, size, dropout)
-        self.weight = nn.Parameter(torch.zeros(size + 1, size + 1))
+        self.bilinear = _bilinear(size, 1)
 
     def forward(self, states: Tensor, present: Tensor) -> Tensor:
         """Log probabilities `[batch, dependent, head]`. No word can head itself."""
         heads, dependents = self.roles(states)
-        scores = (dependents @ self.weight @ heads.transpose(1, 2)).float()
+        scores = (self.bilinear(dependents) @ heads.transpose(1, 2)).float()
         itself = torch.eye(states.shape[1], dtype=torch.bool, device=states.device)
         return scores.masked_fill(itself | ~present[:, None, :], -torch.inf).log_softmax(dim=2)
 
@@ -40,11 +48,11 @@ class LabelScorer(nn.Module):
     def __init__(self, input_size: int, size: int, labels: int, dropout: float) -> None:
         super().__init__()
         self.roles = HeadAndDependent(input_size, size, dropout)
-        self.weight = nn.Parameter(torch.zeros(size + 1, labels, size + 1))
+        self.bilinear = _bilinear(size, labels)
 
     def forward(self, states: Tensor, heads: Tensor) -> Tensor:
         """Log probabilities `[batch, dependent, label]`, for the arcs from `heads` alone."""
         as_head, as_dependent = self.roles(states)
-        by_label = (as_dependent @ self.weight.flatten(1)).unflatten(2, self.weight.shape[1:])
-        scores = (by_label * reorder(as_head, heads)[:, :, None, :]).sum(dim=3)
+        by_label = self.bilinear(as_dependent).unflatten(2, (-1, as_head.shape[2]))
+        scores = (reorder(as_head, heads)[:, :, None] @ by_label.transpose(2, 3)).squeeze(2)
         return scores.float().log_softmax(dim=2)

@@ -1,21 +1,24 @@
 """The shared BiLSTM encoder."""
 
-from collections.abc import Callable, Iterable
+from typing import cast
 
 import torch
 from torch import Tensor, nn
 from torch.backends import cudnn
-from torch.nn import functional
 
-from treegraft.model.dropout import drop_features, keep_mask
+from treegraft.model.dropout import keep_mask
+from treegraft.model.packing import Packing
 from treegraft.model.precision import Int8Linear
+from treegraft.model.products import linear
+from treegraft.model.recurrence import recur, run_steps
 from treegraft.settings import ModelSettings
 
 CUDNN_WITH_BFLOAT16 = 91300
+STEPPED_FROM = 256  # units; with fewer, the interpreter's share of each step outweighs the gain
 
 
 class LSTM(nn.Module):
-    """One layer in one direction, over padded `[batch, position, feature]`."""
+    """One layer in one direction."""
 
     def __init__(self, input_size: int, size: int, settings: ModelSettings) -> None:
         super().__init__()
@@ -26,29 +29,37 @@ class LSTM(nn.Module):
         self.state_weight = nn.Parameter(nn.init.xavier_uniform_(torch.empty(4 * size, size)))
         self.bias = nn.Parameter(torch.zeros(4 * size))
 
-    def forward(self, x: Tensor, state: Tensor | None = None) -> Tensor:
+    def packing(self, x: Tensor, lengths: Tensor) -> Packing:
+        """A fused kernel runs those with padding, and `recur` the others."""
+        drops_states = self.training and self.dropout > 0 and self.dropout_on == "states"
+        fused = not drops_states and (not x.is_cpu or self.size < STEPPED_FROM)
+        return Packing(lengths, x, padded=fused)
+
+    def forward(self, x: Tensor, start: Tensor | None = None) -> Tensor:
+        """Over `[batch, position, feature]`."""
+        packing = self.packing(x, torch.full([len(x)], x.shape[1]))
+        return packing.unpack(self.rows(packing.pack(x), packing, start))
+
+    def rows(self, x: Tensor, packing: Packing, start: Tensor | None = None) -> Tensor:
         """Features missing from the end of `x` count as zeros, and cost nothing."""
-        input_weight = self.input_weight[:, : x.shape[2]].contiguous()
+        input_weight: Tensor = self.input_weight
+        if x.shape[1] < input_weight.shape[1]:
+            input_weight = input_weight[:, : x.shape[1]].contiguous()
         state_weight: Tensor = self.state_weight
-        cell = x.new_zeros(len(x), self.size)
-        state = cell if state is None else state
-        if self.training and self.dropout:
-            if self.dropout_on == "states":
-                return self._dropping_states(functional.linear(x, input_weight, self.bias), state)
+        state = state_weight.new_zeros(len(packing.order), self.size)
+        if start is not None:
+            state = state + start.index_select(0, packing.order)
+        keep = None
+        if self.training and self.dropout and self.dropout_on == "states":
+            keep = keep_mask(state, state.shape, self.dropout)  # the paper's exact form
+        elif self.training and self.dropout:
             state_weight = state_weight * keep_mask(state_weight, state_weight.shape, self.dropout)
+        if not packing.padded:
+            return recur(linear(x, input_weight, self.bias), state, state_weight, keep, packing)
         weights = [input_weight, state_weight, self.bias, torch.zeros_like(self.bias)]
-        return (_cudnn if x.is_cuda else _fused)(
-            x, [state[None], cell[None]], weights, self.training
-        )
-
-    def _dropping_states(self, projected: Tensor, state: Tensor) -> Tensor:
-        """The paper's exact form: each sentence drops the same state features at every step."""
-        keep = keep_mask(state, state.shape, self.dropout)
-
-        def gates(last: Tensor, step: Tensor) -> Tensor:
-            return step + functional.linear(last * keep, self.state_weight)
-
-        return _step_by_step(projected.unbind(1), state, gates)
+        first = [state[None], torch.zeros_like(state[None])]
+        kernel = _cudnn if x.is_cuda else _fused
+        return kernel(x.unflatten(0, (-1, len(state))), first, weights, self.training).flatten(0, 1)
 
 
 def _fused(x: Tensor, start: list[Tensor], weights: list[Tensor], training: bool) -> Tensor:
@@ -61,7 +72,7 @@ def _fused(x: Tensor, start: list[Tensor], weights: list[Tensor], training: bool
         dropout=0.0,
         train=training,
         bidirectional=False,
-        batch_first=True,
+        batch_first=False,
     )[0]
 
 
@@ -76,39 +87,25 @@ def _cudnn(x: Tensor, start: list[Tensor], weights: list[Tensor], training: bool
         return _fused(x.to(dtype), [state.to(dtype) for state in start], weights, training)
 
 
-class Int8LSTM(nn.Module):
-    def __init__(self, trained: LSTM) -> None:
-        super().__init__()
+class Int8LSTM(LSTM):
+    def __init__(self, trained: LSTM, reads_states: bool = False) -> None:
+        nn.Module.__init__(self)
         self.size = trained.size
-        self.from_input = Int8Linear(trained.input_weight, trained.bias)
-        self.from_state = Int8Linear(trained.state_weight)
+        self.from_input = Int8Linear(trained.input_weight, trained.bias, bounded=reads_states)
+        self.from_state = Int8Linear(trained.state_weight, bounded=True)
 
-    def forward(self, x: Tensor) -> Tensor:
-        # Projected a step at a time, the gates stay in the cache.
-        projected = map(self.from_input, x.unbind(1))
-        return _step_by_step(projected, x.new_zeros(len(x), self.size), self.from_state)
+    def packing(self, x: Tensor, lengths: Tensor) -> Packing:
+        return Packing(lengths, x, padded=False)
 
+    def rows(self, x: Tensor, packing: Packing, start: Tensor | None = None) -> Tensor:
+        def add_state(gates: Tensor, state: Tensor) -> None:
+            gates.add_(self.from_state(state))
 
-def _step_by_step(
-    projected: Iterable[Tensor], state: Tensor, gates: Callable[[Tensor, Tensor], Tensor]
-) -> Tensor:
-    """`gates` takes the last state and a step's projected input."""
-    cell = torch.zeros_like(state)
-    states = []
-    for step in projected:
-        write, forget, value, read = gates(state, step).chunk(4, dim=1)
-        cell = torch.addcmul(forget.sigmoid() * cell, write.sigmoid(), value.tanh())
-        state = read.sigmoid() * cell.tanh()
-        states.append(state)
-    return torch.stack(states, dim=1)
+        start = x.new_zeros(len(packing.order), self.size)
+        return run_steps(self.from_input(x), start, add_state, packing)[0][len(start) :]
 
 
 class BiLSTM(nn.Module):
-    """Reads backwards by reversing each sentence inside its padding.
-
-    Packed sequences would do the same, but they miss the fused kernel on CPUs.
-    """
-
     def __init__(self, input_size: int, settings: ModelSettings) -> None:
         super().__init__()
         self.size = 2 * settings.lstm_size
@@ -121,16 +118,21 @@ class BiLSTM(nn.Module):
         for layers in (self.forwards, self.backwards):
             for index, layer in enumerate(layers):
                 assert isinstance(layer, LSTM)
-                layers[index] = Int8LSTM(layer)
+                layers[index] = Int8LSTM(layer, reads_states=index > 0)
 
     def forward(self, x: Tensor, lengths: Tensor) -> Tensor:
-        positions = torch.arange(x.shape[1], device=x.device)
-        mirrored = lengths[:, None] - 1 - positions
-        mirrored = mirrored.where(mirrored >= 0, positions)
-        for forwards, backwards in zip(self.forwards, self.backwards, strict=True):
-            x = torch.cat([forwards(x), reorder(backwards(reorder(x, mirrored)), mirrored)], dim=2)
-            x = drop_features(x, self.dropout, self.training)
-        return x
+        """Over padded `[batch, position, feature]`. `lengths` are on the host."""
+        layers = cast(list[tuple[LSTM, LSTM]], [*zip(self.forwards, self.backwards, strict=True)])
+        packing = layers[0][0].packing(x, lengths)
+        x = packing.pack(x)
+        for forwards, backwards in layers:
+            ahead = forwards.rows(x, packing)
+            back = backwards.rows(x.index_select(0, packing.mirrored), packing)
+            x = torch.cat([ahead, back.index_select(0, packing.mirrored)], dim=1)
+            if self.training and self.dropout:  # the same features all through a sentence
+                keep = keep_mask(x, (len(lengths), self.size), self.dropout)
+                x = x * keep.index_select(0, packing.sentences)
+        return packing.unpack(x)
 
 
 def reorder(x: Tensor, positions: Tensor) -> Tensor:

@@ -49,7 +49,7 @@ class Network(Learner):
         """Put the large layers in int8, after which the network can only parse."""
         self.encoder.quantise()
         for part in list(self.modules()):
-            if isinstance(part, HeadAndDependent | Transformer):
+            if isinstance(part, ArcScorer | LabelScorer | HeadAndDependent | Transformer):
                 quantise_linear_layers(part)
 
     def features(self, batch: Batch) -> Tensor | None:
@@ -67,4 +67,4 @@ class Network(Learner):
         return self.encoder(x, lengths)
 
     def forward(self, batch: Batch) -> Tensor:
-        return self.encode(self.inputs(batch), batch.lengths, self.features(batch))
+        return self.encode(self.inputs(batch), batch.host.lengths, self.features(batch))

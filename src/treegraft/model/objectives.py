@@ -12,6 +12,7 @@ from treegraft.model.batches import Batch
 from treegraft.model.device import send
 from treegraft.model.lstm import LSTM, reorder
 from treegraft.model.network import Network
+from treegraft.model.products import Linear
 from treegraft.settings import TrainingSettings
 
 MASKED, REPLACED = 0.8, 0.1  # of the chosen words; the rest stay as they are
@@ -20,7 +21,7 @@ MAX_ORDERED = 200  # words of a sentence
 
 def parsing_loss(network: Network, batch: Batch, inputs: Tensor) -> Tensor:
     """Cross-entropy of heads and labels, each sentence weighted by the confidence in its tree."""
-    states = network.encode(inputs, batch.lengths, network.features(batch))
+    states = network.encode(inputs, batch.host.lengths, network.features(batch))
     if network.transitions:
         return network.transitions.loss(states, batch)
     arcs = network.arcs(states, batch.present).gather(2, batch.heads[..., None])
@@ -34,7 +35,7 @@ class MaskedLM(nn.Module):
         super().__init__()
         self.rate = rate
         self.mask = nn.Parameter(torch.randn(network.inputs.size))
-        self.output = nn.Linear(network.encoder.size, words + 1)
+        self.output = Linear(network.encoder.size, words + 1)
 
     def corrupt(self, inputs: Tensor, is_word: Tensor) -> tuple[Tensor, Tensor]:
         """Choose words, and mask or replace all their inputs. Gives new inputs and the choice.
@@ -54,7 +55,7 @@ class MaskedLM(nn.Module):
         corrupted, chosen = self.corrupt(inputs, batch.host.is_word)
         chosen &= batch.host.modelled[:, None]
         rows = send(chosen.flatten().nonzero()[:, 0], inputs.device)
-        states = network.encode(corrupted, batch.lengths).flatten(0, 1).index_select(0, rows)
+        states = network.encode(corrupted, batch.host.lengths).flatten(0, 1).index_select(0, rows)
         targets = batch.lm_targets.flatten().index_select(0, rows)
         return functional.cross_entropy(self.output(states), targets, reduction="sum")
 
@@ -64,7 +65,7 @@ class WordOrdering(nn.Module):
 
     def __init__(self, network: Network, size: int) -> None:
         super().__init__()
-        self.project = nn.Linear(network.encoder.size, size)
+        self.project = Linear(network.encoder.size, size)
         self.start = nn.Linear(size, size)
         self.pointer = LSTM(size, size, network.settings)
         self.score = nn.Linear(size, 1, bias=False)
@@ -90,7 +91,8 @@ class WordOrdering(nn.Module):
         keys = torch.rand(is_word.shape, device=inputs.device).where(is_word, 2)
         keys[:, 0] = -1  # ROOT stays first, and the padding last
         shuffle = keys.argsort(dim=1, stable=True)
-        states = network.encode(reorder(inputs, shuffle), is_word.sum(dim=1) + 1)
+        lengths = batch.host.lengths.clamp(max=MAX_ORDERED + 1)
+        states = network.encode(reorder(inputs, shuffle), lengths)
         order = shuffle.argsort(dim=1)
         picked = self.point(states, order, is_word).gather(2, order[:, 1:, None]).squeeze(2)
         return -picked.where(is_word[:, 1:] & batch.modelled[:, None], 0).sum()

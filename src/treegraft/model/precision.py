@@ -5,11 +5,11 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.overrides import TorchFunctionMode
 
 from treegraft.errors import InputError, suggest
 
 PRECISIONS = ("float32", "bfloat16", "int8")
+MIDDLE = torch.tensor(128.5)  # of an unsigned byte, and a half since conversion rounds down
 
 
 def _cpu_has(*features: str) -> bool:
@@ -34,25 +34,15 @@ def computing_in(precision: str, device: torch.device) -> AbstractContextManager
     return torch.autocast(device.type, torch.bfloat16, enabled=precision == "bfloat16")
 
 
-class OneDNN(TorchFunctionMode):
-    """Linear layers through oneDNN, without gradients. torch's default is slow on AMD's CPUs."""
-
-    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        if (
-            func is nn.functional.linear
-            and args[0].is_cpu
-            and torch.backends.mkldnn.is_available()
-            and not torch.is_autocast_enabled("cpu")  # which uses it anyway
-        ):
-            return func(args[0].to_mkldnn(), *args[1:], **kwargs or {}).to_dense()
-        return func(*args, **kwargs or {})
-
-
 class Int8Linear(nn.Module):
-    """Each row of the weights and of the input has its own scale, so rows stay independent."""
+    """Each row of the weights and of the input has its own scale, so rows stay independent.
 
-    def __init__(self, weight: Tensor, bias: Tensor | None = None) -> None:
+    `bounded` inputs lie within ±1, as an LSTM's states do, and need none.
+    """
+
+    def __init__(self, weight: Tensor, bias: Tensor | None = None, bounded: bool = False) -> None:
         super().__init__()
+        self._bounded = bounded
         # Without VNNI, pairs of products are summed in 16 bits.
         levels = 127 if _cpu_has("avx512_vnni", "avx_vnni") else 63
         self._scales = _largest(weight.detach()) / levels
@@ -61,14 +51,18 @@ class Int8Linear(nn.Module):
         self._zeros = torch.zeros(len(weight), dtype=torch.long)
         self._bias = torch.zeros(len(weight)) if bias is None else bias.detach()
 
-    def forward(self, x: Tensor, bias: Tensor | None = None) -> Tensor:
-        """`bias` replaces the layer's own, and may differ from row to row."""
+    def forward(self, x: Tensor) -> Tensor:
+        if self._bounded:
+            return self._product(torch.add(MIDDLE, x, alpha=127), 1 / 127, self._bias)
         scales = _largest(x) / 127
-        rounded = torch.addcdiv(torch.tensor(128.5), x, scales).to(torch.uint8)
-        weight = self._weight, self._scales[:, 0], self._zeros, None
+        product = self._product(torch.addcdiv(MIDDLE, x, scales), 1.0, None)
+        return torch.addcmul(self._bias, product, scales, out=product)
+
+    def _product(self, shifted: Tensor, scale: float, bias: Tensor | None) -> Tensor:
+        weight = self._weight, self._scales[:, 0], self._zeros, bias
         as_float = 1.0, 0, torch.float32, "none", (), ""
-        product = torch.ops.onednn.qlinear_pointwise(rounded, 1.0, 128, *weight, *as_float)
-        return torch.addcmul(self._bias if bias is None else bias, product, scales, out=product)
+        rounded = shifted.to(torch.uint8)
+        return torch.ops.onednn.qlinear_pointwise.default(rounded, scale, 128, *weight, *as_float)
 
 
 def _largest(rows: Tensor) -> Tensor:

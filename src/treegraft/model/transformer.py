@@ -12,8 +12,8 @@ from treegraft.errors import InputError
 from treegraft.model.batches import group_by_length
 from treegraft.model.corpus import Corpus, Features
 from treegraft.model.device import send
-from treegraft.model.precision import OneDNN
 from treegraft.model.pretrained import load_pretrained
+from treegraft.model.products import use_fast_products
 from treegraft.settings import FeatureSource
 
 BATCH_SUBWORDS = 2048
@@ -39,6 +39,7 @@ class Transformer(nn.Module):
         config = self.model.config
         self.model.pooler = None  # unused, and drawn at random where a checkpoint lacks it
         self.model.get_input_embeddings().requires_grad_(False)
+        use_fast_products(self.model)
         self.layers = source.layers
         self.size: int = config.hidden_size
 
@@ -117,9 +118,7 @@ class Transformer(nn.Module):
         """Frozen features, rounded to the half precision in which they are stored."""
         parts = np.flatnonzero(np.diff(corpus.starts[:-1] // PART_WORDS)) + 1
         for part in np.split(np.arange(len(corpus)), parts):
-            with OneDNN():
-                features = self([corpus.words(index) for index in part])
-            yield features.half().cpu().numpy()
+            yield self([corpus.words(index) for index in part]).half().cpu().numpy()
 
     def embed(self, corpus: Corpus) -> Features:
         return np.concatenate(list(self.embed_in_parts(corpus)))

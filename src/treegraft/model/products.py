@@ -1,0 +1,76 @@
+"""Matrix products. On a CPU the large ones go to oneDNN, as torch's default is slow on AMD's."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+LARGE = 2**17  # weights; with fewer, oneDNN takes longer to prepare a product than it saves
+
+
+def _suits_onednn(x: Tensor, weights: int) -> bool:
+    return x.is_cpu and weights >= LARGE and torch.backends.mkldnn.is_available()
+
+
+def _onednn(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return torch.ops.mkldnn._linear_pointwise.default(x, weight, bias, "none", [], "")
+
+
+def product_type(x: Tensor) -> torch.dtype:
+    """The type in which products of `x` are to be computed now."""
+    kind = x.device.type
+    lower = torch.amp.is_autocast_available(kind) and torch.is_autocast_enabled(kind)
+    return torch.bfloat16 if lower else x.dtype
+
+
+class _Linear(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+        ctx.save_for_backward(x, weight)
+        return _onednn(x, weight, bias)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        x, weight = ctx.saved_tensors
+        of_x, of_weight, of_bias = ctx.needs_input_grad
+        rows = gradient.flatten(0, -2)
+        return (
+            _onednn(gradient, weight.T) if of_x else None,
+            summed_outer(rows, x.flatten(0, -2)) if of_weight else None,
+            rows.sum(dim=0) if of_bias else None,
+        )
+
+
+def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    if not (_suits_onednn(x, weight.numel()) and x.numel()):
+        return functional.linear(x, weight, bias)
+    dtype = product_type(weight)
+    return _Linear.apply(x.to(dtype), weight.to(dtype), None if bias is None else bias.to(dtype))
+
+
+def summed_outer(a: Tensor, b: Tensor) -> Tensor:
+    """`a.T @ b`, without gradients."""
+    return _onednn(a.T, b.contiguous().T) if _suits_onednn(a, a.shape[1] * b.shape[1]) else a.T @ b
+
+
+def adding_product(weight: Tensor) -> Callable[[Tensor, Tensor], object]:
+    """A function that adds `x @ weight.T` to `total`: for many small `x`, without gradients."""
+    if _suits_onednn(weight, weight.numel()):
+        blocked = torch.ops.mkldnn._reorder_linear_weight(weight, 32)
+        return lambda total, x: total.add_(_onednn(x.to(weight.dtype), blocked))
+    transposed = weight.T
+    return lambda total, x: total.add_(x.to(weight.dtype) @ transposed)
+
+
+class Linear(nn.Linear):
+    def forward(self, input: Tensor) -> Tensor:
+        return linear(input, self.weight, self.bias)
+
+
+def use_fast_products(module: nn.Module) -> None:
+    """For a module that is not ours."""
+    for part in module.modules():
+        if type(part) is nn.Linear:
+            part.__class__ = Linear
