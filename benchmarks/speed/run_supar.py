@@ -8,7 +8,7 @@ from supar.utils import Dataset
 from worker import MBERT, TRAIN_BATCH_WORDS, Job, Run, Stopwatch, serve, timed
 
 SIZE = {"n_lstm_hidden": 512, "n_lstm_layers": 3, "n_arc_mlp": 512, "n_rel_mlp": 128}
-BUCKETS = 32
+BUCKETS = 16  # of 8, 16 and 32, the fastest in parsing; in training they are level
 
 
 def train(job: Job) -> Iterator[Run]:
