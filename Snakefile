@@ -21,6 +21,7 @@ include: "workflow/rules/universal.smk"
 localrules:
     prepare_treebank,
     select_text,
+    tokenise_text,
     import_alignments,
     finish_experiment,
 

@@ -7,6 +7,8 @@ from collections import Counter
 import yaml
 from helpers import ROOT, SAMPLE, TINY, run
 
+from treegraft.jobs import run_job
+from treegraft.study import recipes
 from treegraft.study.launch import Launch
 
 
@@ -38,6 +40,15 @@ def tiny_config(**changes):
 
 def plan_of(config):
     return Launch(config).plan
+
+
+def build(plan, ref):
+    """Run a job and those before it in this process."""
+    for parent in recipes.parents(plan.store.recipe(ref, recipes.Recipe)):
+        if not plan.store.has(parent):
+            build(plan, parent)
+    run_job(plan.store.root / ref)
+    return plan.store.path(ref)
 
 
 def copy_of_sample(folder):

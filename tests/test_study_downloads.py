@@ -12,14 +12,14 @@ import yaml
 from helpers import ROOT, SAMPLE, TINY, sample_file, sample_trees
 from publishers import Publishers
 from scipy.spatial.distance import cosine
-from studies import Run, plan_of
+from studies import Run, build, plan_of
 
 from treegraft import InputError
 from treegraft.corpus.udpipe import train_tagger
 from treegraft.files import read_lines
-from treegraft.jobs import run_job
 from treegraft.study import recipes
 from treegraft.study.corpora import UPOS_ONLY
+from treegraft.study.data import DataPlanner
 from treegraft.study.recipes import ENGLISH, FOREIGN, LINKS
 from treegraft.vectors.links import read_alignments
 from treegraft.vectors.mapping import dictionary_of
@@ -96,14 +96,6 @@ def config(server, downloads=None, **changes):
         "downloads": routes | {"accept_berkeley_licence": True} | (downloads or {}),
         **changes,
     }
-
-
-def build(plan, ref):
-    """Run a job and those before it in this process."""
-    for parent in recipes.parents(plan.store.recipe(ref, recipes.Recipe)):
-        build(plan, parent)
-    run_job(plan.store.root / ref)
-    return plan.store.path(ref)
 
 
 def planned(plan, rule):
@@ -210,9 +202,7 @@ def test_a_mirror_is_no_part_of_any_key(server):
 @pytest.mark.parametrize(("method", "shift"), [("published", 1), ("aligned", 0)])
 def test_published_vectors(server, method, shift):
     plan = plan_of(config(server, vectors={"method": method, "words": 3}))
-    vectors = Vectors.load(
-        build(plan, plan.rounds[plan.experiment("multitask", "en-de")][0].vectors[""])
-    )
+    vectors = Vectors.load(build(plan, DataPlanner(plan.study, plan.store).vectors("de")))
     served = server.files["/fasttext/vectors-wiki/wiki.de.vec"].decode().splitlines()[1:4]
     assert vectors.words == [line.split()[0] for line in served]
     rows = np.array([line.split()[1:] for line in served], float)

@@ -13,6 +13,7 @@ set-resources:
   label_text: *gpu_job
   score_round: *gpu_job
   embed_corpus: *gpu_job
+  tune_transformer: *gpu_job
 jobs: 100
 # ------------------------------------------
 

@@ -96,6 +96,7 @@ class FeatureSource(Record):
 
     transformer: str
     layers: tuple[int, ...]
+    tuned: bool = False  # on the source treebank, by a job of its own
 
 
 def split_revision(transformer: str) -> tuple[str, str | None]:
@@ -120,6 +121,7 @@ def with_dropouts(changes: Any) -> Any:
 
 Changes = Annotated[dict[str, Any], BeforeValidator(with_dropouts)]
 Decoder = Literal["graph", "arc-swift", "arc-standard", "arc-eager", "arc-hybrid"]
+Precision = Literal["float32", "bfloat16", "auto"]
 
 
 class ModelSettings(Record):
@@ -131,10 +133,20 @@ class ModelSettings(Record):
     character_filters: PositiveInt = 50
     character_window: PositiveInt = 3
     upos_size: NonNegativeInt = 100
+    tagger_size: NonNegativeInt = 0
     language_size: NonNegativeInt = 0
     transformer: Annotated[str | None, BeforeValidator(_none_as_null)] = None
     transformer_layers: OneOrMore[NonNegativeInt] = (6, 7, 8)
+    transformer_precision: Precision = "float32"
+    tuned: bool = False
+    standardise: bool = False
     fine_tune: bool = False
+    fine_tune_from: NonNegativeInt = 0
+    encoder: Literal["lstm", "attention"] = "lstm"
+    attention_layers: NonNegativeInt = 2
+    attention_size: PositiveInt = 256
+    attention_heads: PositiveInt = 4
+    max_distance: PositiveInt = 10
     lstm_layers: PositiveInt = 3
     lstm_size: PositiveInt = 512
     decoder: Decoder = "graph"
@@ -149,18 +161,37 @@ class ModelSettings(Record):
     scorer_dropout: Rate = 0.33
 
     @model_validator(mode="after")
-    def _has_input(self) -> Self:
-        if not (self.word_vectors or self.word_size or self.character_size or self.upos_size):
+    def _fits_together(self) -> Self:
+        reads_words = self.word_vectors or self.word_size or self.character_size or self.transformer
+        if not (reads_words or self.upos_size):
             raise ValueError("turn on word_vectors, word_size, character_size or upos_size")
-        if self.fine_tune and not self.transformer:
-            raise ValueError("fine_tune needs a transformer")
+        if self.tagger_size and not reads_words:
+            raise ValueError("tagger_size needs an input other than UPOS")
+        for name in ("fine_tune", "tuned", "standardise"):
+            if getattr(self, name) and not self.transformer:
+                raise ValueError(f"{name} needs a transformer")
+        if self.fine_tune and (self.tuned or self.standardise):
+            raise ValueError("tuned and standardise need stored features, so turn off fine_tune")
+        if self.fine_tune and self.fine_tune_from > max(self.transformer_layers):
+            raise ValueError("fine_tune_from is above the last of transformer_layers")
+        if self.attention_size % self.attention_heads:
+            raise ValueError("attention_size must be a multiple of attention_heads")
         return self
+
+    @property
+    def has_lstm(self) -> bool:
+        return self.encoder == "lstm"
+
+    @property
+    def has_attention(self) -> bool:
+        return self.encoder == "attention"
 
     @property
     def feature_source(self) -> FeatureSource | None:
         if self.transformer is None:
             return None
-        return FeatureSource(transformer=self.transformer, layers=self.transformer_layers)
+        layers = self.transformer_layers
+        return FeatureSource(transformer=self.transformer, layers=layers, tuned=self.tuned)
 
     @property
     def frozen_features(self) -> FeatureSource | None:
@@ -179,11 +210,12 @@ class LoopSettings(Record):
     adam_betas: tuple[Rate, Rate] = (0.9, 0.9)
     adam_epsilon: PositiveFloat = 1e-4
     decay: Share = 0.999995  # each step; on plateaus it does nothing
+    one_cycle: bool = False
     anneal_after: PositiveInt | None = None
     anneal_every: PositiveInt = 3
     anneal_factor: Share = 0.5
     clip: PositiveFloat = 5.0
-    precision: Literal["float32", "bfloat16"] = "float32"
+    precision: Precision = "float32"
 
 
 class TrainingSettings(LoopSettings):
@@ -202,6 +234,15 @@ class TrainingSettings(LoopSettings):
     @property
     def models_language(self) -> bool:
         return bool(self.masked_lm_weight or self.word_order_weight)
+
+
+class TuningSettings(Record):
+    """The job that fine-tunes a transformer for members with `tuned`."""
+
+    tuning_epochs: PositiveInt = 2
+    tuning_from: NonNegativeInt = 3
+    tuning_learning_rate: PositiveFloat = 5e-5
+    tuning_sentences: PositiveInt | None = None
 
 
 class Line(Record):
@@ -236,6 +277,7 @@ class SelfTrainingSettings(Record):
     source_lm: bool = True
     text_sentences: PositiveInt | None = None
     annotated_sentences: NonNegativeInt = 0
+    shared_student: bool = False
 
 
 class DetectorSettings(Record):
@@ -260,8 +302,11 @@ class DetectorSettings(Record):
 
 SERVES = {
     "anneal_after": ["anneal_every", "anneal_factor"],
-    "transformer": ["transformer_layers"],
-    "fine_tune": ["transformer_learning_rate"],
+    "transformer": ["transformer_layers", "transformer_precision"],
+    "fine_tune": ["transformer_learning_rate", "fine_tune_from"],
+    "tuned": list(TuningSettings.model_fields),
+    "has_lstm": ["lstm_layers", "lstm_size"],
+    "has_attention": ["attention_layers", "attention_size", "attention_heads", "max_distance"],
     "character_size": ["character_filters", "character_window"],
     "recurrent_dropout": ["recurrent_dropout_on"],
     "masked_lm_weight": ["mask_rate", "masked_lm_vocabulary"],
@@ -270,7 +315,19 @@ SERVES = {
 }
 
 
-class MemberSettings(ModelSettings, TrainingSettings):
+class MemberSettings(ModelSettings, TrainingSettings, TuningSettings):
+    @model_validator(mode="after")
+    def _can_be_trained(self) -> Self:
+        own = self.word_vectors, self.word_size, self.character_size, self.upos_size
+        if self.tuned and self.tuning_from > max(self.transformer_layers):
+            raise ValueError("tuning_from is above the last of transformer_layers")
+        if self.models_language and not any(own):
+            raise ValueError(
+                "the language-model objectives cannot read a transformer; "
+                "turn on word_vectors, word_size, character_size or upos_size"
+            )
+        return self
+
     def in_effect(self) -> Self:
         """With the settings of parts that are turned off at their defaults, and so out of keys."""
         idle = [name for part, names in SERVES.items() if not getattr(self, part) for name in names]

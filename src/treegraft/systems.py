@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from treegraft.settings import with_dropouts
+from treegraft.settings import MemberSettings, with_dropouts
 
 MBERT = "google-bert/bert-base-multilingual-cased@3f076fdb1ab68d5b2880cb87a0886f315b8146f8"
+XLMR = "FacebookAI/xlm-roberta-base@e73636d4f797dec63c3081bb6ed5c7b0bb3f2089"
 
 
 @dataclass(frozen=True)
@@ -37,12 +38,63 @@ _GUO_AND_FAN = with_dropouts(
         "anneal_after": 15,
     }
 )
+# docs/graft.md has the dev scores behind these.
+_ORDER_FREE = {
+    "word_vectors": False,
+    "character_size": 0,
+    "encoder": "attention",
+    "tagger_size": 256,
+    "masked_lm_weight": 0,
+    "word_order_weight": 0,
+    "one_cycle": True,
+    "decay": 1,
+}
+_SMALL = {
+    "arc_size": 256,
+    "label_size": 64,
+    "batch_words": 700,
+    "batch_sentences": 700,
+    "learning_rate": 2e-3,
+    "adam_betas": (0.9, 0.98),
+    "adam_epsilon": 1e-8,
+}
+_GRAFT = _ORDER_FREE | {
+    "transformer": XLMR,
+    "transformer_precision": "auto",
+    "tuned": True,
+    "standardise": True,
+    "shared_student": True,
+    "confidence": 1,
+    "stop_on": "limit",
+}
 
 SYSTEMS = {
     "biaffine": Preset(_PLAIN),
     "multitask": Preset({}),
     "bert": Preset({"transformer": MBERT}),
+    "graft": Preset(_GRAFT, _SMALL | {"upos_size": 64, "epochs": 6, "rounds": 3, "members": 2}),
     "arcswift-plain": Preset(_SWIFT | {"word_vectors": False, "language_size": 0}, _GUO_AND_FAN),
     "arcswift-detector": Preset(_SWIFT | {"word_vectors": False}, _GUO_AND_FAN),
     "arcswift": Preset(_SWIFT, _GUO_AND_FAN),
 }
+
+
+def tuner_for(member: MemberSettings, seed: int) -> MemberSettings:
+    """The parser that is trained to tune a member's transformer.
+
+    It reads no UPOS and has no layers of its own, so that the transformer must do the work. It is
+    the same whatever the member is like, so all members share one.
+    """
+    own = {
+        "seed": seed,
+        "upos_size": 0,
+        "attention_layers": 0,
+        "transformer": member.transformer,
+        "transformer_layers": member.transformer_layers,
+        "fine_tune": True,
+        "fine_tune_from": member.tuning_from,
+        "transformer_learning_rate": member.tuning_learning_rate,
+        "epochs": member.tuning_epochs,
+        "precision": member.transformer_precision,
+    }
+    return MemberSettings.model_validate(_ORDER_FREE | _SMALL | own)

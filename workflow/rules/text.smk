@@ -69,3 +69,15 @@ use rule prepare_treebank as tag_text with:
         stored("tag_text", "log"),
     message:
         "Tagging: {params.label}"
+
+
+# Or cut them into words by rule, for a teacher that tags them itself.
+use rule prepare_treebank as tokenise_text with:
+    input:
+        parents("tokenise_text"),
+    output:
+        stored("tokenise_text", "done"),
+    log:
+        stored("tokenise_text", "log"),
+    message:
+        "Tokenising: {params.label}"

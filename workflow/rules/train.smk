@@ -1,6 +1,19 @@
 # Self-training: members, teachers, and the decision to go on.
 
 
+# Fine-tune a transformer on the source, once. Its features are then frozen like any other's.
+use rule prepare_treebank as tune_transformer with:
+    input:
+        parents("tune_transformer"),
+    output:
+        stored("tune_transformer", "done"),
+    log:
+        stored("tune_transformer", "log"),
+    threads: 4  # since all that follows waits for it
+    message:
+        "Tuning: {params.label}"
+
+
 # A frozen transformer's features, shared by all members, rounds and experiments.
 use rule prepare_treebank as embed_corpus with:
     input:

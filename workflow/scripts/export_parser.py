@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from treegraft.files import atomic
-from treegraft.model.parser import Parser
-from treegraft.model.storage import export_parser, join_members, load_detector
+from treegraft.jobs.loading import ensemble_of, parser_of
+from treegraft.model.storage import export_parser
+from treegraft.study.recipes import ScoreRound
 from treegraft.study.results import Request, finished_rounds, round_scores
 from treegraft.study.store import Store
-from treegraft.vectors.table import Vectors
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -19,12 +19,9 @@ request = Request.model_validate_json(snakemake.params.request)
 store, entry = Store(request.store), request.entries[0]
 rounds, stopped = finished_rounds(store, entry.ref)
 last = rounds[-1]
-members = [store.path(member) for member in last.team.members]
-parser = Parser(
-    join_members(members, last.team.weights, "cpu"),
-    {language: Vectors.load(store.path(ref)) for language, ref in last.vectors.items()},
-    load_detector(store.path(last.detector), "cpu") if last.detector else None,
-)
+scoring = store.recipe(last.scores, ScoreRound)
+ensemble = ensemble_of(last.team, store, "cpu")
+parser = parser_of(ensemble, scoring.tests.values(), store, scoring.detector)
 about = {"notice": request.notice, "round": len(rounds), "stopped": stopped}
 with atomic(Path(snakemake.output[0])) as folder:
     export_parser(parser, folder, entry.conditions | about | round_scores(store, last))

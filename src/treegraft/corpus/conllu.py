@@ -1,6 +1,6 @@
 """CoNLL-U, read so that every line can be written back as it came."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -40,12 +40,20 @@ class Sentence:
         return f"{self.file}:{self.first_line + (self.word_lines[word] if self.forms else 0)}"
 
     def with_tree(self, heads: Sequence[int], relations: Sequence[str]) -> "Sentence":
-        lines = list(self.lines)
-        for index, head, relation in zip(self.word_lines, heads, relations, strict=True):
-            fields = lines[index].split("\t")
-            fields[HEAD], fields[DEPREL] = str(head), relation
-            lines[index] = "\t".join(fields)
+        lines = self._lines_with({HEAD: heads, DEPREL: relations})
         return replace(self, lines=lines, heads=heads, relations=relations)
+
+    def with_tags(self, tags: Sequence[str]) -> "Sentence":
+        return replace(self, lines=self._lines_with({UPOS: tags}), tags=tags)
+
+    def _lines_with(self, columns: Mapping[int, Sequence[object]]) -> list[str]:
+        lines = list(self.lines)
+        for index, *values in zip(self.word_lines, *columns.values(), strict=True):
+            fields = lines[index].split("\t")
+            for column, value in zip(columns, values, strict=True):
+                fields[column] = str(value)
+            lines[index] = "\t".join(fields)
+        return lines
 
     def own_tags(self) -> list[str]:
         """The XPOS column."""

@@ -61,6 +61,9 @@ def to_sentence(tokens: TokenList, number: int) -> Sentence:
 
 
 def with_tree_of(parsed: Sentence, tokens: TokenList) -> TokenList:
-    for word, head, relation in zip(_words(tokens), parsed.heads, parsed.relations, strict=True):
+    columns = parsed.tags, parsed.heads, parsed.relations
+    for word, tag, head, relation in zip(_words(tokens), *columns, strict=True):
         word["head"], word["deprel"] = head, relation
+        if tag != MISSING:
+            word["upos"] = tag
     return tokens

@@ -23,6 +23,7 @@ connections:
 # Hugging Face's own client fetches these, and any other that a study names.
 transformers:
   google-bert/bert-base-multilingual-cased: {bytes: 717_000_000, licence: Apache-2.0}
+  FacebookAI/xlm-roberta-base: {bytes: 1_130_000_000, licence: MIT}
   google-bert/bert-base-german-cased: {bytes: 440_000_000, licence: MIT}
 
 sources:

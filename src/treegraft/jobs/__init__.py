@@ -15,7 +15,14 @@ from treegraft.study.store import Store
 # Imported only when needed: torch, UDPipe and fastText each take their time.
 STAGES: dict[str, Sequence[str]] = {
     "download": [rule for rule in RECIPES if rule.startswith("download_")],
-    "text": ("prepare_treebank", "extract_wikipedia", "select_text", "train_tagger", "tag_text"),
+    "text": (
+        "prepare_treebank",
+        "extract_wikipedia",
+        "select_text",
+        "train_tagger",
+        "tag_text",
+        "tokenise_text",
+    ),
     "vectors": (
         "tokenise_parallel",
         "align_words",
@@ -25,7 +32,7 @@ STAGES: dict[str, Sequence[str]] = {
         "project_vectors",
         "map_vectors",
     ),
-    "train": ("embed_corpus", "train_member", "label_text", "score_round"),
+    "train": ("tune_transformer", "embed_corpus", "train_member", "label_text", "score_round"),
     "detector": ("train_detector", "score_detector"),
     "rounds": ("decide_round", "finish_experiment"),
 }

@@ -8,6 +8,7 @@ from treegraft.corpus import udpipe
 from treegraft.corpus.conllu import Sentence, read_conllu, read_treebank, write_conllu
 from treegraft.corpus.text import fingerprints, sample, usable_sentences
 from treegraft.corpus.upos import require_upos
+from treegraft.corpus.words import tokenise
 from treegraft.errors import InputError
 from treegraft.files import read_lines, write_json, write_lines
 from treegraft.progress import report, track
@@ -73,3 +74,8 @@ def select_text(recipe: recipes.SelectText, store: Store, out: Path) -> None:
 def tag_text(recipe: recipes.TagText, store: Store, out: Path) -> None:
     lines = track(read_lines(store.path(recipe.text, TEXT)), "sentences tagged")
     write_conllu(out / CORPUS, udpipe.tag_lines(lines, store.path(recipe.tagger)))
+
+
+def tokenise_text(recipe: recipes.TokeniseText, store: Store, out: Path) -> None:
+    lines = read_lines(store.path(recipe.text, TEXT))
+    write_conllu(out / CORPUS, (tokenise(line, recipe.language) for line in lines))

@@ -37,6 +37,7 @@ class Batch:
     tags: Tensor  # [batch, position]
     languages: Tensor  # [batch]
     features: Tensor | None  # [batch, position, size], from a frozen transformer
+    statistics: Tensor | None  # [batch, 2, size], to standardise them with
     sentences: Sequence[Sequence[str]]  # for a transformer that is fine-tuned
     heads: Tensor  # [batch, position]
     relations: Tensor  # [batch, position]
@@ -133,6 +134,7 @@ class Dataset:
             tags=tensor(self._tags[rows]),
             languages=tensor(self._languages[indices]),
             features=self._features(sentences, len(positions)),
+            statistics=self._statistics(sentences),
             sentences=[c.words(i) for c, i in sentences] if self._settings.fine_tune else [],
             heads=tensor(self._heads[rows]),
             relations=tensor(self._relations[rows]),
@@ -149,6 +151,11 @@ class Dataset:
         for row, part in enumerate(parts):
             padded[row, : len(part)] = part
         return torch.from_numpy(padded)
+
+    def _statistics(self, sentences: Sequence[tuple[Corpus, int]]) -> Tensor | None:
+        if not (self._settings.standardise and (source := self._settings.frozen_features)):
+            return None
+        return torch.from_numpy(np.stack([corpus.statistics[source] for corpus, _ in sentences]))
 
 
 def group_by_length(

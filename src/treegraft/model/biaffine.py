@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from treegraft.model.attention import DistanceBias
 from treegraft.model.dropout import drop_features
 from treegraft.model.lstm import reorder
 from treegraft.model.products import Linear
@@ -31,8 +32,9 @@ def _bilinear(size: int, outputs: int) -> Linear:
 
 
 class ArcScorer(nn.Module):
-    def __init__(self, input_size: int, size: int, dropout: float) -> None:
+    def __init__(self, input_size: int, size: int, dropout: float, max_distance: int = 0) -> None:
         super().__init__()
+        self.bias = DistanceBias(max_distance, 1) if max_distance else None
         self.roles = HeadAndDependent(input_size, size, dropout)
         self.bilinear = _bilinear(size, 1)
 
@@ -40,6 +42,8 @@ class ArcScorer(nn.Module):
         """Log probabilities `[batch, dependent, head]`. No word can head itself."""
         heads, dependents = self.roles(states)
         scores = (self.bilinear(dependents) @ heads.transpose(1, 2)).float()
+        if self.bias:
+            scores = scores + self.bias(states.shape[1])
         itself = torch.eye(states.shape[1], dtype=torch.bool, device=states.device)
         return scores.masked_fill(itself | ~present[:, None, :], -torch.inf).log_softmax(dim=2)
 

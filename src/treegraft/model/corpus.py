@@ -18,6 +18,7 @@ from treegraft.vectors.table import Matrix, Vectors
 
 Indices = NDArray[np.int64]
 Features = NDArray[np.float16]  # [row, feature]
+Statistics = NDArray[np.float32]  # [mean or standard deviation, feature] in one language
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class Corpus:
     weight: float = 1.0  # of these trees in the parsing loss
     language: str = ""  # named only for a parser of several
     modelled: bool = True  # whether the language-model objectives learn from it
+    statistics: Mapping[FeatureSource, Statistics] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -69,6 +71,7 @@ class Corpus:
         weight: float = 1.0,
         language: str = "",
         modelled: bool = True,
+        statistics: Mapping[FeatureSource, Statistics] | None = None,
     ) -> Self:
         """A sentence without a tree gets a chain, so that every loss is defined on it."""
         forms, tags, relations = _ColumnBuilder(), _ColumnBuilder(), _ColumnBuilder()
@@ -82,7 +85,7 @@ class Corpus:
         words = forms.build()
         looked_up = vectors.lookup(words.values) if vectors else None
         columns = words, tags.build(), relations.build(), np.asarray(heads)
-        roles = weight, language, modelled
+        roles = weight, language, modelled, statistics or {}
         return cls(np.array(starts), *columns, looked_up, features or {}, *roles)
 
     def __len__(self) -> int:
@@ -107,3 +110,15 @@ def check_vectors(corpus: Corpus, size: int) -> None:
             f"this language's word vectors have {corpus.vectors.shape[1]} dimensions, and the "
             f"source's {size}; all languages' vectors must lie in one space"
         )
+
+
+def statistics_of(features: Features, starts: Indices) -> Statistics:
+    """Over the words, without ROOT. It reads the features a part at a time."""
+    is_word = np.ones(len(features), bool)
+    is_word[starts[:-1]] = False
+    sums = np.zeros((2, features.shape[1]))
+    for start in range(0, len(features), 10_000):
+        rows = features[start : start + 10_000][is_word[start : start + 10_000]].astype(float)
+        sums += rows.sum(axis=0), np.square(rows).sum(axis=0)
+    mean, square = sums / is_word.sum()
+    return np.stack([mean, np.sqrt(np.maximum(square - mean**2, 1e-4))]).astype(np.float32)

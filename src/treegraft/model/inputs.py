@@ -61,6 +61,7 @@ class WordInputs(nn.Module):
         sizes = vector_size, settings.word_size, filters, settings.upos_size, language_size
         self.sizes = [size for size in sizes if size]
         self.size = sum(sizes)
+        self.form_size = sum(sizes[:3])  # the first so many depend on the form alone
         self.root = nn.Parameter(torch.randn(self.size))
 
     def forward(self, batch: Batch, singleton_dropout: float = 0.0) -> Tensor:
@@ -83,10 +84,12 @@ class WordInputs(nn.Module):
             parts.append(self.tags(batch.tags))
         if self.languages:
             parts.append(self.languages(batch.languages[:, None].expand_as(batch.tags)))
+        if not parts:
+            return self.root.expand(*batch.types.shape, 0)
         words = torch.cat(parts, dim=2)[:, 1:]
         return torch.cat([self.root.expand(len(words), 1, -1), words], dim=1)
 
     def drop(self, inputs: Tensor) -> Tensor:
         """Drop each kind of input on its own, so that the others learn to stand in for it."""
-        parts = inputs.split(self.sizes, dim=2)
+        parts = inputs.split(self.sizes or [0], dim=2)
         return torch.cat([drop_positions(part, self.dropout, self.training) for part in parts], 2)

@@ -20,14 +20,22 @@ MAX_ORDERED = 200  # words of a sentence
 
 
 def parsing_loss(network: Network, batch: Batch, inputs: Tensor) -> Tensor:
-    """Cross-entropy of heads and labels, each sentence weighted by the confidence in its tree."""
-    states = network.encode(inputs, batch.host.lengths, network.features(batch))
+    """Cross-entropy of heads, labels and any tags. A sentence weighs as much as it is trusted."""
+
+    def cross_entropy(log_probabilities: Tensor, right: Tensor) -> Tensor:
+        by_word = log_probabilities.gather(2, right.clamp(min=0)[..., None]).squeeze(2)
+        return -(by_word.where(batch.is_word & (right >= 0), 0).sum(dim=1) * batch.weights).sum()
+
+    features = network.features(batch)
+    states = network.encode(inputs, batch.host.lengths, features)
     if network.transitions:
-        return network.transitions.loss(states, batch)
-    arcs = network.arcs(states, batch.present).gather(2, batch.heads[..., None])
-    labels = network.labels(states, batch.heads).gather(2, batch.relations[..., None])
-    by_word = (arcs + labels).squeeze(2).masked_fill(~batch.is_word, 0)
-    return -(by_word.sum(dim=1) * batch.weights).sum()
+        loss = network.transitions.loss(states, batch)
+    else:
+        loss = cross_entropy(network.arcs(states, batch.present), batch.heads)
+        loss = loss + cross_entropy(network.labels(states, batch.heads), batch.relations)
+    if network.tagger:
+        loss = loss + cross_entropy(network.tag(inputs, features), batch.tags - 1)
+    return loss
 
 
 class MaskedLM(nn.Module):

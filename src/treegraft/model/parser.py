@@ -2,26 +2,34 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from itertools import compress
 
 import numpy as np
 from conllu import TokenList
 
-from treegraft.corpus.conllu import Sentence
+from treegraft.corpus.conllu import MISSING, Sentence
 from treegraft.corpus.token_lists import SentenceLike, to_sentence, to_token_list, with_tree_of
 from treegraft.corpus.upos import UNIVERSAL_TAGS, require_upos
 from treegraft.errors import InputError, suggest
-from treegraft.model.corpus import Corpus, Features
+from treegraft.model.corpus import Corpus, Features, Statistics
 from treegraft.model.detector import Detector
-from treegraft.model.ensemble import Ensemble, Tree
+from treegraft.model.ensemble import Ensemble
 from treegraft.model.precision import computing_in, quantise_linear_layers
-from treegraft.model.transformer import Transformer
+from treegraft.model.transformer import Transformer, Weights
 from treegraft.settings import FeatureSource
 from treegraft.vectors.table import Vectors
 
 ANY = ""
 CHUNK_LINES = 20_000  # read at a time and sorted by length: this bounds the memory
+
+
+@dataclass(frozen=True)
+class Adaptation:
+    """What a parser adds to a pretrained transformer."""
+
+    changed: Weights = field(default_factory=dict)  # by tuning
+    statistics: dict[str, Statistics] = field(default_factory=dict)  # by language
 
 
 class Parser:
@@ -32,19 +40,21 @@ class Parser:
         ensemble: Ensemble,
         vectors: Mapping[str, Vectors] | None = None,
         detector: Detector | None = None,
+        adaptations: Mapping[FeatureSource, Adaptation] | None = None,
     ) -> None:
         self.ensemble = ensemble
         self.vectors = vectors or {}  # by language, which is `ANY` if there is no detector
         self.detector = detector
+        self.adaptations = {s: (adaptations or {}).get(s, Adaptation()) for s in ensemble.sources}
         self._transformers: dict[FeatureSource, Transformer] = {}
 
     def parse(
         self, sentences: Iterable[SentenceLike], *, language: str | None = None
     ) -> list[TokenList]:
-        """Copies of `sentences` with `head` and `deprel` filled in.
+        """Copies of `sentences` with `head`, `deprel` and, if the model tags, `upos` filled in.
 
         A sentence is a `conllu.TokenList`, a list of `(word, UPOS)` pairs or, for a model that
-        needs no UPOS, a list of words. `language` overrides the model's language detector.
+        tags or needs no UPOS, a list of words. `language` overrides the model's language detector.
         """
         given = [to_token_list(sentence, number) for number, sentence in enumerate(sentences, 1)]
         converted = (to_sentence(tokens, number) for number, tokens in enumerate(given, 1))
@@ -65,7 +75,7 @@ class Parser:
             worded = list(filter(None, chunk))
             trees = iter(self._predict(worded, self._languages(worded, language), stored or {}))
             for sentence in chunk:
-                yield sentence.with_tree(*next(trees)) if sentence else sentence
+                yield next(trees) if sentence else sentence
             rows = sum(len(sentence) + 1 for sentence in worded)
             stored = {source: features[rows:] for source, features in (stored or {}).items()}
 
@@ -74,20 +84,32 @@ class Parser:
         sentences: Sequence[Sentence],
         languages: Sequence[str],
         stored: Mapping[FeatureSource, Features],
-    ) -> list[Tree]:
-        sources = {s for member in self.ensemble.members if (s := member.settings.frozen_features)}
+    ) -> list[Sentence]:
         trees = {}
         for language in dict.fromkeys(languages):
             chosen = [other == language for other in languages]
-            own = compress(sentences, chosen)
-            corpus = Corpus.of(own, self.vectors.get(language), language=language)
             rows = np.flatnonzero(np.repeat(chosen, [len(sentence) + 1 for sentence in sentences]))
-            features = {
-                source: stored[source][rows] if stored else self._embed(source, corpus)
-                for source in sources
-            }
-            trees[language] = iter(self.ensemble.predict(replace(corpus, features=features)))
+            features = {source: stored[source][rows] for source in self.adaptations if stored}
+            trees[language] = iter(
+                self._parse(list(compress(sentences, chosen)), language, features)
+            )
         return [next(trees[language]) for language in languages]
+
+    def _parse(
+        self, sentences: list[Sentence], language: str, features: Mapping[FeatureSource, Features]
+    ) -> list[Sentence]:
+        corpus = Corpus.of(sentences, self.vectors.get(language), language=language)
+        adaptations = self.adaptations.items()
+        corpus = replace(
+            corpus,
+            features=features or {source: self._embed(source, corpus) for source, _ in adaptations},
+            statistics={s: own.statistics[language] for s, own in adaptations if own.statistics},
+        )
+        if self.ensemble.can_tag and MISSING in corpus.tags.values:
+            sentences = list(map(_fill_tags, sentences, self.ensemble.tag(corpus)))
+            corpus = replace(corpus, tags=Corpus.of(sentences).tags)
+        trees = self.ensemble.predict(corpus)
+        return [sentence.with_tree(*tree) for sentence, tree in zip(sentences, trees, strict=True)]
 
     def _languages(self, sentences: Sequence[Sentence], given: str | None) -> list[str]:
         if given or not self.detector:
@@ -105,18 +127,18 @@ class Parser:
     def _embed(self, source: FeatureSource, corpus: Corpus) -> Features:
         precision, device = self.ensemble.precision, self.ensemble.device
         if source not in self._transformers:
-            self._transformers[source] = Transformer(source).to(device).eval()
+            changed = self.adaptations[source].changed
+            self._transformers[source] = Transformer(source, changed).to(device).eval()
             if precision == "int8":
                 quantise_linear_layers(self._transformers[source])
         with computing_in(precision, device):
             return self._transformers[source].embed(corpus)
 
     def _check_tags(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
-        expected = set(UNIVERSAL_TAGS)
-        for member in self.ensemble.members:
-            expected.update(member.blueprint.vocabularies.tags)
-        remedy = "tag the words first, for example with UDPipe"
-        for sentence in require_upos(sentences, remedy):
+        expected = {*UNIVERSAL_TAGS, *self.ensemble.tags.names, MISSING}
+        if not self.ensemble.can_tag:
+            sentences = require_upos(sentences, "tag the words first, for example with UDPipe")
+        for sentence in sentences:
             for index, tag in enumerate(sentence.tags):
                 if tag not in expected:
                     expected.add(tag)
@@ -126,6 +148,11 @@ class Parser:
                         tag,
                     )
             yield sentence
+
+
+def _fill_tags(sentence: Sentence, guesses: Sequence[str]) -> Sentence:
+    pairs = zip(sentence.tags, guesses, strict=True)
+    return sentence.with_tags([guess if tag == MISSING else tag for tag, guess in pairs])
 
 
 def in_chunks(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:

@@ -4,6 +4,8 @@ parser.json              format version, the members' weights in the ensemble, p
 member-<n>.json          a member's settings and vocabularies
 member-<n>.safetensors   its weights
 vectors.json, vectors.safetensors   the word vectors of the language to be parsed, if any
+transformer-<n>.safetensors   for the members' nth transformer: its tuned weights, and the
+                         statistics that standardise its features, if it has either
 detector.json, detector.safetensors   the language detector, if any
 vectors-<language>/      in a model with a detector, each language's word vectors
 """
@@ -13,6 +15,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
+import torch
 from pydantic import Field, PositiveFloat
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
@@ -24,12 +27,12 @@ from treegraft.model.device import choose_device
 from treegraft.model.ensemble import Ensemble
 from treegraft.model.learner import Learner
 from treegraft.model.network import Blueprint, Network
-from treegraft.model.parser import ANY, Parser
+from treegraft.model.parser import ANY, Adaptation, Parser
 from treegraft.settings import Record, split_revision
 from treegraft.vectors.table import Vectors
 
 FORMAT_VERSION = 1
-DETECTOR = "detector"
+DETECTOR, STATISTICS = "detector", "statistics/"
 Kind = TypeVar("Kind", bound=Learner)
 
 
@@ -46,6 +49,10 @@ def save_parser(parser: Parser, folder: Path, about: Mapping[str, Any]) -> None:
         save_network(member, folder, f"member-{number}")
     for language, vectors in parser.vectors.items():
         vectors.save(_vector_folder(folder, language))
+    for number, own in enumerate(parser.adaptations.values(), 1):
+        tensors = {STATISTICS + code: torch.tensor(s) for code, s in own.statistics.items()}
+        if tensors := tensors | dict(own.changed):
+            (folder / f"transformer-{number}.safetensors").write_bytes(save(tensors))
     if parser.detector:
         save_network(parser.detector, folder, DETECTOR)
     manifest = _Manifest(
@@ -74,14 +81,27 @@ def export_parser(parser: Parser, folder: Path, about: Mapping[str, Any]) -> Non
 
 def load_parser(folder: Path, device: str = "auto", precision: str = "float32") -> Parser:
     ensemble, detector = load_ensemble(folder, device, precision), detector_of(folder, device)
-    vectors = {}
+    vectors, languages = {}, detector.languages if detector else [ANY]
     if sizes := {member.blueprint.vector_size for member in ensemble.members} - {0}:
-        for language in detector.languages if detector else [ANY]:
+        for language in languages:
             with _reading((own := _vector_folder(folder, language)) / "vectors.safetensors"):
                 vectors[language] = Vectors.load(own)
                 if sizes != {vectors[language].size}:
                     raise ValueError("these are not the vectors that the model was trained with")
-    return Parser(ensemble, vectors, detector)
+    standardised = {m.settings.frozen_features for m in ensemble.members if m.settings.standardise}
+    adaptations = {
+        source: _adaptation(folder, number, languages if source in standardised else [])
+        for number, source in enumerate(ensemble.sources, 1)
+        if source.tuned or source in standardised
+    }
+    return Parser(ensemble, vectors, detector, adaptations)
+
+
+def _adaptation(folder: Path, number: int, languages: Sequence[str]) -> Adaptation:
+    with _reading(path := folder / f"transformer-{number}.safetensors"):
+        tensors = load_file(path)
+        statistics = {code: tensors.pop(STATISTICS + code).numpy() for code in languages}
+    return Adaptation(tensors, statistics)
 
 
 def load_ensemble(folder: Path, device: str = "auto", precision: str = "float32") -> Ensemble:

@@ -1,6 +1,6 @@
 """A feature for each word from a pretrained transformer, and its summary token for ROOT."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +19,7 @@ from treegraft.settings import FeatureSource
 BATCH_SUBWORDS = 2048
 PART_WORDS = 20_000
 MAX_WINDOW = 512
+Weights = Mapping[str, Tensor]
 
 
 @dataclass(frozen=True)
@@ -33,13 +34,16 @@ class _Window:
 class Transformer(nn.Module):
     """A word is the mean of its subwords over the chosen layers. Later layers are not loaded."""
 
-    def __init__(self, source: FeatureSource) -> None:
+    def __init__(self, source: FeatureSource, changed: Weights | None = None) -> None:
+        """`changed` are the weights that tuning gave a `tuned` source."""
         super().__init__()
         self.tokenizer, self.model = load_pretrained(source.transformer, max(source.layers))
         config = self.model.config
         self.model.pooler = None  # unused, and drawn at random where a checkpoint lacks it
         self.model.get_input_embeddings().requires_grad_(False)
         use_fast_products(self.model)
+        if changed and self.load_state_dict(changed, strict=False).unexpected_keys:
+            raise InputError(f"the tuned weights are not those of '{source.transformer}'")
         self.layers = source.layers
         self.size: int = config.hidden_size
 
@@ -52,6 +56,18 @@ class Transformer(nn.Module):
         positions = getattr(config, "max_position_embeddings", -1)  # -1: XLNet has no limit
         limits = MAX_WINDOW, self.tokenizer.model_max_length, positions
         self._window = min(n for n in limits if n > 0) - len(self._prefix) - len(self._suffix)
+
+    def freeze_below(self, layer: int) -> None:
+        """Layers count from 1. Word embeddings are always frozen."""
+        if layer:
+            layers = next(part for part in self.modules() if isinstance(part, nn.ModuleList))
+            self.requires_grad_(False)
+            layers[layer - 1 :].requires_grad_(True)
+
+    def changed_weights(self) -> Weights:
+        """In half precision, which is far finer than what tuning changes."""
+        named = self.named_parameters()
+        return {name: w.detach().to("cpu", torch.float16) for name, w in named if w.requires_grad}
 
     def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
         """`[row, feature]`: for each sentence a row for ROOT, then one for each word."""

@@ -23,6 +23,7 @@ class Vocabularies(Record):
     @classmethod
     def of(cls, corpora: Sequence[Corpus], settings: ModelSettings) -> Self:
         forms = count_values(corpus.forms for corpus in corpora)
+        tags = count_values(corpus.tags for corpus in corpora)
         characters = Counter[str]()
         for form, count in forms.items():
             for character in form:
@@ -34,7 +35,7 @@ class Vocabularies(Record):
         return cls(
             words=by_frequency(forms) if settings.word_size else (),
             characters=by_frequency(characters, at_least=2),  # the rest teach the unknown one
-            tags=by_frequency(count_values(corpus.tags for corpus in corpora)),
+            tags=tuple(tag for tag in by_frequency(tags) if tag != MISSING),
             relations=(ROOT_RELATION, *sorted(relations - {ROOT_RELATION, MISSING})),
             languages=tuple(dict.fromkeys(c.language for c in corpora if c.language)),
         )

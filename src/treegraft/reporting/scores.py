@@ -9,6 +9,9 @@ from unicodedata import normalize
 from treegraft.corpus.conllu import Sentence, universal_relation
 from treegraft.errors import InputError
 
+UNTAGGED = ("untagged_uas", "untagged_las")  # from words alone, with the parser's own tags
+METRICS = ("uas", "las", *UNTAGGED, "upos")
+
 
 @dataclass(frozen=True)
 class Scores:
@@ -68,11 +71,12 @@ def right_arcs(sentence: Sentence) -> Sentence:
 
 
 def union(sets: Collection[Mapping[str, float]]) -> dict[str, float]:
-    """`uas` and `las` over all the words of several sets."""
+    """Those of `METRICS` that several sets have, over all their words."""
     words = sum(scores["words"] for scores in sets)
     return {
         metric: sum(scores[metric] * scores["words"] for scores in sets) / words
-        for metric in ("uas", "las")
+        for metric in METRICS
+        if all(metric in scores for scores in sets)
     }
 
 

@@ -1,14 +1,16 @@
 """Tables, laid out from the rows of `scores.tsv`."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from treegraft.files import atomic
+from treegraft.reporting.scores import UNTAGGED
 
-METRICS = ("uas", "las")
+KINDS, METRICS = ("mono", "cross"), ("uas", "las")
 GAP = "unfinished"
 
 
@@ -23,22 +25,25 @@ def table1(
     A language's test sets count as one, repeats are averaged, and so are the cells above `AVG`.
     `gaps` are the system, source and target of unfinished runs. No mean is taken over a gap.
     """
-    columns = ["system", "source", "target", "repeat", "words", *METRICS]
+    metrics = [*METRICS, *UNTAGGED]
+    columns = ["system", "source", "target", "repeat", "words", *metrics]
     final = pd.DataFrame([row for row in rows if row["final"]], columns=columns)
     final = final.assign(
         kind=list(map(_kind, final["source"], final["target"])),
-        **{metric: final[metric] * final["words"] for metric in METRICS},
+        **{metric: final[metric].astype(float) * final["words"] for metric in metrics},
     )
-    sums = final.groupby(["kind", "system", "target", "repeat"])[[*METRICS, "words"]].sum()
+    runs = final.groupby(["kind", "system", "target", "repeat"])
+    sums = runs[[*metrics, "words"]].sum(min_count=1)
     means = sums.div(sums["words"], axis=0).groupby(["kind", "system", "target"]).mean()
+    tagging = set(final.dropna(subset=list(UNTAGGED))["system"])
+    shown = [*product(KINDS, systems, METRICS)]
+    shown += product(["cross"], filter(tagging.__contains__, systems), UNTAGGED)
     cells = pd.DataFrame(
         {
             f"{kind}_{system}_{metric}": [
                 means[metric].get((kind, system, language)) for language in treebanks
             ]
-            for kind in ("mono", "cross")
-            for system in systems
-            for metric in METRICS
+            for kind, system, metric in shown
         },
         index=list(treebanks),
         dtype=float,
@@ -46,7 +51,8 @@ def table1(
     cells.loc["AVG"] = cells.mean()
     table = cells.astype(object)
     for system, source, target in gaps:
-        table.loc[[target, "AVG"], [f"{_kind(source, target)}_{system}_{m}" for m in METRICS]] = GAP
+        names = [f"{_kind(source, target)}_{system}_{metric}" for metric in metrics]
+        table.loc[[target, "AVG"], table.columns.intersection(names)] = GAP
     table.insert(0, "treebank", [*treebanks.values(), None])
     return table.reset_index(names="language")
 
@@ -70,14 +76,17 @@ def _as_text(cell: Any) -> str:
 def table1_as_text(table: pd.DataFrame, systems: Sequence[str]) -> str:
     """Table 1 narrow enough for a terminal."""
     blocks = []
-    for kind, title in (("mono", "Monolingual"), ("cross", "Cross-lingual")):
+    for title, kind, metrics in (
+        ("Monolingual", "mono", METRICS),
+        ("Cross-lingual", "cross", METRICS),
+        ("Cross-lingual from words alone, without UPOS", "cross", UNTAGGED),
+    ):
         block = table[["language", "treebank"]].fillna("")
         for system in systems:
-            pairs = (
-                table[[f"{kind}_{system}_{metric}" for metric in METRICS]].map(_as_text).to_numpy()
-            )
-            block[system] = [f"{uas}/{las}" if uas[0].isdigit() else uas for uas, las in pairs]
-        block = block[(block[list(systems)] != "NA").any(axis=1)]
+            if (names := [f"{kind}_{system}_{metric}" for metric in metrics])[0] in table:
+                pairs = table[names].map(_as_text).to_numpy()
+                block[system] = [f"{uas}/{las}" if uas[0].isdigit() else uas for uas, las in pairs]
+        block = block[(block.iloc[:, 2:] != "NA").any(axis=1)]
         if len(block):
             blocks.append(f"{title}, UAS/LAS\n{block.to_string(index=False)}")
     note = "Test sets, with gold words and UPOS. Punctuation counts, unless it is in unscored_tags."

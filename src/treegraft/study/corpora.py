@@ -21,7 +21,7 @@ class CorpusPlanner:
         self.sources = sources
         self.study, self.store = sources.study, sources.store
         # Every round of every experiment asks for these again.
-        self.treebank, self.tagged_text = cache(self._treebank), cache(self._tagged_text)
+        self.treebank, self.unlabeled = cache(self._treebank), cache(self._unlabeled)
 
     def _treebank(
         self, code: str, split: str, sentences: int | None = None, only: str | None = None
@@ -82,7 +82,7 @@ class CorpusPlanner:
         recipe = recipes.SelectText(files=texts, min_words=1, exclude=self._scored(*sharing))
         return self.store.add(recipe, f"{code} text for vectors")
 
-    def _tagged_text(self, code: str, sentences: int | None, held_out: bool = False) -> str:
+    def _unlabeled(self, code: str, sentences: int | None, tagged: bool, held_out: bool) -> str:
         """Unlabeled sentences for the teacher, or as many others as `text.held_out` says."""
         options, label = self.study.text, f"{code} {'held-out ' if held_out else ''}text"
         sentences, own = sentences or options.sentences, self.study.languages[code].text_from_train
@@ -95,7 +95,10 @@ class CorpusPlanner:
             skip=sentences if held_out else 0,
             seed=self.study.data_seed,
         )
-        recipe = recipes.TagText(text=self.store.add(selection, label), tagger=self._tagger(code))
+        text = self.store.add(selection, label)
+        if tagged:
+            return self.store.add(recipes.TagText(text=text, tagger=self._tagger(code)), label)
+        recipe = recipes.TokeniseText(text=text, language=self.study.language_of(code))
         return self.store.add(recipe, label)
 
     def _tagger(self, code: str) -> str:

@@ -1,7 +1,7 @@
 """A study's experiments, and the jobs of each: Algorithm 1 unrolled up to the round limit."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, count
 
@@ -78,7 +78,6 @@ class _Taught:
     team: recipes.Team
     settings: Sequence[MemberSettings]
     scores: str
-    detector: str | None
     label: str
 
 
@@ -87,35 +86,32 @@ class ExperimentPlanner:
         self.experiment = experiment
         self.data = data
         self.store, self.study, self.corpora = data.store, data.study, data.corpora
+        self._first_round = self.system(1)
 
     def system(self, round_: int) -> System:
         experiment = self.experiment
         return self.study.system(experiment.system, experiment.target, round_, experiment.swept)
 
     def rounds(self) -> Iterator[recipes.Round]:
-        experiment, teacher, study = self.experiment, None, self.study
-        codes = (experiment.targets[0], *experiment.sources)
-        family, *families = (study.languages[study.language_of(code)].family for code in codes)
+        experiment, teacher = self.experiment, None
         for number in count(1):
             system = self.system(number)
-            weight = confidence(system, number, family in families)
-            students = self._train(system, number, teacher, weight)
+            students = self._train(system, number, teacher)
             last = not experiment.transfer or number >= system.rounds
-            uses_vectors = any(member.word_vectors for member in students.settings)
             yield recipes.Round(
                 team=students.team,
-                confidence=weight if teacher else None,
-                vectors={
-                    code if experiment.universal else "": self.data.vectors(code)
-                    for code in (experiment.targets if uses_vectors else ())
-                },
-                detector=students.detector,
+                confidence=self._confidence(system, number, experiment.target) if teacher else None,
                 scores=students.scores,
                 decision=None if last or not teacher else self._decide(system, teacher, students),
             )
             if last:
                 return
             teacher = students
+
+    def _confidence(self, system: System, number: int, target: str) -> float:
+        languages, codes = self.study.languages, (target, *self.experiment.sources)
+        family, *families = (languages[self.study.language_of(code)].family for code in codes)
+        return confidence(system, number, family in families)
 
     def detector(self) -> str:
         experiment, system = self.experiment, self.system(1)
@@ -128,27 +124,48 @@ class ExperimentPlanner:
         )
         return self.store.add(recipe, experiment.label)
 
-    def _inputs(self, corpus: str, code: str, members: Sequence[MemberSettings]) -> recipes.Data:
-        return self.data.inputs(corpus, code, members, named=self._names_languages(members))
+    def _inputs(
+        self,
+        corpus: str,
+        code: str,
+        members: Sequence[MemberSettings],
+        weight: float = 1.0,
+        same_words: str | None = None,
+    ) -> recipes.Data:
+        """What `members` need to read `corpus`. It shares features with the corpus `same_words`."""
+        sources, first = self.experiment.sources, self._first_round
+        seed = member_seed(first.seed, self.experiment.repeat, 0, 0)
+        statistics: tuple[str, ...] = ()
+        if standardising := [member for member in members if member.standardise]:
+            typical = self.corpora.train(code) if code in sources else self._text(first, code)
+            statistics = self.data.features.of(typical, standardising, sources, seed)
+        return recipes.Data(
+            corpus=corpus,
+            vectors=self.data.vectors(code) if any(m.word_vectors for m in members) else None,
+            features=self.data.features.of(same_words or corpus, members, sources, seed),
+            statistics=statistics,
+            weight=weight,
+            language=code if self._names_languages(members) else "",
+        )
 
     def _names_languages(self, members: Sequence[MemberSettings]) -> bool:
-        """Whether a sentence's language picks an embedding or a table of vectors."""
-        return self.experiment.universal and any(m.language_size or m.word_vectors for m in members)
+        """Whether a sentence's language picks an embedding, vectors or statistics."""
+        by_language = (m.language_size or m.word_vectors or m.standardise for m in members)
+        return self.experiment.universal and any(by_language)
 
-    def _train(
-        self, system: System, number: int, teacher: _Taught | None, weight: float
-    ) -> _Taught:
+    def _train(self, system: System, number: int, teacher: _Taught | None) -> _Taught:
         experiment, sources = self.experiment, self.experiment.sources
-        shared = not (teacher or system.annotated_sentences) and system.source_lm  # by all targets
-        label = f"{experiment.name} {experiment.source if shared else experiment.pair}"
-        label += f" repeat {experiment.repeat} round {number}"
-        guesses = self._label(teacher, self._text(system)) if teacher else None
+        shared = system.shared_student if teacher else system.source_lm  # by all targets
+        pair = experiment.source if shared and not system.annotated_sentences else experiment.pair
+        label = f"{experiment.name} {pair} repeat {experiment.repeat} round {number}"
+        taught = (*(self.study.targets if system.shared_student else ()), experiment.target)
+        guesses = {c: self._label(teacher, c, self._text(system, c)) for c in taught if teacher}
 
         members, weights, all_settings = [], [], []
         for position in range(member_count(system, number) if experiment.transfer else 1):
             change = (*system.member_settings[position:], MemberChange())[0]
             settings = self._member_settings(system, change, number, position + 1)
-            train = self._lessons(system, settings, guesses, weight)
+            train = self._lessons(system, number, settings, guesses)
             dev = [self._inputs(self.corpora.dev(code), code, [settings]) for code in sources]
             tuned = settings.transformer if settings.fine_tune else None
             recipe = recipes.TrainMember(
@@ -156,7 +173,7 @@ class ExperimentPlanner:
                 revision=system.revision,
                 train=tuple(train),
                 dev=tuple(dev),
-                download=self.data.transformer(tuned)[1] if tuned else None,
+                download=self.data.features.transformer(tuned)[1] if tuned else None,
             )
             members.append(self.store.add(recipe, f"{label} member {position + 1}"))
             weights.append(change.weight)
@@ -174,15 +191,15 @@ class ExperimentPlanner:
             unscored_tags=self.unscored_tags(),
         )
         scores = self.store.add(recipe_of_scores, f"{experiment.label} round {number}")
-        return _Taught(team, all_settings, scores, detector, label)
+        return _Taught(team, all_settings, scores, label)
 
-    def _text(self, system: System, held_out: bool = False) -> str:
-        return self.corpora.tagged_text(self.experiment.target, system.text_sentences, held_out)
+    def _text(self, system: System, code: str, held_out: bool = False) -> str:
+        return self.corpora.unlabeled(code, system.text_sentences, not system.tagger_size, held_out)
 
     def _lessons(
-        self, system: System, settings: MemberSettings, guesses: str | None, weight: float
+        self, system: System, number: int, settings: MemberSettings, guesses: Mapping[str, str]
     ) -> list[recipes.Data]:
-        """What a member learns from. `guesses` are the teacher's trees."""
+        """What a member learns from. `guesses` are the teacher's trees, by language."""
         sources, target = self.experiment.sources, self.experiment.transfer
         train = [self._inputs(self.corpora.train(code), code, [settings]) for code in sources]
         if not target:
@@ -192,11 +209,12 @@ class ExperimentPlanner:
             train = [data.model_copy(update={"modelled": False}) for data in train]
         if system.annotated_sentences:
             few = self.corpora.treebank(target, "train", system.annotated_sentences)
-            train.append(self.data.inputs(few, target, [settings]))
-        if guesses:
-            train.append(self.data.inputs(guesses, target, [settings], weight, self._text(system)))
-        elif target_lm_only:
-            train.append(self.data.inputs(self._text(system), target, [settings], weight=0))
+            train.append(self._inputs(few, target, [settings]))
+        for code, trees in guesses.items():
+            weight = self._confidence(system, number, code)
+            train.append(self._inputs(trees, code, [settings], weight, self._text(system, code)))
+        if target_lm_only and not guesses:
+            train.append(self._inputs(self._text(system, target), target, [settings], weight=0))
         return train
 
     def unscored_tags(self) -> tuple[str, ...]:
@@ -225,7 +243,7 @@ class ExperimentPlanner:
             if not experiment.transfer and not experiment.universal:
                 language = self.study.languages[experiment.source]
                 transformer = language.monolingual_transformer or transformer
-            transformer, _ = self.data.transformer(transformer)
+            transformer, _ = self.data.features.transformer(transformer)
         resolved = {
             "seed": member_seed(settings.seed, experiment.repeat, round_, member),
             "transformer": transformer,
@@ -233,8 +251,8 @@ class ExperimentPlanner:
         }
         return settings.model_copy(update=resolved).in_effect()
 
-    def _label(self, teacher: _Taught, text: str) -> str:
-        data = self.data.inputs(text, self.experiment.target, teacher.settings)
+    def _label(self, teacher: _Taught, code: str, text: str) -> str:
+        data = self._inputs(text, code, teacher.settings)
         recipe = recipes.LabelText(team=teacher.team, data=data)
         return self.store.add(recipe, f"{teacher.label} on {self.store.label(text)}")
 
@@ -243,8 +261,8 @@ class ExperimentPlanner:
             return None
         previous, current = teacher.scores, students.scores
         if system.stop_on == "target_change":
-            text = self._text(system, held_out=True)
-            previous, current = self._label(teacher, text), self._label(students, text)
+            text = self._text(system, target := self.experiment.target, held_out=True)
+            previous, current = (self._label(own, target, text) for own in (teacher, students))
         recipe = recipes.DecideRound(
             on=system.stop_on, threshold=system.stop_threshold, previous=previous, current=current
         )

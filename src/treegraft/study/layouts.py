@@ -51,7 +51,10 @@ class Layout(Record):
     gain: bool = False
     rows: OneOrMore[Condition] = ("label",)
     columns: Several[Condition] = ()
-    metrics: OneOrMore[Literal["uas", "las"]] = ("uas", "las")
+    metrics: OneOrMore[Literal["uas", "las", "untagged_uas", "untagged_las", "upos"]] = (
+        "uas",
+        "las",
+    )
     average: bool = False
     baseline: str | None = None
     subset_test: bool = False

@@ -22,7 +22,6 @@ from treegraft.study.store import Store
 from treegraft.study.universal import UniversalPlan
 
 WHOLE = ("all", "downloads", "data", "report", "comparison")
-NEED_TRAINING = ("train_member", "train_detector", "label_text", "score_", "decide_", "finish_")
 
 
 class Plan:
@@ -154,7 +153,14 @@ class Plan:
 
     def data(self) -> list[str]:
         """Every job that needs no trained parser."""
-        return [ref for ref in self.store.planned if not ref.startswith(NEED_TRAINING)]
+        trained: set[str] = set()
+        for ref in self.store.planned:  # a job comes after those that it needs
+            recipe = self.store.recipe(ref, recipes.Recipe)
+            if isinstance(recipe, recipes.Training | recipes.TrainDetector) or any(
+                parent in trained for parent in recipes.parents(recipe)
+            ):
+                trained.add(ref)
+        return [ref for ref in self.store.planned if ref not in trained]
 
     def download_notice(self) -> str:
         """What the study has yet to download, with sizes and licences; empty if nothing."""

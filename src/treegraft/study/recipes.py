@@ -8,7 +8,7 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import AfterValidator
 
 from treegraft.downloads.catalogue import Remote
-from treegraft.settings import DetectorSettings, FeatureSource, MemberSettings, Record
+from treegraft.settings import DetectorSettings, FeatureSource, MemberSettings, Precision, Record
 
 
 class _Ref(str):
@@ -135,6 +135,12 @@ class TagText(Recipe):
     tagger: Ref
 
 
+class TokeniseText(Recipe):
+    rule = "tokenise_text"
+    text: Ref
+    language: str
+
+
 class TokeniseParallel(Recipe):
     rule = "tokenise_parallel"
     language: str
@@ -191,26 +197,38 @@ class EmbedCorpus(Recipe):
     corpus: Ref
     source: FeatureSource
     download: Ref | None
+    tuning: Ref | None = None
+    precision: Precision = "float32"
 
 
 class Data(Record):
     """A corpus, with the inputs that members need for it."""
 
     corpus: Ref
-    vectors: Ref | None
-    features: tuple[Ref, ...]
+    vectors: Ref | None = None
+    features: tuple[Ref, ...] = ()
     weight: float = 1.0
     language: str = ""  # only for a parser of several
     modelled: bool = True  # by the language-model objectives
+    statistics: tuple[Ref, ...] = ()  # the features of the text that stands for its language
 
 
-class TrainMember(Recipe):
-    rule = "train_member"
+class Training(Recipe):
     settings: MemberSettings
-    revision: int
     train: tuple[Data, ...]
     dev: tuple[Data, ...]
     download: Ref | None = None  # of a transformer to fine-tune
+
+
+class TrainMember(Training):
+    rule = "train_member"
+    revision: int
+
+
+class TuneTransformer(Training):
+    """Trains a parser with `fine_tune`, and keeps only what changed in its transformer."""
+
+    rule = "tune_transformer"
 
 
 class TrainDetector(Recipe):
@@ -266,8 +284,6 @@ class DecideRound(Recipe):
 class Round(Record):
     team: Team
     confidence: float | None
-    vectors: dict[str, Ref]  # the target's, as a `Parser` holds them
-    detector: Ref | None
     scores: Ref
     decision: Ref | None
 
@@ -287,6 +303,6 @@ class FinishExperiment(Recipe):
 
 RECIPES = {
     kind.rule: kind
-    for kind in (*Recipe.__subclasses__(), *Download.__subclasses__())
-    if kind is not Download
+    for kind in (*Recipe.__subclasses__(), *Download.__subclasses__(), *Training.__subclasses__())
+    if kind not in (Download, Training)
 }

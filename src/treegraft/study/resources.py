@@ -39,10 +39,12 @@ def needs(store: Store, ref: str, gpu: bool) -> Needs:
         return sum(path.stat().st_size for path in paths if path.exists()) / BYTES_PER_WORD
 
     recipe = store.recipe(ref, recipes.Recipe)
-    if isinstance(recipe, recipes.TrainMember):
+    if isinstance(recipe, recipes.Training):
         settings, count = recipe.settings, words(*(data.corpus for data in recipe.train))
         passes = 1 + bool(settings.masked_lm_weight) + bool(settings.word_order_weight)
         weights = 24 * settings.lstm_layers * settings.lstm_size**2
+        if settings.has_attention:
+            weights = 8 * (settings.attention_layers + 1) * settings.attention_size**2
         weights += settings.fine_tune * max(settings.transformer_layers) * int(BERT_LAYER)
         work = 6 * passes * weights * count * settings.epochs
         mem_mb = 2000 + 1500 * gpu + (100 * weights + 500 * count) / 1e6

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import Field
 
 from treegraft.files import read_json
-from treegraft.reporting.scores import union
+from treegraft.reporting.scores import UNTAGGED, union
 from treegraft.settings import Record
 from treegraft.study import recipes
 from treegraft.study.layouts import Layout
@@ -79,6 +79,7 @@ def _score_rows(store: Store, entry: Entry) -> Iterator[dict[str, Any]]:
                 "final": final,
                 "treebank": treebank,
                 **{name: test[name] for name in ("uas", "las", "sentences", "words")},
+                **{name: test.get(name) for name in (*UNTAGGED, "upos")},
                 "source_dev_las": scores["source_dev"]["las"],
                 "members": scores["members"],
                 "confidence": scores["confidence"],

@@ -168,6 +168,8 @@ def _notes(
         "with gold words and UPOS; subtypes ignored; "
         f"punctuation counted{f', but not in {without}' if without else ''}."
     )
+    if not {*layout.metrics} <= {"uas", "las"}:
+        yield "Untagged scores are from gold words alone, and UPOS is the parser's own accuracy."
     treebanks = {s.conditions["target"]: request.treebanks[s.conditions["target"]] for s in scores}
     if "treebank" not in layout.rows + layout.columns:
         yield f"Scored on {', '.join(treebanks.values())}."

@@ -18,7 +18,7 @@ class Adam:
         """`groups` has the weights that start at each learning rate."""
         self.groups, self.settings = groups, settings
         self.weights = [weight for group in groups.values() for weight in group]
-        self.factor = 1.0  # of every rate
+        self.factor = self.cycle = 1.0  # both multiply every rate
         self._moments = {
             weight: (torch.zeros_like(weight), torch.zeros_like(weight), weight.new_zeros(()))
             for weight in self.weights
@@ -45,7 +45,7 @@ class Adam:
                 steps,
                 fused=True,
                 grad_scale=(norm / settings.clip).clamp(min=1),
-                lr=rate * self.factor,
+                lr=rate * self.factor * self.cycle,
                 beta1=settings.adam_betas[0],
                 beta2=settings.adam_betas[1],
                 eps=settings.adam_epsilon,

@@ -19,11 +19,13 @@ from treegraft.errors import InputError
 from treegraft.model.corpus import Indices
 from treegraft.model.device import made_ahead
 from treegraft.model.learner import Learner
-from treegraft.model.precision import check_precision, computing_in
+from treegraft.model.precision import choose_precision, computing_in
 from treegraft.progress import report, track
 from treegraft.settings import LoopSettings
 from treegraft.training.adam import Adam
 from treegraft.training.state import deferred_sigterm, load_state, save_state
+
+WARM_UP = 0.1  # the share of one cycle in which the learning rate rises
 
 
 class Task(Learner):
@@ -69,7 +71,7 @@ class Trainer:
         self.task = task
         self.settings = settings = task.settings
         self.rng = np.random.default_rng(settings.seed)
-        check_precision(settings.precision, task.device)
+        self.precision = choose_precision(settings.precision, task.device)
         groups = defaultdict[float, list[torch.Tensor]](list)
         for name, weight in task.named_parameters():
             if weight.requires_grad:
@@ -89,6 +91,9 @@ class Trainer:
         left = groups[self.steps :]
         loaded = made_ahead(self.task.load, left, self.task.device)
         for group in track(left, "batches", len(left)):
+            if self.settings.one_cycle:
+                done = (len(self.history) + (self.steps + 0.5) / len(groups)) / self.settings.epochs
+                self.optimiser.cycle = min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
             # One divisor for all batches, or words in short sentences would count for more.
             self.total += self._step(group, next(loaded), self.task.size / len(groups))
             self.steps += 1
@@ -165,7 +170,7 @@ class Trainer:
         return loss
 
     def _backward(self, loaded: Any, divisor: float) -> torch.Tensor:
-        with computing_in(self.settings.precision, self.task.device):
+        with computing_in(self.precision, self.task.device):
             loss = self.task(loaded) / divisor
         loss.backward()
         return loss.detach()

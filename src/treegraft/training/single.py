@@ -9,10 +9,11 @@ from treegraft.corpus.text import sample
 from treegraft.corpus.upos import require_upos
 from treegraft.errors import InputError
 from treegraft.files import atomic
-from treegraft.model.corpus import Corpus
+from treegraft.model.corpus import Corpus, statistics_of
 from treegraft.model.device import choose_device
 from treegraft.model.ensemble import Ensemble
-from treegraft.model.parser import ANY, Parser
+from treegraft.model.parser import ANY, Adaptation, Parser
+from treegraft.model.precision import choose_precision, computing_in
 from treegraft.model.storage import export_parser
 from treegraft.model.transformer import Transformer
 from treegraft.progress import report
@@ -31,6 +32,8 @@ def train_parser(
     output: Path,
     device_name: str,
 ) -> None:
+    if settings.tuned:
+        raise InputError("tuning is a job of the workflow; use --set tuned=false, or fine_tune")
     device = choose_device(device_name)
     train = [tree for path in treebanks for tree in _read(path, settings)]
     train, dev = (train, _read(dev_file, settings)) if dev_file else _hold_out(train, settings.seed)
@@ -42,20 +45,27 @@ def train_parser(
 
     with atomic(output.resolve()) as folder:
         folder.mkdir()  # now, so that a place that cannot be written costs no training
+        adaptations = {}
         if source := settings.frozen_features:
             report("computing the transformer's features")
             transformer = Transformer(source).to(device).eval()
-            corpora = [replace(c, features={source: transformer.embed(c)}) for c in corpora]
+            with computing_in(choose_precision(settings.transformer_precision, device), device):
+                corpora = [replace(c, features={source: transformer.embed(c)}) for c in corpora]
+            if settings.standardise:
+                statistics = statistics_of(corpora[0].features[source], corpora[0].starts)
+                corpora = [replace(corpus, statistics={source: statistics}) for corpus in corpora]
+                adaptations[source] = Adaptation(statistics={ANY: statistics})
         network, account = train_member(corpora[:1], corpora[1:], settings, device)
         about = {"treebanks": [path.name for path in treebanks]} | account
-        export_parser(Parser(Ensemble([network]), {ANY: vectors} if vectors else {}), folder, about)
+        parser = Parser(Ensemble([network]), {ANY: vectors} if vectors else {}, None, adaptations)
+        export_parser(parser, folder, about)
     best = account["epochs"][account["best_epoch"] - 1]
     report(f"saved epoch {best['number']}, with dev LAS {best['dev']['LAS']:.2f}, in {output}")
 
 
 def _read(path: Path, settings: MemberSettings) -> list[Sentence]:
     trees = read_treebank(path)
-    if settings.upos_size:
+    if settings.upos_size or settings.tagger_size:
         trees = require_upos(trees, "tag the words, or train without tags: --set upos_size=0")
     return list(trees)
 
