@@ -1,17 +1,30 @@
 """The parts of `graft`, and its jobs on tiny data."""
 
 import json
+import re
 import shutil
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 import torch
-from helpers import NO_VECTORS, TINY, counted_by_hand, sample_file, sample_trees
+from helpers import (
+    NO_VECTORS,
+    SAMPLE,
+    TINY,
+    counted_by_hand,
+    run,
+    sample_file,
+    sample_trees,
+    sentences_in,
+)
 from safetensors.torch import load_file
 from studies import build, plan_of, tiny_config
+from typer.testing import CliRunner
 
 import treegraft
-from treegraft.corpus.conllu import read_conllu, write_conllu
+from treegraft.cli import app
+from treegraft.corpus.conllu import read_conllu, read_trees, write_conllu
 from treegraft.jobs import loading
 from treegraft.model.attention import OrderFreeEncoder
 from treegraft.model.corpus import Corpus, statistics_of
@@ -172,3 +185,35 @@ def test_a_model_without_its_tuned_weights_is_refused(study, tmp_path):
 def test_members_that_share_features_must_agree_on_tuning(transformer, tmp_path):
     with pytest.raises(treegraft.InputError, match="must agree"):
         plan_of(config(transformer, tmp_path, member_settings=[{"set": {"tuning_epochs": 3}}]))
+
+
+def command(*arguments):
+    done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return done.stdout
+
+
+def test_a_parse_of_raw_text_passes_the_official_validator(study, tmp_path):
+    text = (SAMPLE / "text/de.txt").read_text() + "!!!!\n# _ =1+1 <b> 😀 a\u200bb\u00a0c\n"
+    (tmp_path / "text").write_text(text)
+    parsed = command("parse", study[1], "--text", tmp_path / "text", "--confidence")
+    (tmp_path / "parsed.conllu").write_text(parsed)
+    checked = run("udvalidate", "--lang", "ud", "--level", 2, tmp_path / "parsed.conllu", text=True)
+    assert "*** PASSED ***" in checked.stderr + checked.stdout
+
+
+def test_the_page_marks_doubtful_arcs_and_keeps_words_as_text(study, tmp_path):
+    (tmp_path / "text").write_text("Ein <script> &amp; Hund.\n\nJa\n")
+    page = command("parse", study[1], "--text", tmp_path / "text", "--html", "--word-chars", "<>&;")
+    unsure, one_word = map(ElementTree.fromstring, re.findall("<section>.*</section>", page))
+    words = [word.text for word in unsure.findall(".//text[@class='word']")]
+    assert words == ["Ein", "<script>", "&amp;", "Hund", "."]
+    assert unsure.findall(".//g[@class='arc doubtful']")
+    assert [arc.get("class") for arc in one_word.iter("g")] == ["arc sure"]
+
+
+def test_suggestions_are_whole_trees_and_pass_over_corrected_ones(study, tmp_path):
+    arguments = "suggest", study[1], SAMPLE / "text/de.txt", "-n", 3
+    (first := tmp_path / "first.conllu").write_text(command(*arguments))
+    more = sentences_in(command(*arguments, "--annotated", first))
+    assert len({tree.words() for tree in [*read_trees(first), *more]}) == 6

@@ -7,7 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from treegraft.corpus.conllu import read_conllu
-from treegraft.corpus.words import tokenise
+from treegraft.corpus.words import Spelling, sentence_of, split_words
+
+
+def tokenise(text, language=None, **more):
+    return sentence_of(split_words(text, Spelling(language=language, **more)), 1)
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ from uuid import uuid4
 from treegraft.errors import InputError
 
 STDIN = Path("-")
+MAX_LINE = 16_000_000  # bytes
 OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
@@ -36,10 +37,12 @@ def read_lines(path: Path) -> Iterator[str]:
     number = 0
     try:
         with nullcontext(sys.stdin.buffer) if path == STDIN else opener(path, "rb") as file:
-            for line in file:
+            while line := file.readline(MAX_LINE + 1):
                 number += 1
                 if number == 1 and not line.endswith(b"\n") and b"\r" in line.rstrip():
                     raise InputError(f"{name}: lines end in a bare CR; save them with LF or CRLF")
+                if len(line) > MAX_LINE:
+                    raise InputError(f"{name}:{number}: this line is over the limit of 16 MB")
                 yield line.decode("utf-8-sig").rstrip("\r\n")
     except UnicodeDecodeError:
         raise InputError(f"{name}:{number}: this is not UTF-8; save the file as UTF-8") from None

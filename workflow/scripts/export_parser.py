@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from treegraft.corpus.words import Spelling
 from treegraft.files import atomic
 from treegraft.jobs.loading import ensemble_of, parser_of
 from treegraft.model.storage import export_parser
@@ -22,6 +23,7 @@ last = rounds[-1]
 scoring = store.recipe(last.scores, ScoreRound)
 ensemble = ensemble_of(last.team, store, "cpu")
 parser = parser_of(ensemble, scoring.tests.values(), store, scoring.detector)
+parser.spelling = Spelling(language=None if scoring.detector else entry.conditions["target"])
 about = {"notice": request.notice, "round": len(rounds), "stopped": stopped}
 with atomic(Path(snakemake.output[0])) as folder:
     export_parser(parser, folder, entry.conditions | about | round_scores(store, last))

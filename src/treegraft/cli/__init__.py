@@ -7,7 +7,7 @@ import typer
 from treegraft.cli.clean import clean
 from treegraft.cli.detect import detect
 from treegraft.cli.evaluate import evaluate
-from treegraft.cli.parse import parse
+from treegraft.cli.parse import parse, suggest
 from treegraft.cli.run import run
 from treegraft.cli.status import status
 from treegraft.cli.train import train
@@ -21,7 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (train, parse, detect, evaluate, status, clean):
+for command in (parse, suggest, train, detect, evaluate, status, clean):
     app.command()(command)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
 

@@ -1,6 +1,5 @@
 """`treegraft detect`."""
 
-import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -12,7 +11,6 @@ from treegraft.cli.options import Device
 from treegraft.errors import InputError
 from treegraft.files import STDIN, display_name, read_lines
 
-CONLLU_ROW = re.compile(r"\d+(\t[^\t]+){9}")
 CHUNK = 1024
 
 
@@ -26,13 +24,13 @@ def detect(
     device: Device = "auto",
 ) -> None:
     """Print the language and its probability for each line of text, or each CoNLL-U sentence."""
-    from treegraft.corpus.conllu import read_conllu
+    from treegraft.corpus.conllu import is_conllu, read_conllu
     from treegraft.model.storage import detector_of
 
     if (detector := detector_of(model, device)) is None:
         raise InputError(f"{model}: this model has no language detector; a universal parser has")
     texts: Iterator[str]
-    if conllu or any(suffix.lower().startswith(".conll") for suffix in file.suffixes):
+    if conllu or is_conllu(file):
         texts = (sentence.words() for sentence in read_conllu(file) if sentence)
     else:
         texts = _lines(file)
@@ -42,7 +40,9 @@ def detect(
 
 
 def _lines(file: Path) -> Iterator[str]:
+    from treegraft.corpus.conllu import ROW
+
     for number, line in enumerate(read_lines(file), 1):
-        if CONLLU_ROW.fullmatch(line):
+        if ROW.fullmatch(line):
             raise InputError(f"{display_name(file)}:{number}: this is CoNLL-U; give --conllu")
         yield line

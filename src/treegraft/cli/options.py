@@ -1,11 +1,21 @@
 """Options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from treegraft.corpus.layout import Layout
 
 Device = Annotated[str, typer.Option(help="cpu, cuda, or auto for CUDA where it works.")]
 ConfigSettings = Annotated[
     list[str] | None,
     typer.Option("--config", metavar="KEY=VALUE", help="As given to Snakemake; one for each key."),
+]
+Model = Annotated[Path, typer.Argument(help="A model folder.")]
+Lines = Annotated[
+    Layout, typer.Option(help="What the lines of plain text are. `sentences` are never cut.")
+]
+WordCharacters = Annotated[
+    str, typer.Option("--word-chars", help="Characters that belong to words, such as a colon.")
 ]

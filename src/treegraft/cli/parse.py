@@ -1,18 +1,35 @@
-"""`treegraft parse`."""
+"""`treegraft parse` and `treegraft suggest`."""
 
 import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from treegraft.cli.options import Device
+from treegraft import load
+from treegraft.cli.options import Device, Lines, Model, WordCharacters
+from treegraft.corpus.layout import Layout
 from treegraft.files import STDIN
+from treegraft.progress import track
+
+if TYPE_CHECKING:
+    from treegraft.corpus.conllu import Sentence
+    from treegraft.model.parser import Parser
 
 
 def parse(
-    model: Annotated[Path, typer.Argument(help="A model folder.")],
-    file: Annotated[Path, typer.Argument(help="CoNLL-U; - is standard input.")] = STDIN,
+    model: Model,
+    file: Annotated[Path, typer.Argument(help="CoNLL-U or text; - is standard input.")] = STDIN,
+    text: Annotated[bool, typer.Option("--text", help="The file is plain text.")] = False,
+    lines: Lines = Layout.AUTO,
+    word_characters: WordCharacters = "",
+    confidence: Annotated[
+        bool, typer.Option("--confidence", help="Say how likely each head and label is.")
+    ] = False,
+    html: Annotated[
+        bool, typer.Option("--html", help="Write a page of drawn trees in place of CoNLL-U.")
+    ] = False,
     language: Annotated[
         str | None, typer.Option(help="For a model of several languages. Default: detect each.")
     ] = None,
@@ -21,13 +38,55 @@ def parse(
         str, typer.Option(help="bfloat16 and int8 are faster, and change a few trees.")
     ] = "float32",
 ) -> None:
-    """Fill in HEAD and DEPREL, and write CoNLL-U to standard output."""
-    from treegraft import load
-    from treegraft.corpus.conllu import read_conllu
-    from treegraft.progress import track
-
+    """Parse a file, and write CoNLL-U to standard output."""
     parser = load(model, device=device, precision=precision)
-    parsed = parser.annotate(read_conllu(file), language=language)
-    for sentence in track(parsed, "sentences"):
-        sys.stdout.buffer.write(sentence.text().encode())
+    sentences = _read(parser, file, text, lines, word_characters, language)
+    confidence = confidence or (html and not parser.ensemble.members[0].transitions)
+    parsed = track(parser.annotate(sentences, None, language, confidence), "sentences")
+    if html:
+        from treegraft.reporting.tree_page import tree_page
+
+        _write(tree_page(parsed, file.name))
+    else:
+        _write(sentence.text() for sentence in parsed)
+
+
+def suggest(
+    model: Model,
+    file: Annotated[Path, typer.Argument(help="Plain text, or CoNLL-U named *.conllu.")],
+    number: Annotated[int, typer.Option("-n", "--number", min=1, help="How many.")] = 50,
+    annotated: Annotated[
+        list[Path] | None, typer.Option(help="Trees that are corrected already, to pass over.")
+    ] = None,
+    lines: Lines = Layout.AUTO,
+    word_characters: WordCharacters = "",
+    device: Device = "auto",
+) -> None:
+    """Write the parsed sentences that are most worth correcting, as CoNLL-U."""
+    from treegraft.corpus.conllu import is_conllu, read_conllu
+    from treegraft.training.suggestion import candidates, most_useful
+
+    parser = load(model, device=device)
+    done = [sentence for path in annotated or () for sentence in read_conllu(path)]
+    sentences = _read(parser, file, not is_conllu(file), lines, word_characters)
+    parsed = track(parser.annotate(candidates(sentences, done), confidence=True), "sentences")
+    _write(sentence.text() for sentence in most_useful(list(parsed), number, done))
+
+
+def _read(
+    parser: "Parser", file: Path, text: bool, lines: Layout, more: str, language: str | None = None
+) -> Iterator["Sentence"]:
+    from treegraft.corpus.conllu import read_conllu
+    from treegraft.corpus.plain import read_text
+    from treegraft.corpus.words import Spelling
+
+    own = parser.spelling
+    spelling = Spelling(
+        language=language or own.language, word_characters=own.word_characters + more
+    )
+    return read_text(file, spelling, lines) if text else read_conllu(file)
+
+
+def _write(parts: Iterable[str]) -> None:
+    sys.stdout.buffer.writelines(part.encode() for part in parts)
     sys.stdout.buffer.flush()

@@ -1,5 +1,6 @@
 """CoNLL-U, read so that every line can be written back as it came."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from conllu.exceptions import ParseException
 from conllu.parser import parse_id_value, parse_int_value
 
+from treegraft.corpus.confidence import ARC, LABEL, SENTENCE, Confidence
 from treegraft.errors import InputError
 from treegraft.files import display_name, read_lines, write_lines
 
@@ -15,8 +17,9 @@ MAX_WORDS = 2000
 # long before it fills the memory.
 MAX_LINES = 10 * MAX_WORDS
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
-ID, FORM, UPOS, XPOS, HEAD, DEPREL = 0, 1, 3, 4, 6, 7
+ID, FORM, UPOS, XPOS, HEAD, DEPREL, MISC = 0, 1, 3, 4, 6, 7, 9
 MISSING = "_"
+ROW = re.compile(r"\d+(\t[^\t]+){9}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,13 +34,16 @@ class Sentence:
     relations: Sequence[str]
     file: str
     first_line: int
+    one_line: bool = False  # in its file, as plain text
+    confidence: Confidence | None = None
 
     def __len__(self) -> int:
         return len(self.forms)
 
     def place(self, word: int = 0) -> str:
         """`file:line` of a word, counted from 0."""
-        return f"{self.file}:{self.first_line + (self.word_lines[word] if self.forms else 0)}"
+        offset = self.word_lines[word] if self.forms and not self.one_line else 0
+        return f"{self.file}:{self.first_line + offset}"
 
     def with_tree(self, heads: Sequence[int], relations: Sequence[str]) -> "Sentence":
         lines = self._lines_with({HEAD: heads, DEPREL: relations})
@@ -45,6 +51,22 @@ class Sentence:
 
     def with_tags(self, tags: Sequence[str]) -> "Sentence":
         return replace(self, lines=self._lines_with({UPOS: tags}), tags=tags)
+
+    def with_confidence(self, confidence: Confidence) -> "Sentence":
+        """In MISC and in a comment, in place of any that an earlier parse left."""
+
+        def misc(old: str, arc: float, label: float) -> str:
+            kept = [p for p in old.split("|") if p.partition("=")[0] not in (MISSING, ARC, LABEL)]
+            return "|".join([*kept, f"{ARC}={arc:.3f}", f"{LABEL}={label:.3f}"])
+
+        column = list(map(misc, self.column(MISC), confidence.arcs, confidence.labels))
+        lines, comment = self._lines_with({MISC: column}), f"# {SENTENCE} = "
+        top = next(index for index, line in enumerate(lines) if not line.startswith("#"))
+        comments = [line for line in lines[:top] if not line.startswith(comment)]
+        comments.append(f"{comment}{confidence.sentence:.3f}")
+        word_lines = [index - top + len(comments) for index in self.word_lines]
+        lines = comments + lines[top:]
+        return replace(self, lines=lines, word_lines=word_lines, confidence=confidence)
 
     def _lines_with(self, columns: Mapping[int, Sequence[object]]) -> list[str]:
         lines = list(self.lines)
@@ -55,9 +77,8 @@ class Sentence:
             lines[index] = "\t".join(fields)
         return lines
 
-    def own_tags(self) -> list[str]:
-        """The XPOS column."""
-        return [self.lines[index].split("\t")[XPOS] for index in self.word_lines]
+    def column(self, number: int) -> list[str]:
+        return [self.lines[index].split("\t")[number] for index in self.word_lines]
 
     def words(self) -> str:
         return " ".join(self.forms)
@@ -70,6 +91,11 @@ class Sentence:
 def read_conllu(path: Path) -> Iterator[Sentence]:
     """Stream a file. Comments that stand alone come as a sentence without words."""
     return parse_lines(read_lines(path), display_name(path))
+
+
+def is_conllu(path: Path) -> bool:
+    """By its name, since a stream cannot be read twice."""
+    return any(suffix.lower().startswith(".conll") for suffix in path.suffixes)
 
 
 def read_trees(path: Path) -> Iterator[Sentence]:

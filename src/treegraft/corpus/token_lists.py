@@ -7,6 +7,7 @@ from typing import Any
 from conllu import Token, TokenList
 from conllu.parser import DEFAULT_FIELDS
 
+from treegraft.corpus.confidence import ARC, LABEL, SENTENCE
 from treegraft.corpus.conllu import MAX_WORDS, MISSING, Sentence
 from treegraft.errors import InputError
 
@@ -66,4 +67,10 @@ def with_tree_of(parsed: Sentence, tokens: TokenList) -> TokenList:
         word["head"], word["deprel"] = head, relation
         if tag != MISSING:
             word["upos"] = tag
+    if confidence := parsed.confidence:
+        tokens.metadata[SENTENCE] = f"{confidence.sentence:.3f}"
+        for word, arc, label in zip(
+            _words(tokens), confidence.arcs, confidence.labels, strict=True
+        ):
+            word["misc"] = (word.get("misc") or {}) | {ARC: f"{arc:.3f}", LABEL: f"{label:.3f}"}
     return tokens

@@ -1,11 +1,16 @@
 """Cutting a sentence into words by rule, in any script that puts spaces between them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cache
+from itertools import islice
+from typing import NamedTuple
 
 import regex
 
-from treegraft.corpus.conllu import MISSING, Sentence, parse_lines
+from treegraft.corpus.conllu import MAX_WORDS, MISSING, Sentence, parse_lines
+from treegraft.errors import InputError
+from treegraft.settings import Record
 
 APOSTROPHE = "['\u2019]"
 OPENING_QUOTE = regex.compile(r"(?<!\w)['\u2018\u2019\u201a]\w")
@@ -16,6 +21,18 @@ CLITICS = {
     rf"|(?<=\w){APOSTROPHE}(?:s|d|m|ll|re|ve)\b",
     **dict.fromkeys(("ca", "fr", "it", "oc"), _ELISION),
 }
+
+
+class Spelling(Record):
+    """What is known of how a language is written."""
+
+    language: str | None = None
+    word_characters: str = ""  # beside letters, digits and marks
+
+
+class Word(NamedTuple):
+    form: str
+    space_after: bool
 
 
 @cache
@@ -37,16 +54,24 @@ def _pattern(language: str | None, word_characters: str, quotes: bool) -> regex.
     return regex.compile("|".join(filter(None, kinds)), regex.IGNORECASE)
 
 
-def tokenise(text: str, language: str | None = None, word_characters: str = "") -> Sentence:
-    """One sentence with single spaces, as CoNLL-U without tags or tree."""
+def split_words(text: str, spelling: Spelling) -> Iterator[Word]:
+    """Of one sentence in NFC."""
+    quotes = bool(OPENING_QUOTE.search(text))
+    for word in _pattern(spelling.language, spelling.word_characters, quotes).finditer(text):
+        yield Word(word[0], not text[word.end() : word.end() + 1].strip())
 
-    pattern = _pattern(language, word_characters, bool(OPENING_QUOTE.search(text)))
 
-    def lines() -> Iterator[str]:
-        yield f"# text = {text}"
-        for number, word in enumerate(pattern.finditer(text), 1):
-            glued = text[word.end() : word.end() + 1].strip()
-            misc = "SpaceAfter=No" if glued else MISSING
-            yield "\t".join([str(number), word[0], *[MISSING] * 7, misc])
-
-    return next(parse_lines(lines(), "text"))
+def sentence_of(words: Iterable[Word], name: object, file: str = "text", line: int = 1) -> Sentence:
+    """CoNLL-U without tags or tree. `name` is its `sent_id`."""
+    words = list(islice(words, MAX_WORDS + 1))
+    if len(words) > MAX_WORDS:
+        raise InputError(
+            f"{file}:{line}: this sentence is over the limit of {MAX_WORDS:,} words; split it"
+        )
+    text = "".join(word.form + " " * word.space_after for word in words).rstrip(" ")
+    rows = (
+        "\t".join([str(n), form, *[MISSING] * 7, MISSING if space_after else "SpaceAfter=No"])
+        for n, (form, space_after) in enumerate(words, 1)
+    )
+    sentence = next(parse_lines([f"# sent_id = {name}", f"# text = {text}", *rows], file))
+    return replace(sentence, first_line=line, one_line=True)

@@ -1,14 +1,14 @@
 """Treebanks, taggers and unlabeled text."""
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
 
 from treegraft.corpus import udpipe
 from treegraft.corpus.conllu import Sentence, read_conllu, read_treebank, write_conllu
 from treegraft.corpus.text import fingerprints, sample, usable_sentences
 from treegraft.corpus.upos import require_upos
-from treegraft.corpus.words import tokenise
+from treegraft.corpus.words import Spelling, sentence_of, split_words
 from treegraft.errors import InputError
 from treegraft.files import read_lines, write_json, write_lines
 from treegraft.progress import report, track
@@ -78,4 +78,5 @@ def tag_text(recipe: recipes.TagText, store: Store, out: Path) -> None:
 
 def tokenise_text(recipe: recipes.TokeniseText, store: Store, out: Path) -> None:
     lines = read_lines(store.path(recipe.text, TEXT))
-    write_conllu(out / CORPUS, (tokenise(line, recipe.language) for line in lines))
+    words = (split_words(line, Spelling(language=recipe.language)) for line in lines)
+    write_conllu(out / CORPUS, map(sentence_of, words, count(1)))

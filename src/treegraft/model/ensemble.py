@@ -9,7 +9,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from treegraft.decoding.mst import best_trees, warm_up
+from treegraft.corpus.confidence import Confidence
+from treegraft.decoding.marginals import arc_marginals
+from treegraft.decoding.mst import Scores, best_trees, warm_up
 from treegraft.errors import InputError
 from treegraft.model.batches import Batch, Dataset, group_by_length
 from treegraft.model.corpus import Corpus, Indices, check_vectors
@@ -60,6 +62,25 @@ class Ensemble:
         """A tree for each sentence, in order."""
         return self._run(corpus, lambda member, batch: member(batch), self._decode)
 
+    def confidences(self, corpus: Corpus) -> list[tuple[Tree, Confidence]]:
+        """Each tree, with the probabilities of its arcs among all trees, and of their labels."""
+        if self.members[0].transitions:
+            raise InputError("this model builds one tree step by step, so it has no confidences")
+
+        def weigh(states: Sequence[Tensor], batch: Batch) -> list[tuple[Tree, Confidence]]:
+            trees, arcs, labels = self._by_graph(states, batch)
+            # The root's label is certain, and no other word can have it.
+            best = labels[..., 1:].softmax(dim=2).amax(dim=2).cpu().numpy()
+            results = []
+            for row, tree in enumerate(trees):
+                heads, size = np.array(tree[0]), len(tree[0]) + 1
+                of_arcs = arc_marginals(arcs[row, :size, :size])[np.arange(len(heads)), heads]
+                of_labels = np.where(heads == 0, 1, best[row, 1:size])
+                results.append((tree, Confidence(of_arcs.tolist(), of_labels.tolist())))
+            return results
+
+        return self._run(corpus, lambda member, batch: member(batch), weigh)
+
     def tag(self, corpus: Corpus) -> list[list[str]]:
         """The UPOS tags of each sentence, whatever tags it has."""
 
@@ -108,18 +129,21 @@ class Ensemble:
     def _decode(self, states: Sequence[Tensor], batch: Batch) -> list[Tree]:
         if scorers := [member.transitions for member in self.members if member.transitions]:
             return self._by_transitions(scorers, states, batch.host)
-        return self._by_graph(states, batch)
+        return self._by_graph(states, batch)[0]
 
-    def _by_graph(self, states: Sequence[Tensor], batch: Batch) -> list[Tree]:
+    def _by_graph(
+        self, states: Sequence[Tensor], batch: Batch
+    ) -> tuple[list[Tree], Scores, Tensor]:
         """Averages arcs, decodes, and then averages labels on the chosen arcs alone."""
         lengths, members = batch.host.lengths.numpy(), list(zip(self.members, states, strict=True))
-        arcs = [member.arcs(own, batch.present) for member, own in members]
-        heads = best_trees(log_mean(arcs, self.weights).cpu().numpy(), lengths)
+        each = [member.arcs(own, batch.present) for member, own in members]
+        heads = best_trees(arcs := log_mean(each, self.weights).cpu().numpy(), lengths)
         chosen = torch.from_numpy(heads).to(self.device)
         labels = self.relations.mean([member.labels(own, chosen) for member, own in members])
         best_other = labels[..., 1:].argmax(dim=2).cpu().numpy() + 1
         names = self.relations.names[np.where(heads == 0, 0, best_other)]
-        return [(heads[i, 1:n].tolist(), names[i, 1:n].tolist()) for i, n in enumerate(lengths)]
+        trees = [(heads[i, 1:n].tolist(), names[i, 1:n].tolist()) for i, n in enumerate(lengths)]
+        return trees, arcs, labels
 
     def _by_transitions(
         self, scorers: Sequence[TransitionScorer], states: Sequence[Tensor], batch: Batch

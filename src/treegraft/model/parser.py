@@ -11,6 +11,7 @@ from conllu import TokenList
 from treegraft.corpus.conllu import MISSING, Sentence
 from treegraft.corpus.token_lists import SentenceLike, to_sentence, to_token_list, with_tree_of
 from treegraft.corpus.upos import UNIVERSAL_TAGS, require_upos
+from treegraft.corpus.words import Spelling
 from treegraft.errors import InputError, suggest
 from treegraft.model.corpus import Corpus, Features, Statistics
 from treegraft.model.detector import Detector
@@ -46,19 +47,25 @@ class Parser:
         self.vectors = vectors or {}  # by language, which is `ANY` if there is no detector
         self.detector = detector
         self.adaptations = {s: (adaptations or {}).get(s, Adaptation()) for s in ensemble.sources}
+        self.spelling = Spelling()  # for cutting plain text into words
         self._transformers: dict[FeatureSource, Transformer] = {}
 
     def parse(
-        self, sentences: Iterable[SentenceLike], *, language: str | None = None
+        self,
+        sentences: Iterable[SentenceLike],
+        *,
+        language: str | None = None,
+        confidence: bool = False,
     ) -> list[TokenList]:
         """Copies of `sentences` with `head`, `deprel` and, if the model tags, `upos` filled in.
 
         A sentence is a `conllu.TokenList`, a list of `(word, UPOS)` pairs or, for a model that
         tags or needs no UPOS, a list of words. `language` overrides the model's language detector.
+        `confidence` adds `ArcConf` and `LabelConf` to `misc`, and `confidence` to the metadata.
         """
         given = [to_token_list(sentence, number) for number, sentence in enumerate(sentences, 1)]
         converted = (to_sentence(tokens, number) for number, tokens in enumerate(given, 1))
-        parsed = self.annotate(converted, language=language)
+        parsed = self.annotate(converted, language=language, confidence=confidence)
         return [with_tree_of(tree, tokens) for tree, tokens in zip(parsed, given, strict=True)]
 
     def annotate(
@@ -66,6 +73,7 @@ class Parser:
         sentences: Iterable[Sentence],
         stored: Mapping[FeatureSource, Features] | None = None,
         language: str | None = None,
+        confidence: bool = False,
     ) -> Iterator[Sentence]:
         """Stream sentences through the parser. `stored` features of them spare the transformer."""
         self._check_language(language)
@@ -73,7 +81,8 @@ class Parser:
             sentences = self._check_tags(sentences)
         for chunk in in_chunks(sentences):
             worded = list(filter(None, chunk))
-            trees = iter(self._predict(worded, self._languages(worded, language), stored or {}))
+            languages = self._languages(worded, language)
+            trees = iter(self._predict(worded, languages, stored or {}, confidence))
             for sentence in chunk:
                 yield next(trees) if sentence else sentence
             rows = sum(len(sentence) + 1 for sentence in worded)
@@ -84,20 +93,21 @@ class Parser:
         sentences: Sequence[Sentence],
         languages: Sequence[str],
         stored: Mapping[FeatureSource, Features],
+        confidence: bool,
     ) -> list[Sentence]:
         trees = {}
         for language in dict.fromkeys(languages):
             chosen = [other == language for other in languages]
             rows = np.flatnonzero(np.repeat(chosen, [len(sentence) + 1 for sentence in sentences]))
             features = {source: stored[source][rows] for source in self.adaptations if stored}
-            trees[language] = iter(
-                self._parse(list(compress(sentences, chosen)), language, features)
-            )
+            own, corpus = self._prepare(list(compress(sentences, chosen)), language, features)
+            trees[language] = self._attach(own, corpus, confidence)
         return [next(trees[language]) for language in languages]
 
-    def _parse(
+    def _prepare(
         self, sentences: list[Sentence], language: str, features: Mapping[FeatureSource, Features]
-    ) -> list[Sentence]:
+    ) -> tuple[list[Sentence], Corpus]:
+        """The sentences with any missing tags filled in, and as the members read them."""
         corpus = Corpus.of(sentences, self.vectors.get(language), language=language)
         adaptations = self.adaptations.items()
         corpus = replace(
@@ -108,8 +118,16 @@ class Parser:
         if self.ensemble.can_tag and MISSING in corpus.tags.values:
             sentences = list(map(_fill_tags, sentences, self.ensemble.tag(corpus)))
             corpus = replace(corpus, tags=Corpus.of(sentences).tags)
-        trees = self.ensemble.predict(corpus)
-        return [sentence.with_tree(*tree) for sentence, tree in zip(sentences, trees, strict=True)]
+        return sentences, corpus
+
+    def _attach(
+        self, sentences: Sequence[Sentence], corpus: Corpus, confidence: bool
+    ) -> Iterator[Sentence]:
+        if confidence:
+            weighed = zip(sentences, self.ensemble.confidences(corpus), strict=True)
+            return (s.with_tree(*tree).with_confidence(sure) for s, (tree, sure) in weighed)
+        trees = zip(sentences, self.ensemble.predict(corpus), strict=True)
+        return (sentence.with_tree(*tree) for sentence, tree in trees)
 
     def _languages(self, sentences: Sequence[Sentence], given: str | None) -> list[str]:
         if given or not self.detector:

@@ -20,6 +20,7 @@ from pydantic import Field, PositiveFloat
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
+from treegraft.corpus.words import Spelling
 from treegraft.errors import InputError
 from treegraft.files import read_json, write_json
 from treegraft.model.detector import Detector, DetectorBlueprint
@@ -40,6 +41,7 @@ class _Manifest(Record):
     format_version: int
     weights: Annotated[list[PositiveFloat], Field(min_length=1)]
     detector: bool = False
+    spelling: Spelling = Spelling()
     about: dict[str, Any]  # for people; nothing reads it
 
 
@@ -59,6 +61,7 @@ def save_parser(parser: Parser, folder: Path, about: Mapping[str, Any]) -> None:
         format_version=FORMAT_VERSION,
         weights=parser.ensemble.weights,
         detector=bool(parser.detector),
+        spelling=parser.spelling,
         about=dict(about),
     )
     write_json(folder / "parser.json", manifest.model_dump())
@@ -94,7 +97,9 @@ def load_parser(folder: Path, device: str = "auto", precision: str = "float32") 
         for number, source in enumerate(ensemble.sources, 1)
         if source.tuned or source in standardised
     }
-    return Parser(ensemble, vectors, detector, adaptations)
+    parser = Parser(ensemble, vectors, detector, adaptations)
+    parser.spelling = _manifest(folder).spelling
+    return parser
 
 
 def _adaptation(folder: Path, number: int, languages: Sequence[str]) -> Adaptation:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from html import escape
+from itertools import count
 from unicodedata import combining, east_asian_width
 
 from treegraft.corpus.conllu import Sentence, universal_relation
 
 LETTER, GAP, LEVEL = 8.6, 18, 24  # pixels
+DOUBTFUL = 0.8  # below this probability that head and label are both right
 Arc = tuple[int, int, str, str]  # dependent, head, relation and style
 
 
@@ -37,7 +39,7 @@ def _arcs(arcs: Sequence[Arc], centres: Sequence[float], base: float, up: int) -
         yield f'<g class="arc {style}"><path d="{path}"/>{label}{escape(relation)}</text></g>'
 
 
-def tree(predicted: Sentence, gold: Sentence) -> str:
+def against_gold(predicted: Sentence, gold: Sentence) -> str:
     """The predicted arcs above the words. Where one is wrong, the right one hangs below."""
     above, below = list[Arc](), list[Arc]()
     for word in range(len(gold)):
@@ -47,8 +49,26 @@ def tree(predicted: Sentence, gold: Sentence) -> str:
         above.append((word + 1, *given, "right" if given == right else "wrong"))
         if given != right:
             below.append((word + 1, *right, "gold"))
+    return _tree(gold.forms, above, below)
+
+
+def with_doubts(sentence: Sentence) -> str:
+    """The arcs, with the doubtful ones marked, and the tags below the words."""
+    sure = sentence.confidence.words if sentence.confidence else [1.0] * len(sentence)
+    arcs = [
+        (word, head or 0, relation, "doubtful" if probability < DOUBTFUL else "sure")
+        for word, head, relation, probability in zip(
+            count(1), sentence.heads, sentence.relations, sure
+        )
+    ]
+    return _tree(sentence.forms, arcs, tags=sentence.tags)
+
+
+def _tree(
+    forms: Sequence[str], above: Sequence[Arc], below: Sequence[Arc] = (), tags: Sequence[str] = ()
+) -> str:
     centres, x = [], 0.0
-    for form, (_, _, relation, _) in zip(gold.forms, above, strict=True):
+    for form, (_, _, relation, _) in zip(forms, above, strict=True):
         width = max(_width(form), 0.7 * _width(relation), 30) + GAP
         centres.append(x + width / 2)
         x += width
@@ -56,7 +76,11 @@ def tree(predicted: Sentence, gold: Sentence) -> str:
     height = base + 48 + LEVEL * max(_levels(below).values(), default=0)
     words = [
         f'<text class="word" x="{centre:.0f}" y="{base + 18}">{escape(form)}</text>'
-        for centre, form in zip(centres, gold.forms, strict=True)
+        for centre, form in zip(centres, forms, strict=True)
+    ]
+    words += [
+        f'<text class="tag" x="{centre:.0f}" y="{base + 34}">{escape(tag)}</text>'
+        for centre, tag in zip(centres, tags, strict=False)
     ]
     parts = [*words, *_arcs(above, centres, base, 1), *_arcs(below, centres, base + 28, -1)]
     return f'<svg class="tree" role="img" width="{x:.0f}" height="{height}">{"".join(parts)}</svg>'

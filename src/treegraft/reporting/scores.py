@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 from unicodedata import normalize
 
-from treegraft.corpus.conllu import Sentence, universal_relation
+from treegraft.corpus.conllu import XPOS, Sentence, universal_relation
 from treegraft.errors import InputError
 
 UNTAGGED = ("untagged_uas", "untagged_las")  # from words alone, with the parser's own tags
@@ -37,7 +37,7 @@ def judge(
     """Each pair of trees, and its words but for those with an `unscored` gold UPOS or XPOS."""
     for truth, guess in zip_longest(gold, predicted):
         _check_same_words(truth, guess)
-        own_tags, verdicts = truth.own_tags() if unscored else truth.tags, []
+        own_tags, verdicts = truth.column(XPOS) if unscored else truth.tags, []
         for index, head in enumerate(truth.heads):
             if truth.tags[index] not in unscored and own_tags[index] not in unscored:
                 right, given = (universal_relation(s.relations[index]) for s in (truth, guess))

@@ -106,4 +106,4 @@ def _tree(store: Store, ref: str) -> dict[str, str]:
     judged = [(gold, ours, tally(found)) for gold, ours, found in judge(truths, guesses)]
     short = (j for j in judged if j[2][0] in TREE_WORDS and j[2][0] - j[2][2] in TREE_ERRORS)
     gold, ours, _ = next(short, judged[0])
-    return {"ref": ref, "treebank": name, "drawing": drawing.tree(ours, gold)}
+    return {"ref": ref, "treebank": name, "drawing": drawing.against_gold(ours, gold)}

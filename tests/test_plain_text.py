@@ -1,0 +1,137 @@
+"""Plain text as people keep it, and what the commands make of it."""
+
+import textwrap
+from itertools import product
+from unicodedata import normalize
+
+import numpy as np
+import pytest
+from helpers import is_tree, sample_trees, sentences_in
+from hypothesis import given
+from hypothesis import strategies as st
+
+import treegraft
+from treegraft.corpus.confidence import Confidence
+from treegraft.corpus.layout import Layout
+from treegraft.corpus.plain import read_text
+from treegraft.corpus.words import Spelling
+from treegraft.decoding.marginals import arc_marginals
+from treegraft.training.suggestion import candidates, most_useful
+
+STORY = [
+    "É. Zola wrote long books about the poor of Paris.",
+    "Dr. Müller read two of them in a single week (or so she says).",
+    "Did she like them?",
+    "She has not told anyone, and nobody has dared to ask her.",
+]
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    path = tmp_path_factory.mktemp("text") / "story.txt"
+
+    def read(text, layout=Layout.AUTO):
+        path.write_bytes(text.encode())
+        return list(read_text(path, Spelling(language="en"), layout))
+
+    return read
+
+
+def texts(sentences):
+    return [sentence.lines[1].removeprefix("# text = ") for sentence in sentences]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        " ".join(STORY),
+        "\n".join(STORY),
+        "\ufeff" + "\r\n\r\n".join(STORY) + "\r\n\x1a",
+        textwrap.fill(" ".join(STORY), 40),
+        "\n\n".join(textwrap.fill(sentence, 30, initial_indent="\t") for sentence in STORY),
+    ],
+)
+def test_any_layout_gives_the_same_sentences(read, text):
+    assert texts(read(text)) == STORY
+
+
+def test_lines_without_punctuation_stay_apart(read):
+    lines = ["the dog ran off", "she saw it go", "nobody came after it"]
+    assert texts(read("\n".join(lines))) == lines
+    assert texts(read("\n".join(lines), Layout.WRAPPED)) == [" ".join(lines)]
+    assert texts(read("No. Not I.\n\nYes.", Layout.SENTENCES)) == ["No. Not I.", "Yes."]
+
+
+def test_nfd_is_cut_like_nfc_and_comes_back_as_typed(read):
+    text = " ".join([*STORY, "한국어 문장입니다."])
+    composed, decomposed = ([*s.forms] for s in read(text)), read(normalize("NFD", text))
+    assert [[normalize("NFD", f) for f in s] for s in composed] == [[*s.forms] for s in decomposed]
+
+
+@given(
+    st.text("aB1 .?'(«\n\r\t#_\u0301\u0344\u1100\u1161\u2000\u2028\u200b\u0964=\u0338\u037e"),
+    st.sampled_from(Layout),
+)
+def test_no_character_is_lost_and_the_result_is_conllu(read, text, layout):
+    sentences = read(f"\n{text}", layout)
+    assert "".join("".join(s.forms) for s in sentences) == "".join(text.split())
+    again = sentences_in("".join(sentence.text() for sentence in sentences))
+    assert [s.forms for s in again] == [s.forms for s in sentences]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (
+            "Fine.\n" + "word " * 2001,
+            r"story.txt:2: this sentence is over the limit of 2,000 words",
+        ),
+        ("Fine.\n" + "a" * 16_000_001, "story.txt:2: this line is over the limit"),
+        ("1\tword" + "\t_" * 8, "story.txt:1: this is CoNLL-U"),
+        ("Text".encode("utf-16-le").decode(), "save it as UTF-8"),
+    ],
+    ids=["long sentence", "long line", "CoNLL-U", "UTF-16"],
+)
+def test_refusals(read, text, cause):
+    with pytest.raises(treegraft.InputError, match=cause):
+        read(text)
+
+
+@pytest.mark.parametrize(("words", "spread"), [(1, 1), (2, 1), (4, 1), (4, 5)])
+def test_marginals_equal_those_of_all_trees_counted_out(words, spread):
+    scores = np.random.default_rng(words).normal(0, spread, (words + 1, words + 1))
+    expected, rows = np.zeros((words, words + 1)), np.arange(words)
+    for heads in filter(is_tree, product(range(words + 1), repeat=words)):
+        expected[rows, heads] += np.exp(scores[rows + 1, heads].sum())
+    np.testing.assert_allclose(arc_marginals(scores), expected / expected[0].sum(), atol=1e-5)
+
+
+def test_a_certain_cycle_still_gives_probabilities():
+    scores = np.full((4, 4), -np.inf)
+    scores[[1, 2, 3], [2, 1, 0]] = 0
+    np.testing.assert_allclose(arc_marginals(scores).sum(axis=1), 1, atol=1e-4)
+
+
+def test_confidence_changes_no_tree_and_replaces_an_earlier_one(model):
+    parser, trees = treegraft.load(model), sample_trees("en", "dev")
+    plain, weighed = list(parser.annotate(trees)), list(parser.annotate(trees, confidence=True))
+    assert [(s.heads, s.relations) for s in plain] == [(s.heads, s.relations) for s in weighed]
+    text = "".join(sentence.text() for sentence in weighed)
+    assert "".join(s.text() for s in parser.annotate(sentences_in(text), confidence=True)) == text
+    right = np.concatenate([np.equal(a.heads, b.heads) for a, b in zip(trees, plain, strict=True)])
+    sure = np.concatenate([sentence.confidence.arcs for sentence in weighed])
+    assert right[sure > np.median(sure)].mean() > right.mean() + 0.1
+    [tokens] = parser.parse([[("Yes", "INTJ")]], confidence=True)
+    assert tokens[0]["misc"] == {"ArcConf": "1.000", "LabelConf": "1.000"}
+
+
+def test_suggestions_are_doubtful_new_and_varied(read):
+    lines = ["a b c d", "a b c d", "a b c e", "f g h i", "j k l m", "too short", "n o p q"]
+    sentences = read("\n".join(lines))
+    sure = {"a b c d": 0.2, "a b c e": 0.3, "f g h i": 0.3, "j k l m": 0.9}
+    parsed = [
+        s.with_confidence(Confidence([sure[s.words()]] * 4, [1] * 4))
+        for s in candidates(sentences, sentences[-1:])
+    ]
+    chosen = [sentence.words() for sentence in most_useful(parsed, 9, [])]
+    assert chosen == ["a b c d", "f g h i", "a b c e", "j k l m"]
