@@ -1,5 +1,4 @@
 # Laid over best.yaml: what each part of `graft` adds, on the dev sets of eight languages.
-# snakemake --cores 2 results/tables/ablation.tsv --configfile config/best.yaml config/best-ablation.yaml
 notice: 4,000 English sentences, and 300 unlabeled ones for each of eight targets.
 targets: [de, fr, fi, he, id, ko, la, pl]
 train_sentences: 4000

@@ -54,9 +54,7 @@ def study(tmp_path_factory, transformer):
     plan = plan_of(config(transformer, folder / "store"))
     for ref in plan.outcomes.values():
         build(plan, ref)
-    last = plan.rounds[plan.experiment("graft", "en-de")][-1]
-    tests = plan.store.recipe(last.scores, recipes.ScoreRound).tests.values()
-    parser = loading.parser_of(loading.ensemble_of(last.team, plan.store), tests, plan.store)
+    parser = loading.final_parser(plan.outcomes[plan.experiment("graft", "en-de")], plan.store)
     export_parser(parser, folder / "model", {})
     return plan, folder / "model"
 

@@ -277,6 +277,7 @@ class SelfTrainingSettings(Record):
     source_lm: bool = True
     text_sentences: PositiveInt | None = None
     annotated_sentences: NonNegativeInt = 0
+    annotated_copies: PositiveInt = 1
     shared_student: bool = False
 
 

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 
 from treegraft.corpus.words import Spelling
 from treegraft.files import atomic
-from treegraft.jobs.loading import ensemble_of, parser_of
+from treegraft.jobs.loading import final_parser
 from treegraft.model.storage import export_parser
-from treegraft.study.recipes import ScoreRound
 from treegraft.study.results import Request, finished_rounds, round_scores
 from treegraft.study.store import Store
 
@@ -19,11 +18,8 @@ sys.stderr = Path(snakemake.log[0]).open("w")  # noqa: SIM115
 request = Request.model_validate_json(snakemake.params.request)
 store, entry = Store(request.store), request.entries[0]
 rounds, stopped = finished_rounds(store, entry.ref)
-last = rounds[-1]
-scoring = store.recipe(last.scores, ScoreRound)
-ensemble = ensemble_of(last.team, store, "cpu")
-parser = parser_of(ensemble, scoring.tests.values(), store, scoring.detector)
-parser.spelling = Spelling(language=None if scoring.detector else entry.conditions["target"])
+parser = final_parser(entry.ref, store)
+parser.spelling = Spelling(language=None if parser.detector else entry.conditions["target"])
 about = {"notice": request.notice, "round": len(rounds), "stopped": stopped}
 with atomic(Path(snakemake.output[0])) as folder:
-    export_parser(parser, folder, entry.conditions | about | round_scores(store, last))
+    export_parser(parser, folder, entry.conditions | about | round_scores(store, rounds[-1]))

@@ -4,6 +4,7 @@ import signal
 
 import typer
 
+from treegraft.cli.bundle import bundle
 from treegraft.cli.clean import clean
 from treegraft.cli.detect import detect
 from treegraft.cli.evaluate import evaluate
@@ -11,6 +12,7 @@ from treegraft.cli.parse import parse, suggest
 from treegraft.cli.run import run
 from treegraft.cli.status import status
 from treegraft.cli.train import train
+from treegraft.cli.transfer import transfer
 from treegraft.collector import collect_rarely, reuse_freed_memory
 from treegraft.errors import exit_on_error
 
@@ -21,7 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (parse, suggest, train, detect, evaluate, status, clean):
+for command in (transfer, parse, suggest, evaluate, train, detect, bundle, status, clean):
     app.command()(command)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
 

@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from treegraft.cli.options import Device
+from treegraft.cli.options import Changes, Device, Output, require_new
 from treegraft.errors import InputError, suggest
 
 
 def train(
     treebanks: Annotated[list[Path], typer.Argument(help="Training trees, as CoNLL-U.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="The model folder to make.")],
+    output: Output,
     dev: Annotated[
         Path | None,
         typer.Option(help="Trees that choose the best epoch. Default: a tenth of the others."),
@@ -23,10 +23,7 @@ def train(
         Path | None,
         typer.Option(help="GloVe, .vec or .bin vectors. Default: learn word embeddings."),
     ] = None,
-    changes: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="Change a setting, such as epochs=30."),
-    ] = None,
+    changes: Changes = None,
     device: Device = "auto",
 ) -> None:
     """Train one parser on a treebank."""
@@ -35,8 +32,7 @@ def train(
 
     if system not in SYSTEMS:
         raise InputError(f"--system: '{system}' is not a system; {suggest(system, SYSTEMS)}")
-    if output.exists() and (output.is_file() or any(output.iterdir()) or output.samefile(".")):
-        raise InputError(f"{output}: exists already; remove it, or choose another --output")
+    require_new(output)
     preset = SYSTEMS[system].around({})
     values = {key: value for key, value in preset.items() if key in MemberSettings.model_fields}
     values |= {"word_vectors": True} if vectors else {"word_vectors": False, "word_size": 100}

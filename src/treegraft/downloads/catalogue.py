@@ -216,3 +216,8 @@ def transformer_summary(transformer: str) -> str:
     if known := manifest().transformers.get(name):
         return f"{name}, unless cached: about {known.bytes / 1e6:,.0f} MB, {known.licence}"
     return f"{name}, unless cached: size and licence at https://huggingface.co/{name}"
+
+
+def transformer_licence(transformer: str) -> str | None:
+    known = manifest().transformers.get(split_revision(transformer)[0])
+    return known.licence if known else None

@@ -14,6 +14,7 @@ from treegraft.model.storage import join_members, load_detector
 from treegraft.model.transformer import Weights
 from treegraft.settings import FeatureSource
 from treegraft.study import recipes
+from treegraft.study.results import finished_rounds
 from treegraft.study.store import Store
 from treegraft.vectors.table import Vectors
 
@@ -22,9 +23,9 @@ FEATURES, STATISTICS, CHANGED = "features.npy", "statistics.npy", "changed.safet
 
 def corpus_of(data: recipes.Data, store: Store) -> Corpus:
     sentences = read_conllu(store.path(data.corpus, recipes.CORPUS))
-    inputs = _vectors(data, store), features_of(data, store)
+    vectors, features = _vectors(data, store), features_of(data, store)
     roles = data.weight, data.language, data.modelled, _statistics(data, store)
-    return Corpus.of(sentences, *inputs, *roles)
+    return Corpus.of(sentences, vectors, features, *roles)
 
 
 def features_of(data: recipes.Data, store: Store) -> dict[FeatureSource, Features]:
@@ -54,6 +55,13 @@ def parser_of(
             adaptations[source].statistics[data.language] = statistics
     found = load_detector(store.path(detector), ensemble.device.type) if detector else None
     return Parser(ensemble, vectors, found, adaptations)
+
+
+def final_parser(experiment: str, store: Store) -> Parser:
+    """The last ensemble of a finished experiment."""
+    last = finished_rounds(store, experiment)[0][-1]
+    detector = store.recipe(last.scores, recipes.ScoreRound).detector
+    return parser_of(ensemble_of(last.team, store, "cpu"), last.reads, store, detector)
 
 
 def _vectors(data: recipes.Data, store: Store) -> Vectors | None:

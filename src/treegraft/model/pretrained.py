@@ -31,6 +31,8 @@ def load_pretrained(transformer: str, layers: int) -> tuple[Any, Any]:
         if len(tokenizer) <= len(tokenizer.all_special_ids):  # what it makes of missing files
             raise OSError("its tokeniser has no vocabulary")
         options |= {"config": config, "dtype": torch.float32}
+        if Path(name).is_dir():  # it may have come with a stranger's model
+            options["use_safetensors"] = True
         return tokenizer, transformers.AutoModel.from_pretrained(name, **options)
 
     try:

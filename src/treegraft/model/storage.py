@@ -6,10 +6,13 @@ member-<n>.safetensors   its weights
 vectors.json, vectors.safetensors   the word vectors of the language to be parsed, if any
 transformer-<n>.safetensors   for the members' nth transformer: its tuned weights, and the
                          statistics that standardise its features, if it has either
+pretrained/<name>/       in a self-contained model, a transformer as Hugging Face saves it
 detector.json, detector.safetensors   the language detector, if any
 vectors-<language>/      in a model with a detector, each language's word vectors
 """
 
+import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,13 +25,14 @@ from safetensors.torch import load_file, save
 
 from treegraft.corpus.words import Spelling
 from treegraft.errors import InputError
-from treegraft.files import read_json, write_json
+from treegraft.files import atomic, read_json, write_json
 from treegraft.model.detector import Detector, DetectorBlueprint
 from treegraft.model.device import choose_device
 from treegraft.model.ensemble import Ensemble
 from treegraft.model.learner import Learner
 from treegraft.model.network import Blueprint, Network
 from treegraft.model.parser import ANY, Adaptation, Parser
+from treegraft.model.pretrained import load_pretrained
 from treegraft.settings import Record, split_revision
 from treegraft.vectors.table import Vectors
 
@@ -77,9 +81,30 @@ def export_parser(parser: Parser, folder: Path, about: Mapping[str, Any]) -> Non
     for member in parser.ensemble.members:
         name, _ = split_revision(member.settings.transformer or "")
         if name and Path(name).is_dir():
-            settings = member.settings.model_copy(update={"transformer": str(Path(name).resolve())})
-            member.blueprint = member.blueprint.model_copy(update={"settings": settings})
+            member.blueprint = _with_transformer(member.blueprint, Path(name))
     save_parser(parser, folder, about)
+
+
+def bundle(folder: Path) -> None:
+    """Copy the layers that a model uses of each transformer into its folder."""
+    depths = Counter[str]()
+    for member in load_ensemble(folder, "cpu").members:
+        if source := member.settings.feature_source:
+            depths[source.transformer] = max(depths[source.transformer], *source.layers)
+    for name, layers in depths.items():
+        if not Path(name).is_relative_to(folder.resolve()):
+            with atomic(_bundled(folder, name)) as partial:
+                for part in load_pretrained(name, layers):
+                    part.save_pretrained(partial)
+
+
+def _bundled(model: Path, transformer: str) -> Path:
+    return model / "pretrained" / re.sub(r"\W+", "-", transformer).strip("-")[-200:]
+
+
+def _with_transformer(blueprint: Blueprint, folder: Path) -> Blueprint:
+    settings = blueprint.settings.model_copy(update={"transformer": str(folder.resolve())})
+    return blueprint.model_copy(update={"settings": settings})
 
 
 def load_parser(folder: Path, device: str = "auto", precision: str = "float32") -> Parser:
@@ -111,10 +136,15 @@ def _adaptation(folder: Path, number: int, languages: Sequence[str]) -> Adaptati
 
 def load_ensemble(folder: Path, device: str = "auto", precision: str = "float32") -> Ensemble:
     chosen, weights = choose_device(device), _manifest(folder).weights
-    members = [
-        _load(folder, f"member-{n}", lambda text: Network(Blueprint.model_validate_json(text)))
-        for n in range(1, len(weights) + 1)
-    ]
+
+    def build(text: bytes) -> Network:
+        blueprint = Blueprint.model_validate_json(text)
+        name = blueprint.settings.transformer
+        if name and (copy := _bundled(folder, name)).is_dir():
+            blueprint = _with_transformer(blueprint, copy)
+        return Network(blueprint)
+
+    members = [_load(folder, f"member-{n}", build) for n in range(1, len(weights) + 1)]
     return Ensemble([member.to(chosen) for member in members], weights, precision)
 
 

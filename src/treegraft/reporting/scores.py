@@ -76,7 +76,7 @@ def union(sets: Collection[Mapping[str, float]]) -> dict[str, float]:
     return {
         metric: sum(scores[metric] * scores["words"] for scores in sets) / words
         for metric in METRICS
-        if all(metric in scores for scores in sets)
+        if sets and all(metric in scores for scores in sets)
     }
 
 

@@ -49,13 +49,15 @@ def treebank_name(treebank: str) -> str:
 class Language(Record):
     family: str = ""
     same_as: Code | None = None
-    treebanks: OneOrMore[str]
+    treebanks: Several[str] = ()
+    annotated: Path | None = None
     optional: bool = False
     unscored_tags: Several[str] = ()
     has_dev: bool = True
     split_dev: PositiveInt | None = None
     text: Path | None = None
     text_from_train: bool = False
+    words: Path | None = None
     tagger: Path | None = None
     parallel: OneOrMore[str] | None = None
     alignments: Path | None = None
@@ -67,6 +69,10 @@ class Language(Record):
     def _check(self) -> Self:
         if bool(self.family) == bool(self.same_as):
             raise ValueError("give either `family` or `same_as`")
+        if not (self.treebanks or self.words):
+            raise ValueError("give `treebanks`, or for a language that has none, `words`")
+        if self.words and (self.text or self.text_from_train):
+            raise ValueError("`words` takes the place of `text` and `text_from_train`")
         if self.same_as and (self.parallel or self.alignments):
             raise ValueError(f"give the parallel text to '{self.same_as}'; this shares it")
         if (self.text and self.text_from_train) or (self.vectors and self.glove):

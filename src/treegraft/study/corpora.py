@@ -1,6 +1,6 @@
 """Plans the jobs that prepare treebanks and unlabeled text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from treegraft.errors import InputError
@@ -54,6 +54,14 @@ class CorpusPlanner:
     def dev(self, code: str) -> str:
         return self.treebank(code, "dev", self.study.dev_sentences)
 
+    def annotated(self, code: str, sentences: int) -> Iterator[str]:
+        """A target's own trees: so many of its training set, and those that its entry names."""
+        if sentences:
+            yield self.treebank(code, "train", sentences)
+        if path := self.study.languages[code].annotated:
+            file = self.sources.named(path, f"languages.{code}.annotated")
+            yield self.store.add(recipes.PrepareTreebank(files=(file,)), path.name)
+
     def _scored(self, *codes: str) -> tuple[str, ...]:
         """The dev and test sets, whose sentences must stay out of all text."""
         languages = self.study.languages
@@ -84,6 +92,10 @@ class CorpusPlanner:
 
     def _unlabeled(self, code: str, sentences: int | None, tagged: bool, held_out: bool) -> str:
         """Unlabeled sentences for the teacher, or as many others as `text.held_out` says."""
+        if words := self.study.languages[code].words:
+            if held_out:
+                raise InputError(f"config: languages.{code}.words: none of these can be held out")
+            return self.sources.named(words, f"languages.{code}.words")
         options, label = self.study.text, f"{code} {'held-out ' if held_out else ''}text"
         sentences, own = sentences or options.sentences, self.study.languages[code].text_from_train
         selection = recipes.SelectText(

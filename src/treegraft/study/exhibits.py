@@ -78,7 +78,7 @@ def counted(data: DataPlanner) -> Iterator[Entry]:
     study, corpora = data.study, data.corpora
     trained = {*study.monolingual, *(study.source if study.targets else ())}
     for code, language in study.languages.items():
-        if code in trained or code in study.targets:
+        if language.treebanks and (code in trained or code in study.targets):
             family = study.languages[study.language_of(code)].family
             yield Entry(
                 ref=corpora.treebank(code, "test"),

@@ -78,6 +78,7 @@ class _Taught:
     team: recipes.Team
     settings: Sequence[MemberSettings]
     scores: str
+    reads: tuple[recipes.Data, ...]
     label: str
 
 
@@ -101,6 +102,7 @@ class ExperimentPlanner:
             yield recipes.Round(
                 team=students.team,
                 confidence=self._confidence(system, number, experiment.target) if teacher else None,
+                reads=students.reads,
                 scores=students.scores,
                 decision=None if last or not teacher else self._decide(system, teacher, students),
             )
@@ -156,6 +158,8 @@ class ExperimentPlanner:
     def _train(self, system: System, number: int, teacher: _Taught | None) -> _Taught:
         experiment, sources = self.experiment, self.experiment.sources
         shared = system.shared_student if teacher else system.source_lm  # by all targets
+        if (target := experiment.transfer) and self.study.languages[target].annotated:
+            shared = False
         pair = experiment.source if shared and not system.annotated_sentences else experiment.pair
         label = f"{experiment.name} {pair} repeat {experiment.repeat} round {number}"
         taught = (*(self.study.targets if system.shared_student else ()), experiment.target)
@@ -183,15 +187,19 @@ class ExperimentPlanner:
 
         team = recipes.Team(members=tuple(members), weights=tuple(weights))
         detector = self.detector() if self._names_languages(all_settings) else None
+        tests = {name: self._inputs(*test, all_settings) for name, test in self.tests().items()}
+        reads = tuple(tests.values()) or (
+            self._inputs(self._text(system, experiment.target), experiment.target, all_settings),
+        )
         recipe_of_scores = recipes.ScoreRound(
             team=team,
             source_devs={c: self._inputs(self.corpora.dev(c), c, all_settings) for c in sources},
-            tests={name: self._inputs(*test, all_settings) for name, test in self.tests().items()},
+            tests=tests,
             detector=detector,
             unscored_tags=self.unscored_tags(),
         )
         scores = self.store.add(recipe_of_scores, f"{experiment.label} round {number}")
-        return _Taught(team, all_settings, scores, label)
+        return _Taught(team, all_settings, scores, reads, label)
 
     def _text(self, system: System, code: str, held_out: bool = False) -> str:
         return self.corpora.unlabeled(code, system.text_sentences, not system.tagger_size, held_out)
@@ -207,9 +215,8 @@ class ExperimentPlanner:
         target_lm_only = settings.models_language and not system.source_lm
         if target_lm_only:
             train = [data.model_copy(update={"modelled": False}) for data in train]
-        if system.annotated_sentences:
-            few = self.corpora.treebank(target, "train", system.annotated_sentences)
-            train.append(self._inputs(few, target, [settings]))
+        for few in self.corpora.annotated(target, system.annotated_sentences):
+            train += [self._inputs(few, target, [settings])] * system.annotated_copies
         for code, trees in guesses.items():
             weight = self._confidence(system, number, code)
             train.append(self._inputs(trees, code, [settings], weight, self._text(system, code)))

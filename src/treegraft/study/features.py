@@ -44,8 +44,7 @@ class FeaturePlanner:
 
     def _plan_tuning(self, member: MemberSettings, sources: tuple[str, ...], seed: int) -> str:
         corpora = self.corpora
-        limits = member.tuning_sentences, corpora.study.train_sentences
-        sentences = min(filter(None, limits), default=None)
+        sentences = member.tuning_sentences or corpora.study.train_sentences
         assert member.transformer
         recipe = recipes.TuneTransformer(
             settings=tuner_for(member, seed),

@@ -1,5 +1,6 @@
 """A resolved study: what the Snakefile asks for the inputs and parameters of its rules."""
 
+import re
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
@@ -22,6 +23,7 @@ from treegraft.study.store import Store
 from treegraft.study.universal import UniversalPlan
 
 WHOLE = ("all", "downloads", "data", "report", "comparison")
+TARGET = re.compile(r"results/.*|.*/done")  # the second is a job in the store
 
 
 class Plan:
@@ -65,7 +67,7 @@ class Plan:
 
     def foresee(self, arguments: Iterable[str]) -> None:
         """Plan what a command line is about to ask for, so that its downloads can be announced."""
-        targets = [word for word in arguments if word.startswith("results/") or word in WHOLE]
+        targets = [word for word in arguments if TARGET.fullmatch(word) or word in WHOLE]
         for name in [Path(target).stem for target in targets] or ["all"]:
             if name in WHOLE:
                 self.whole()

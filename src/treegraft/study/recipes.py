@@ -284,6 +284,7 @@ class DecideRound(Recipe):
 class Round(Record):
     team: Team
     confidence: float | None
+    reads: tuple[Data, ...]  # data of the languages that its parser is for
     scores: Ref
     decision: Ref | None
 

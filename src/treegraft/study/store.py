@@ -79,6 +79,8 @@ class Store:
         return recipe
 
     def label(self, ref: str) -> str:
+        if ref.startswith(f"{FILE}/"):
+            return self.path(ref).name
         return self.planned.get(ref) or read_json(self.root / ref / "recipe.json")["label"]
 
     def refs(self, rule: str = "*") -> list[str]:

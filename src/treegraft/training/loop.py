@@ -23,7 +23,7 @@ from treegraft.model.precision import choose_precision, computing_in
 from treegraft.progress import report, track
 from treegraft.settings import LoopSettings
 from treegraft.training.adam import Adam
-from treegraft.training.state import deferred_sigterm, load_state, save_state
+from treegraft.training.state import deferred_stop, load_state, save_state
 
 WARM_UP = 0.1  # the share of one cycle in which the learning rate rises
 
@@ -179,13 +179,13 @@ class Trainer:
 def train(task: Task, state_file: Path | None = None) -> list[Epoch]:
     """Leave the task's network as it was after its best epoch.
 
-    With a `state_file`, training resumes from it, and saves it each epoch and on SIGTERM.
+    With a `state_file`, training resumes from it, and saves it each epoch and when told to stop.
     """
     trainer = Trainer(task)
     if state_file and (state := load_state(state_file)):
         trainer.resume(state)
         report(f"resuming after {len(trainer.history)} epochs and {trainer.steps} batches")
-    with deferred_sigterm() if state_file else nullcontext(Event()) as terminated:
+    with deferred_stop() if state_file else nullcontext(Event()) as terminated:
         while not trainer.finished:
             start = time.monotonic()
             if (loss := trainer.run_epoch(terminated.is_set)) is not None:

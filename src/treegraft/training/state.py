@@ -14,6 +14,7 @@ from treegraft.files import atomic
 from treegraft.progress import report
 
 FORMAT_VERSION = 1
+STOPS = signal.SIGINT, signal.SIGTERM
 
 
 def save_state(path: Path, state: dict[str, Any]) -> None:
@@ -39,11 +40,12 @@ def load_state(path: Path) -> dict[str, Any] | None:
 
 
 @contextmanager
-def deferred_sigterm() -> Iterator[threading.Event]:
-    """Let SIGTERM, a scheduler's warning, set an event in place of ending the process."""
+def deferred_stop() -> Iterator[threading.Event]:
+    """Let Ctrl-C or SIGTERM, a scheduler's warning, set an event in place of ending the process."""
     received = threading.Event()
-    previous = signal.signal(signal.SIGTERM, lambda *_: received.set())
+    previous = {s: signal.signal(s, lambda *_: received.set()) for s in STOPS}
     try:
         yield received
     finally:
-        signal.signal(signal.SIGTERM, previous)
+        for number, handler in previous.items():
+            signal.signal(number, handler)

@@ -24,7 +24,7 @@ def candidates(sentences: Iterable[Sentence], done: Iterable[Sentence]) -> list[
 
 def most_useful(parsed: list[Sentence], number: int, done: Iterable[Sentence]) -> list[Sentence]:
     """Those with the most doubt for each word, above all in common words not yet corrected."""
-    chosen = []
+    chosen: list[Sentence] = []
     seen = Counter(form.casefold() for sentence in done for form in sentence.forms)
     counts = Counter(form.casefold() for sentence in parsed for form in sentence.forms)
 
