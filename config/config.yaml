@@ -52,9 +52,9 @@ tables:
       - {label: Ours}
       - {label: Ours + mBERT, system: bert}
   table5: {note: *standin, pairs: {standin: standin}}
-  table6:
+  table6: {pairs: {en: de}, set: {members: 1}}
   table7: {pairs: {en: [en, recipes]}, set: {members: 1}}
-  table8: {pairs: {en: [de, fr], fr: de, de: fr}}
+  table8: {pairs: {en: [de, fr], fr: de, de: fr}, set: {members: 1}}
 figures:
   figure2: {pairs: {en: [de, fr]}}
   figure3: {set: {members: 1}, pairs: {en: de}, values: [0, 5, 50]}
@@ -79,6 +79,14 @@ systems:
   biaffine:
   multitask:
   bert:
+  graft: # on the sample's one download, with a few steps of tuning
+    transformer: google-bert/bert-base-multilingual-cased@3f076fdb1ab68d5b2880cb87a0886f315b8146f8
+    tuning_sentences: 60
+    tuning_epochs: 1
+    tuning_from: 7
+    attention_size: 96
+    members: 1
+    epochs: 10
 
 settings:
   rounds: 2
@@ -91,7 +99,7 @@ settings:
   arc_size: 96
   label_size: 32
   word_order_size: 32
-  epochs: 20
+  epochs: 16
   batch_words: 200
   learning_rate: 3e-3
   decay: 0.997

@@ -237,7 +237,12 @@ def test_experiments_that_a_table_could_not_tell_apart():
 
 @pytest.mark.parametrize(
     ("arguments", "planned"),
-    [("-n results/tables/table1.tsv", False), ("results/tables/table6.md", True), ("-c 2", True)],
+    [
+        ("-n results/tables/table1.tsv", False),
+        ("results/tables/table6.md", True),
+        ("-c 2", True),
+        ("--cores all results/tables/table1.tsv", False),
+    ],
 )
 def test_only_what_a_command_asks_for_is_planned(arguments, planned):
     study = plan(tables={"table6": {"pairs": {"en": "de"}}})

@@ -24,7 +24,12 @@ class CorpusPlanner:
         self.treebank, self.unlabeled = cache(self._treebank), cache(self._unlabeled)
 
     def _treebank(
-        self, code: str, split: str, sentences: int | None = None, only: str | None = None
+        self,
+        code: str,
+        split: str,
+        sentences: int | None = None,
+        only: str | None = None,
+        reordered: float = 0,
     ) -> str:
         """One split of a language's treebanks, merged, or a sample of it."""
         language, skip = self.study.languages[code], 0
@@ -44,12 +49,13 @@ class CorpusPlanner:
             )
         seed = self.study.data_seed if sentences or skip else None
         recipe = recipes.PrepareTreebank(
-            files=tuple(files), sentences=sentences, seed=seed, skip=skip
+            files=tuple(files), sentences=sentences, seed=seed, skip=skip, reordered=reordered
         )
         return self.store.add(recipe, label)
 
-    def train(self, code: str) -> str:
-        return self.treebank(code, "train", self.study.train_sentences)
+    def train(self, code: str, reordered: float = 0, sentences: int | None = None) -> str:
+        sentences = sentences or self.study.train_sentences
+        return self.treebank(code, "train", sentences, reordered=reordered)
 
     def dev(self, code: str) -> str:
         return self.treebank(code, "dev", self.study.dev_sentences)

@@ -139,7 +139,11 @@ class ExperimentPlanner:
         seed = member_seed(first.seed, self.experiment.repeat, 0, 0)
         statistics: tuple[str, ...] = ()
         if standardising := [member for member in members if member.standardise]:
-            typical = self.corpora.train(code) if code in sources else self._text(first, code)
+            typical = (
+                self.corpora.train(code, first.reordered)
+                if code in sources
+                else self._text(first, code)
+            )
             statistics = self.data.features.of(typical, standardising, sources, seed)
         return recipes.Data(
             corpus=corpus,
@@ -209,7 +213,8 @@ class ExperimentPlanner:
     ) -> list[recipes.Data]:
         """What a member learns from. `guesses` are the teacher's trees, by language."""
         sources, target = self.experiment.sources, self.experiment.transfer
-        train = [self._inputs(self.corpora.train(code), code, [settings]) for code in sources]
+        trees = {code: self.corpora.train(code, settings.reordered) for code in sources}
+        train = [self._inputs(corpus, code, [settings]) for code, corpus in trees.items()]
         if not target:
             return train
         target_lm_only = settings.models_language and not system.source_lm
@@ -217,9 +222,9 @@ class ExperimentPlanner:
             train = [data.model_copy(update={"modelled": False}) for data in train]
         for few in self.corpora.annotated(target, system.annotated_sentences):
             train += [self._inputs(few, target, [settings])] * system.annotated_copies
-        for code, trees in guesses.items():
+        for code, corpus in guesses.items():
             weight = self._confidence(system, number, code)
-            train.append(self._inputs(trees, code, [settings], weight, self._text(system, code)))
+            train.append(self._inputs(corpus, code, [settings], weight, self._text(system, code)))
         if target_lm_only and not guesses:
             train.append(self._inputs(self._text(system, target), target, [settings], weight=0))
         return train

@@ -44,13 +44,11 @@ class FeaturePlanner:
 
     def _plan_tuning(self, member: MemberSettings, sources: tuple[str, ...], seed: int) -> str:
         corpora = self.corpora
-        sentences = member.tuning_sentences or corpora.study.train_sentences
+        train = (corpora.train(code, member.reordered, member.tuning_sentences) for code in sources)
         assert member.transformer
         recipe = recipes.TuneTransformer(
             settings=tuner_for(member, seed),
-            train=tuple(
-                recipes.Data(corpus=corpora.treebank(c, "train", sentences)) for c in sources
-            ),
+            train=tuple(recipes.Data(corpus=corpus) for corpus in train),
             dev=tuple(recipes.Data(corpus=corpora.dev(code)) for code in sources),
             download=self.transformer(member.transformer)[1],
         )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ from treegraft.study.store import Store
 from treegraft.study.universal import UniversalPlan
 
 WHOLE = ("all", "downloads", "data", "report", "comparison")
+TAKE_ALL = ("--cores", "-c", "--jobs", "-j", "--local-cores")  # as a value, not as the target
 TARGET = re.compile(r"results/.*|.*/done")  # the second is a job in the store
 
 
@@ -67,7 +69,8 @@ class Plan:
 
     def foresee(self, arguments: Iterable[str]) -> None:
         """Plan what a command line is about to ask for, so that its downloads can be announced."""
-        targets = [word for word in arguments if TARGET.fullmatch(word) or word in WHOLE]
+        words = (word for before, word in pairwise(["", *arguments]) if before not in TAKE_ALL)
+        targets = [word for word in words if TARGET.fullmatch(word) or word in WHOLE]
         for name in [Path(target).stem for target in targets] or ["all"]:
             if name in WHOLE:
                 self.whole()

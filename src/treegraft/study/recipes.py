@@ -102,6 +102,7 @@ class PrepareTreebank(Recipe):
     sentences: int | None = None
     seed: int | None = None
     skip: int = 0
+    reordered: float = 0  # the share of trees
 
 
 class TrainTagger(Recipe):
