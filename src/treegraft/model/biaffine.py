@@ -9,6 +9,8 @@ from treegraft.model.dropout import drop_features
 from treegraft.model.lstm import reorder
 from treegraft.model.products import Linear
 
+CACHED_ROWS = 256  # words whose products for every label fit a CPU's cache
+
 
 class HeadAndDependent(nn.Module):
     """Each word as a head and as a dependent, with a last feature of 1 for the linear terms."""
@@ -57,6 +59,11 @@ class LabelScorer(nn.Module):
     def forward(self, states: Tensor, heads: Tensor) -> Tensor:
         """Log probabilities `[batch, dependent, label]`, for the arcs from `heads` alone."""
         as_head, as_dependent = self.roles(states)
-        by_label = self.bilinear(as_dependent).unflatten(2, (-1, as_head.shape[2]))
-        scores = (reorder(as_head, heads)[:, :, None] @ by_label.transpose(2, 3)).squeeze(2)
-        return scores.float().log_softmax(dim=2)
+        roles = as_dependent.flatten(0, 1), reorder(as_head, heads).flatten(0, 1)
+        part = CACHED_ROWS if states.is_cpu else len(roles[0])
+        scores = torch.cat([*map(self._scores, *(role.split(part) for role in roles))])
+        return scores.unflatten(0, heads.shape).float().log_softmax(dim=2)
+
+    def _scores(self, dependents: Tensor, heads: Tensor) -> Tensor:
+        by_label = self.bilinear(dependents).unflatten(1, (-1, heads.shape[1]))
+        return (heads[:, None] @ by_label.transpose(1, 2)).squeeze(1)

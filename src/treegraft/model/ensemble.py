@@ -18,6 +18,7 @@ from treegraft.model.corpus import Corpus, Indices, check_vectors
 from treegraft.model.device import made_ahead
 from treegraft.model.network import Network
 from treegraft.model.precision import check_precision, computing_in
+from treegraft.model.products import unchanging_weights
 from treegraft.model.transitions import Steps, TransitionScorer, parse_greedily
 from treegraft.model.vocabulary import numbered
 
@@ -102,7 +103,7 @@ class Ensemble:
             self._batch_words //= 4
         raise InputError("the GPU has too little memory for one sentence")
 
-    @torch.inference_mode()
+    @unchanging_weights()
     def _in_batches(self, corpus: Corpus, each: Each, join: Join[Result]) -> list[Result]:
         # The members of a round have the same vocabularies, and so share their batches.
         blueprints = [member.eval().blueprint for member in self.members]

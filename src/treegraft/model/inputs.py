@@ -34,7 +34,9 @@ class CharacterCNN(nn.Module):
         responses = functional.embedding_bag(rows.flatten(0, 1), table, mode="sum")
         responses = responses.unflatten(0, rows.shape[:2])
         outside = ~windows.bool().any(dim=2, keepdim=True)
-        return responses.masked_fill(outside, -torch.inf).max(dim=1).values.tanh()
+        responses.masked_fill_(outside, -torch.inf)
+        # `max` also finds the places, which makes it slower and its gradient faster.
+        return (responses.max(dim=1).values if self.training else responses.amax(dim=1)).tanh()
 
 
 class WordInputs(nn.Module):

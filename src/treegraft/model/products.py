@@ -1,6 +1,8 @@
 """Matrix products. On a CPU the large ones go to oneDNN, as torch's default is slow on AMD's."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import torch
@@ -8,6 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 LARGE = 2**17  # weights; with fewer, oneDNN takes longer to prepare a product than it saves
+_LAID_OUT = ContextVar[dict[tuple[Tensor, torch.dtype], Tensor]]("laid out")
 
 
 def _suits_onednn(x: Tensor, weights: int) -> bool:
@@ -43,11 +46,32 @@ class _Linear(torch.autograd.Function):
         )
 
 
+@contextmanager
+def unchanging_weights() -> Iterator[None]:
+    """Inference, in which each matrix is laid out for oneDNN just once."""
+    token = _LAID_OUT.set({})
+    try:
+        with torch.inference_mode():
+            yield
+    finally:
+        _LAID_OUT.reset(token)
+
+
+def _laid_out(weight: Tensor, dtype: torch.dtype) -> Tensor:
+    known = _LAID_OUT.get({})
+    if (weight, dtype) not in known:
+        known[weight, dtype] = torch.ops.mkldnn._reorder_linear_weight(weight.to(dtype), 32)
+    return known[weight, dtype]
+
+
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     if not (_suits_onednn(x, weight.numel()) and x.numel()):
         return functional.linear(x, weight, bias)
     dtype = product_type(weight)
-    return _Linear.apply(x.to(dtype), weight.to(dtype), None if bias is None else bias.to(dtype))
+    x, bias = x.to(dtype), None if bias is None else bias.to(dtype)
+    if _LAID_OUT.get(None) is not None:
+        return _onednn(x, _laid_out(weight, dtype), bias)
+    return _Linear.apply(x, weight.to(dtype), bias)
 
 
 def summed_outer(a: Tensor, b: Tensor) -> Tensor:
@@ -55,13 +79,13 @@ def summed_outer(a: Tensor, b: Tensor) -> Tensor:
     return _onednn(a.T, b.contiguous().T) if _suits_onednn(a, a.shape[1] * b.shape[1]) else a.T @ b
 
 
-def adding_product(weight: Tensor) -> Callable[[Tensor, Tensor], object]:
+def adding_product(weight: Tensor, dtype: torch.dtype) -> Callable[[Tensor, Tensor], object]:
     """A function that adds `x @ weight.T` to `total`: for many small `x`, without gradients."""
     if _suits_onednn(weight, weight.numel()):
-        blocked = torch.ops.mkldnn._reorder_linear_weight(weight, 32)
-        return lambda total, x: total.add_(_onednn(x.to(weight.dtype), blocked))
-    transposed = weight.T
-    return lambda total, x: total.add_(x.to(weight.dtype) @ transposed)
+        blocked = _laid_out(weight, dtype)
+        return lambda total, x: total.add_(_onednn(x.to(dtype), blocked))
+    transposed = weight.to(dtype).T
+    return lambda total, x: total.add_(x.to(dtype) @ transposed)
 
 
 class Linear(nn.Linear):

@@ -36,10 +36,13 @@ def run_steps(
     state, *later_states = states.split([len(start), *counts])
     cell, *later_cells = cells.split([len(start), *counts])
     steps = gates.split(counts), *(part.split(counts) for part in gates.chunk(4, dim=1))
+    from_zero = start.is_cpu and not start.any()
     for count, new_state, new_cell, step, write, forget, value, read in zip(
         counts, later_states, later_cells, *steps, strict=True
     ):
-        add_state(step, state[:count])
+        if not from_zero:
+            add_state(step, state[:count])
+        from_zero = False
         value.add_(value)
         step.sigmoid_()
         value.add_(value).sub_(1)
@@ -53,12 +56,13 @@ class _Recurrence(torch.autograd.Function):
     def forward(
         ctx: Any, inputs: Tensor, start: Tensor, weight: Tensor, keep: Tensor | None, at: Packing
     ) -> Tensor:
-        add = adding_product(weight)
+        ctx.dtype = product_type(weight)
+        add = adding_product(weight, ctx.dtype)
 
         def add_kept(total: Tensor, state: Tensor) -> None:
             add(total, state if keep is None else state * keep[: len(state)])
 
-        gates = inputs.to(start.dtype, copy=any(ctx.needs_input_grad))
+        gates = inputs.detach().to(start.dtype)
         states, cells = run_steps(gates, start, add_kept, at)
         ctx.save_for_backward(gates, states, cells, weight, keep)
         ctx.packing = at
@@ -82,7 +86,7 @@ class _Recurrence(torch.autograd.Function):
 
         of_cell = torch.zeros_like(states[: counts[0]])
         of_last = torch.zeros_like(of_cell)
-        add = adding_product(weight.T)
+        add = adding_product(weight.to(ctx.dtype).T, ctx.dtype)
         parts = gradient, cell_slopes, forget, slopes, slopes.unflatten(1, (4, -1))[:, :3], to_read
         steps = zip(counts, *(part.split(counts) for part in parts), strict=True)
         for count, given, cell_slope, kept, step, first_gates, last_gate in reversed(list(steps)):
@@ -97,7 +101,7 @@ class _Recurrence(torch.autograd.Function):
         before = states.index_select(0, packing.previous)
         if keep is not None:
             before *= torch.cat([keep[:count] for count in counts])
-        of_weight = summed_outer(slopes.to(weight.dtype), before.to(weight.dtype))
+        of_weight = summed_outer(slopes.to(ctx.dtype), before.to(ctx.dtype))
         return slopes, of_last, of_weight, None, None
 
 
@@ -108,4 +112,4 @@ def recur(
 
     `start` and the dropout mask `keep` have a row for each sentence, longest first.
     """
-    return _Recurrence.apply(inputs, start, weight.to(product_type(weight)), keep, packing)
+    return _Recurrence.apply(inputs, start, weight, keep, packing)

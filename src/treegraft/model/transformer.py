@@ -13,7 +13,7 @@ from treegraft.model.batches import group_by_length
 from treegraft.model.corpus import Corpus, Features
 from treegraft.model.device import send
 from treegraft.model.pretrained import load_pretrained
-from treegraft.model.products import use_fast_products
+from treegraft.model.products import unchanging_weights, use_fast_products
 from treegraft.settings import FeatureSource
 
 BATCH_SUBWORDS = 2048
@@ -129,12 +129,13 @@ class Transformer(nn.Module):
             yield window
             done = until
 
-    @torch.inference_mode()
     def embed_in_parts(self, corpus: Corpus) -> Iterator[Features]:
         """Frozen features, rounded to the half precision in which they are stored."""
         parts = np.flatnonzero(np.diff(corpus.starts[:-1] // PART_WORDS)) + 1
         for part in np.split(np.arange(len(corpus)), parts):
-            yield self([corpus.words(index) for index in part]).half().cpu().numpy()
+            with unchanging_weights():
+                features = self([corpus.words(index) for index in part])
+            yield features.half().cpu().numpy()
 
     def embed(self, corpus: Corpus) -> Features:
         return np.concatenate(list(self.embed_in_parts(corpus)))
