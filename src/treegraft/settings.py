@@ -223,7 +223,6 @@ class TrainingSettings(LoopSettings):
 
     batch_sentences: PositiveInt = 32
     batch_words: PositiveInt = 5000
-    reordered: Annotated[float, Field(ge=0, le=1)] = 0
     singleton_dropout: Rate = 0.5
     masked_lm_weight: NonNegativeFloat = 0.15
     mask_rate: Share = 0.15

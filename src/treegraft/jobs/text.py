@@ -1,13 +1,11 @@
 """Treebanks, taggers and unlabeled text."""
 
-import random
 from collections.abc import Iterator
 from itertools import chain, count
 from pathlib import Path
 
 from treegraft.corpus import udpipe
 from treegraft.corpus.conllu import Sentence, read_conllu, read_treebank, write_conllu
-from treegraft.corpus.reordering import reordered
 from treegraft.corpus.text import fingerprints, sample, usable_sentences
 from treegraft.corpus.upos import require_upos
 from treegraft.corpus.words import Spelling, sentence_of, split_words
@@ -29,8 +27,6 @@ def prepare_treebank(recipe: recipes.PrepareTreebank, store: Store, out: Path) -
         raise InputError(
             f"{store.path(recipe.files[0])}: no sentence is left to train on; lower split_dev"
         )
-    rng = random.Random(recipe.seed or 0)
-    chosen = [reordered(tree, rng) if rng.random() < recipe.reordered else tree for tree in chosen]
     write_conllu(out / CORPUS, chosen)
     report(f"{len(chosen):,} sentences, {sum(map(len, chosen)):,} words")
 

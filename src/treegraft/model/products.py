@@ -1,5 +1,6 @@
 """Matrix products. On a CPU the large ones go to oneDNN, as torch's default is slow on AMD's."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -11,6 +12,11 @@ from torch.nn import functional
 
 LARGE = 2**17  # weights; with fewer, oneDNN takes longer to prepare a product than it saves
 _LAID_OUT = ContextVar[dict[tuple[Tensor, torch.dtype], Tensor]]("laid out")
+
+# Each batch has a new shape, for which oneDNN and torch's wrapper both keep a prepared product.
+# Their default of 1,024 costs gigabytes. Both read these variables at the first product.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "128")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "128")
 
 
 def _suits_onednn(x: Tensor, weights: int) -> bool:

@@ -24,12 +24,7 @@ class CorpusPlanner:
         self.treebank, self.unlabeled = cache(self._treebank), cache(self._unlabeled)
 
     def _treebank(
-        self,
-        code: str,
-        split: str,
-        sentences: int | None = None,
-        only: str | None = None,
-        reordered: float = 0,
+        self, code: str, split: str, sentences: int | None = None, only: str | None = None
     ) -> str:
         """One split of a language's treebanks, merged, or a sample of it."""
         language, skip = self.study.languages[code], 0
@@ -49,13 +44,12 @@ class CorpusPlanner:
             )
         seed = self.study.data_seed if sentences or skip else None
         recipe = recipes.PrepareTreebank(
-            files=tuple(files), sentences=sentences, seed=seed, skip=skip, reordered=reordered
+            files=tuple(files), sentences=sentences, seed=seed, skip=skip
         )
         return self.store.add(recipe, label)
 
-    def train(self, code: str, reordered: float = 0, sentences: int | None = None) -> str:
-        sentences = sentences or self.study.train_sentences
-        return self.treebank(code, "train", sentences, reordered=reordered)
+    def train(self, code: str, sentences: int | None = None) -> str:
+        return self.treebank(code, "train", sentences or self.study.train_sentences)
 
     def dev(self, code: str) -> str:
         return self.treebank(code, "dev", self.study.dev_sentences)

@@ -139,11 +139,7 @@ class ExperimentPlanner:
         seed = member_seed(first.seed, self.experiment.repeat, 0, 0)
         statistics: tuple[str, ...] = ()
         if standardising := [member for member in members if member.standardise]:
-            typical = (
-                self.corpora.train(code, first.reordered)
-                if code in sources
-                else self._text(first, code)
-            )
+            typical = self.corpora.train(code) if code in sources else self._text(first, code)
             statistics = self.data.features.of(typical, standardising, sources, seed)
         return recipes.Data(
             corpus=corpus,
@@ -213,8 +209,7 @@ class ExperimentPlanner:
     ) -> list[recipes.Data]:
         """What a member learns from. `guesses` are the teacher's trees, by language."""
         sources, target = self.experiment.sources, self.experiment.transfer
-        trees = {code: self.corpora.train(code, settings.reordered) for code in sources}
-        train = [self._inputs(corpus, code, [settings]) for code, corpus in trees.items()]
+        train = [self._inputs(self.corpora.train(code), code, [settings]) for code in sources]
         if not target:
             return train
         target_lm_only = settings.models_language and not system.source_lm

@@ -44,7 +44,7 @@ class FeaturePlanner:
 
     def _plan_tuning(self, member: MemberSettings, sources: tuple[str, ...], seed: int) -> str:
         corpora = self.corpora
-        train = (corpora.train(code, member.reordered, member.tuning_sentences) for code in sources)
+        train = (corpora.train(code, member.tuning_sentences) for code in sources)
         assert member.transformer
         recipe = recipes.TuneTransformer(
             settings=tuner_for(member, seed),

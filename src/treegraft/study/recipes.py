@@ -102,7 +102,6 @@ class PrepareTreebank(Recipe):
     sentences: int | None = None
     seed: int | None = None
     skip: int = 0
-    reordered: float = 0  # the share of trees
 
 
 class TrainTagger(Recipe):
