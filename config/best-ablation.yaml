@@ -4,7 +4,7 @@ targets: [de, fr, fi, he, id, ko, la, pl]
 train_sentences: 4000
 dev_sentences: 200
 text: {sentences: 300}
-settings: {lstm_layers: 2, lstm_size: 128}
+settings: {members: 1, epochs: 6, tuning_epochs: 2, lstm_layers: 2, lstm_size: 128}
 
 tables:
   ablation:
@@ -13,9 +13,8 @@ tables:
     metrics: [uas, las, untagged_uas, untagged_las, upos]
     experiments:
       - label: A BiLSTM on XLM-R
-        set: {rounds: 1, members: 1, tuned: false, standardise: false, encoder: lstm}
-      - {label: + attention, set: {rounds: 1, members: 1, tuned: false, standardise: false}}
-      - {label: + standardising, set: {rounds: 1, members: 1, tuned: false}}
-      - {label: + tuning, set: {rounds: 1, members: 1}}
-      - {label: + a second member, set: {rounds: 1}}
-      - {label: + a student, set: {rounds: 2, members: [2, 1]}}
+        set: {rounds: 1, tuned: false, standardise: false, encoder: lstm}
+      - {label: Attention in its place, set: {rounds: 1, tuned: false, standardise: false}}
+      - {label: And standardising, set: {rounds: 1, tuned: false}}
+      - {label: And tuning, set: {rounds: 1}}
+      - {label: And a student}

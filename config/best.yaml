@@ -30,7 +30,7 @@ languages:
 
 source: en
 targets: [bg, ca, cs, nl, et, fi, fr, de, he, hi, id, it, ko, la, lv, "no", pl, ro, ru, sk, es]
-dev_sentences: 400
+dev_sentences: 200
 
 text:
   sentences: 1000
@@ -38,3 +38,26 @@ text:
 
 systems:
   graft:
+    tuning_sentences: 13_000 # all of EWT, asked for as `treegraft transfer` does: they can share it
+
+tables:
+  means:
+    title: Means over the targets
+    system: graft
+    metrics: &tracks [uas, las, untagged_uas, untagged_las, upos]
+    experiments:
+      - label: All 21
+      - label: The 18 with the paper's treebanks
+        pairs: {en: [bg, ca, nl, et, fi, fr, de, he, id, it, ko, la, lv, "no", pl, ro, sk, es]}
+      - label: The 13 that did not choose the recipe
+        pairs: {en: [bg, ca, cs, nl, et, hi, it, lv, "no", ro, ru, sk, es]}
+  stages:
+    title: The ensemble and the students, on dev sets
+    system: graft
+    scored_on: dev
+    pairs: {en: [de, fr, fi, he, id, ko, la, pl]}
+    metrics: *tracks
+    experiments:
+      - {label: One member, set: {rounds: 1, members: 1}}
+      - {label: Two members, set: {rounds: 1}}
+      - {label: Two students}

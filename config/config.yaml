@@ -82,7 +82,6 @@ systems:
   graft: # on the sample's one download, with a few steps of tuning
     transformer: google-bert/bert-base-multilingual-cased@3f076fdb1ab68d5b2880cb87a0886f315b8146f8
     tuning_sentences: 60
-    tuning_epochs: 1
     tuning_from: 7
     attention_size: 96
     members: 1

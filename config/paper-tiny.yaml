@@ -27,6 +27,7 @@ languages:
 
 targets: [bg, ca, cs, nl, et, fi, fr, de, he, id, it, ko, lv, "no", pl, ro, ru, sk, es]
 monolingual: [en]
+systems: [biaffine, multitask, bert]
 tables: []
 figures: []
 repeats: 1

@@ -89,6 +89,10 @@ systems:
   biaffine:
   multitask:
   bert:
+  graft: # not in the paper; docs/graft.md describes it
+    members: [5, 5, 4, 3]
+    rounds: 4
+    tuning_epochs: 3
 
 settings:
   rounds: 8

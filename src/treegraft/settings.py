@@ -239,7 +239,7 @@ class TrainingSettings(LoopSettings):
 class TuningSettings(Record):
     """The job that fine-tunes a transformer for members with `tuned`."""
 
-    tuning_epochs: PositiveInt = 2
+    tuning_epochs: PositiveInt = 1
     tuning_from: NonNegativeInt = 3
     tuning_learning_rate: PositiveFloat = 5e-5
     tuning_sentences: PositiveInt | None = None

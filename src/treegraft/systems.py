@@ -72,7 +72,7 @@ SYSTEMS = {
     "biaffine": Preset(_PLAIN),
     "multitask": Preset({}),
     "bert": Preset({"transformer": MBERT}),
-    "graft": Preset(_GRAFT, _SMALL | {"upos_size": 64, "epochs": 6, "rounds": 3, "members": 2}),
+    "graft": Preset(_GRAFT, _SMALL | {"upos_size": 64, "epochs": 4, "rounds": 2, "members": 2}),
     "arcswift-plain": Preset(_SWIFT | {"word_vectors": False, "language_size": 0}, _GUO_AND_FAN),
     "arcswift-detector": Preset(_SWIFT | {"word_vectors": False}, _GUO_AND_FAN),
     "arcswift": Preset(_SWIFT, _GUO_AND_FAN),

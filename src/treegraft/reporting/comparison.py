@@ -9,6 +9,8 @@ from treegraft.reporting.sheets import Cell, Row, Sheet
 
 PUBLISHED = HOME / "config/papers/published.tsv"
 KEYS = ("result", "row", "column", "metric")
+# A column that no paper has, and the published one that it is meant to beat.
+RIVALS = {"cross graft": "cross bert"}
 ABOUT = (
     "Published figures are quoted from Sun, Li and Zhao (2021), and the detector's from Guo and "
     "Fan. Ours were measured by this study. The last column lists how the conditions differ."
@@ -23,10 +25,12 @@ def _matches(sheets: Sequence[Sheet]) -> Iterator[tuple[tuple[str, ...], float, 
         for row in sheet.rows:
             for column, cell in zip(sheet.columns, row.cells, strict=True):
                 place = (sheet.name, " ".join(row.stub).strip(), *column)
-                if (line := published.get(place)) and isinstance(cell.value, int | float):
+                twin = (*place[:2], RIVALS.get(place[2], place[2]), *place[3:])
+                if (line := published.get(twin)) and isinstance(cell.value, int | float):
                     found = [*filter(None, [line["note"]]), *cell.differences]
+                    found += [f"published for another system: {twin[2]}"] * (twin != place)
                     if place[1] == "AVG":
-                        rows = {key[1] for key in published if key[::2] == place[::2]}
+                        rows = {key[1] for key in published if key[::2] == twin[::2]}
                         index = sheet.columns.index(column)
                         ours = {" ".join(r.stub).strip() for r in sheet.rows if r.cells[index].runs}
                         found += ["a mean over other languages"] * (ours != rows)

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, count
 
 from treegraft.errors import InputError
@@ -87,7 +88,10 @@ class ExperimentPlanner:
         self.experiment = experiment
         self.data = data
         self.store, self.study, self.corpora = data.store, data.study, data.corpora
-        self._first_round = self.system(1)
+
+    @cached_property
+    def _first_round(self) -> System:
+        return self.system(1)
 
     def system(self, round_: int) -> System:
         experiment = self.experiment

@@ -40,7 +40,7 @@ def scores(about: Mapping[str, Any]) -> Iterator[str]:
         yield (
             f"On your trees, from words alone, by {about['folds']}-fold cross-validation: "
             f"{own['untagged_uas']:.1f} UAS, {own['untagged_las']:.1f} LAS, "
-            f"{own['upos']:.1f} UPOS. That is of single parsers that have not yet learnt from the text."
+            f"{own['upos']:.1f} UPOS. That is of single parsers, before they learn from the text."
         )
     else:
         yield f"On this language: not measured, which takes {about['trees_needed']} of its trees."

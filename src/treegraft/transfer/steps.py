@@ -13,10 +13,11 @@ from treegraft.reporting.scores import union
 from treegraft.study.launch import Launch
 from treegraft.study.results import round_scores
 from treegraft.transfer.card import card, scores
+from treegraft.transfer.duration import minutes_for
 from treegraft.transfer.familiarity import familiarity
 from treegraft.transfer.inputs import MAX_LEARNT_WORDS, Inputs
 from treegraft.transfer.study import FEWEST_TO_VALIDATE, SYSTEM, TARGET, study_of
-from treegraft.transfer.workflow import run_study
+from treegraft.transfer.workflow import run_study, steps_left
 
 SHOWN = 5
 
@@ -28,6 +29,8 @@ def make_parser(
     launch = Launch(study_of(inputs, quick, changes, cache))
     _show_text(inputs)
     report(launch.plan.download_notice() or "There is nothing to download.")
+    minutes = minutes_for(launch.store, steps_left(launch))
+    report(f"On this machine's CPU it will take roughly {minutes} min, downloads aside.")
     report(f"The work is kept in {cache}.")
     if output is None:
         return

@@ -15,11 +15,8 @@ SYSTEM, TARGET = "graft", "target"
 FOLDS, FEWEST_TO_VALIDATE = 4, 8
 DEV_SENTENCES = 200
 # Sentences of each source for the members, and the system's settings.
-DEFAULT = (
-    4000,
-    {"text_sentences": 2000, "tuning_sentences": 13_000, "tuning_epochs": 1, "rounds": 2},
-)
-QUICK = 2000, {"text_sentences": 500, "tuned": False, "members": 1, "rounds": 2}
+DEFAULT = 4000, {"text_sentences": 2000, "tuning_sentences": 13_000}
+QUICK = 2000, {"text_sentences": 500, "tuned": False, "members": 1}
 # A few trees count for as many as this, and teach the spelling of the words too.
 ANNOTATED_AS, MAX_COPIES = 800, 16
 WITH_TREES = {"character_size": 32, "character_filters": 128, "character_window": 4}

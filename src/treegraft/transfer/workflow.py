@@ -23,14 +23,16 @@ STEPS = {
 }
 
 
+def steps_left(launch: Launch) -> list[str]:
+    refs = launch.store.planned
+    return [ref for ref in refs if ref.partition("/")[0] in STEPS and not launch.store.has(ref)]
+
+
 def run_study(launch: Launch) -> None:
     """Finish all its experiments. What is finished stays so if this is interrupted."""
     store = launch.store
     targets = [store.marker(ref) for ref in launch.plan.outcomes.values()]
-    waiting = [
-        ref for ref in store.planned if ref.partition("/")[0] in STEPS and not store.has(ref)
-    ]
-    logs = {ref: store.root / ref / "log" for ref in waiting}
+    logs = {ref: store.root / ref / "log" for ref in steps_left(launch)}
     for log in logs.values():
         log.unlink(missing_ok=True)  # of an earlier try
     shown: dict[str, int] = {}  # lines of each started job's log

@@ -1,0 +1,44 @@
+"""A model's scores from words alone, and how far its confidences can be trusted.
+
+Usage: python benchmarks/calibration.py MODEL GOLD...
+"""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from treegraft import load
+from treegraft.corpus.conllu import MISSING, Sentence, read_treebank, universal_relation
+from treegraft.model.parser import Parser
+
+BINS = 10
+COLUMNS = "uas", "las", "upos", "confidence", "calibration_error", "las_of_surest_half"
+
+
+def words_alone(trees: Sequence[Sentence]) -> list[Sentence]:
+    return [tree.with_tags([MISSING] * len(tree)) for tree in trees]
+
+
+def measure(parser: Parser, gold: Sequence[Sentence]) -> str:
+    """`COLUMNS`, in percent. A word's confidence is that of its head times that of its label."""
+    rows = []
+    for tree, ours in zip(gold, parser.annotate(words_alone(gold), confidence=True), strict=True):
+        assert ours.confidence
+        for i, sure in enumerate(ours.confidence.words):
+            head = tree.heads[i] == ours.heads[i]
+            label = universal_relation(tree.relations[i]) == universal_relation(ours.relations[i])
+            rows.append((head, head and label, tree.tags[i] == ours.tags[i], sure))
+    _, right, _, sure = (table := np.array(rows, float)).T
+    bins = np.minimum(sure * BINS, BINS - 1).astype(int)
+    error = np.abs(np.bincount(bins, right - sure)).sum() / len(sure)
+    surest = right[np.argsort(-sure, kind="stable")[: len(sure) // 2]].mean()
+    return "\t".join(f"{100 * value:.2f}" for value in [*table.mean(axis=0), error, surest])
+
+
+if __name__ == "__main__":
+    model, *files = map(Path, sys.argv[1:])
+    print("file", *COLUMNS, sep="\t")
+    for file in files:
+        print(file.name, measure(load(model), list(read_treebank(file))), sep="\t", flush=True)
