@@ -78,7 +78,8 @@ def test_gradients_with_dropped_states_equal_finite_differences():
     )
 
 
-def test_a_large_linear_layer_equals_torchs():
+def test_a_large_linear_layer_equals_torchs(monkeypatch):
+    monkeypatch.setattr("treegraft.model.products.WIDE", True)
     layer, x = Linear(LARGE // 300 + 1, 300), torch.randn(2, 5, LARGE // 300 + 1).requires_grad_()
     outputs = layer(x), nn.functional.linear(x, layer.weight, layer.bias)
     torch.testing.assert_close(

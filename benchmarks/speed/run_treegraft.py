@@ -14,11 +14,10 @@ import treegraft
 from treegraft.collector import collect_rarely
 from treegraft.corpus.conllu import read_conllu, write_conllu
 from treegraft.decoding.mst import best_trees
-from treegraft.model import ensemble
+from treegraft.model import ensemble, products
 from treegraft.model.corpus import Corpus
 from treegraft.model.network import Network
 from treegraft.model.parser import Parser
-from treegraft.model.products import linear
 from treegraft.model.storage import save_parser
 from treegraft.model.transformer import Transformer
 from treegraft.settings import MemberSettings
@@ -78,6 +77,7 @@ def product(job: Job) -> Iterator[Run]:
     """The faster of torch's two libraries, on the largest product of a parser, in float32."""
     x, weight = torch.randn(2, 2048, 1024, device=job.device)
 
+    products.WIDE = True  # so that `linear` is oneDNN's on any CPU
     count = 10 if x.is_cpu else 1000
 
     def multiply(library: Callable[[Tensor, Tensor], Tensor]) -> float:
@@ -89,7 +89,7 @@ def product(job: Job) -> Iterator[Run]:
         return timed(work)["seconds"] / count
 
     while True:
-        seconds = min(map(multiply, (torch.nn.functional.linear, linear)))
+        seconds = min(map(multiply, (torch.nn.functional.linear, products.linear)))
         yield {"flops": 2 * x.numel() * len(weight) / seconds}
 
 

@@ -1,4 +1,8 @@
-"""Matrix products. On a CPU the large ones go to oneDNN, as torch's default is slow on AMD's."""
+"""Matrix products, by the faster of torch's two libraries for a CPU.
+
+Its default, MKL, leaves AVX-512 unused on AMD's CPUs, so with AVX-512 the large products go to
+oneDNN. Without it MKL is the faster, but for an LSTM's steps, which have few rows.
+"""
 
 import os
 from collections.abc import Callable, Iterator
@@ -11,6 +15,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 LARGE = 2**17  # weights; with fewer, oneDNN takes longer to prepare a product than it saves
+WIDE = bool(torch.cpu.get_capabilities().get("avx512_f"))
 _LAID_OUT = ContextVar[dict[tuple[Tensor, torch.dtype], Tensor]]("laid out")
 
 # Each batch has a new shape, for which oneDNN and torch's wrapper both keep a prepared product.
@@ -71,7 +76,7 @@ def _laid_out(weight: Tensor, dtype: torch.dtype) -> Tensor:
 
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-    if not (_suits_onednn(x, weight.numel()) and x.numel()):
+    if not (WIDE and _suits_onednn(x, weight.numel()) and x.numel()):
         return functional.linear(x, weight, bias)
     dtype = product_type(weight)
     x, bias = x.to(dtype), None if bias is None else bias.to(dtype)
@@ -82,7 +87,9 @@ def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
 
 def summed_outer(a: Tensor, b: Tensor) -> Tensor:
     """`a.T @ b`, without gradients."""
-    return _onednn(a.T, b.contiguous().T) if _suits_onednn(a, a.shape[1] * b.shape[1]) else a.T @ b
+    if WIDE and _suits_onednn(a, a.shape[1] * b.shape[1]):
+        return _onednn(a.T, b.contiguous().T)
+    return a.T @ b
 
 
 def adding_product(weight: Tensor, dtype: torch.dtype) -> Callable[[Tensor, Tensor], object]:
