@@ -274,7 +274,8 @@ def test_the_laptop_study_needs_no_data_root():
 def test_the_paper_study():
     plan = shipped("paper", repeats=1)
     # Round 1 serves all targets and English. The 20 members of rounds 2 to 8 are each target's own.
-    assert len(planned(plan, "train_member")) == 2 * (5 + 21 * 20) + 1 + 3 * 21
+    # Those of `graft` serve all targets.
+    assert len(planned(plan, "train_member")) == 2 * (5 + 21 * 20) + 1 + 17 + 4 * 21
     assert len(plan.study.monolingual) == 22
 
     def transformer(pair):
