@@ -61,7 +61,8 @@ def train_on_much_text(folder: Path) -> tuple[float, float]:
         block = rng.random((10_000, 768)).astype(np.float16).tobytes()
         for _ in range(0, len(corpus.heads), 10_000):
             file.write(block)
-    features = {settings.frozen_features: np.memmap(path, np.float16, "r").reshape(-1, 768)}
+    mapped = np.memmap(path, np.float16, "r", shape=(len(corpus.heads), 768))
+    features = {settings.frozen_features: mapped}
     task = Parsing([replace(corpus, features=features)], [], settings)
     for batch in task.batches(rng):
         task.load(batch)

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from treegraft.model.corpus import Column, Corpus, Indices
+from treegraft.model.corpus import Column, Corpus, Indices, release
 from treegraft.model.device import send
 from treegraft.model.vocabulary import (
     OTHER_RELATION,
@@ -150,6 +150,8 @@ class Dataset:
         padded = np.zeros((len(parts), length, parts[0].shape[1]), np.float16)
         for row, part in enumerate(parts):
             padded[row, : len(part)] = part
+        for corpus in {id(corpus): corpus for corpus, _ in sentences}.values():
+            release(corpus.features[source])
         return torch.from_numpy(padded)
 
     def _statistics(self, sentences: Sequence[tuple[Corpus, int]]) -> Tensor | None:

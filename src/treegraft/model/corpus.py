@@ -1,5 +1,6 @@
 """Sentences as flat arrays. These depend on no vocabulary, so an ensemble's members share them."""
 
+import mmap
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -112,6 +113,12 @@ def check_vectors(corpus: Corpus, size: int) -> None:
         )
 
 
+def release(features: Features) -> None:
+    """Unmap what was read of a file, or all of it would soon count as the job's own memory."""
+    if isinstance(mapping := features.base, mmap.mmap) and hasattr(mapping, "madvise"):
+        mapping.madvise(mmap.MADV_DONTNEED)
+
+
 def statistics_of(features: Features, starts: Indices) -> Statistics:
     """Over the words, without ROOT. It reads the features a part at a time."""
     is_word = np.ones(len(features), bool)
@@ -120,5 +127,6 @@ def statistics_of(features: Features, starts: Indices) -> Statistics:
     for start in range(0, len(features), 10_000):
         rows = features[start : start + 10_000][is_word[start : start + 10_000]].astype(float)
         sums += rows.sum(axis=0), np.square(rows).sum(axis=0)
+        release(features)
     mean, square = sums / is_word.sum()
     return np.stack([mean, np.sqrt(np.maximum(square - mean**2, 1e-4))]).astype(np.float32)
