@@ -32,6 +32,7 @@ def main() -> None:
     arguments.add_argument("test", type=Path)
     arguments.add_argument("trees", nargs="+", help="numbers, `suggested` or `matched`")
     arguments.add_argument("--cache", type=Path, required=True)
+    arguments.add_argument("--quick", action="store_true")
     arguments.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
     options = arguments.parse_args()
     changes = dict(read_setting(text, "--set") for text in options.set)
@@ -43,7 +44,7 @@ def main() -> None:
 
     def transfer(trees: Sequence[Sentence]) -> Parser:
         inputs = Inputs(Spelling(), {}, text, 0, [], list(trees))
-        study = study_of(inputs, False, changes, options.cache.resolve())
+        study = study_of(inputs, options.quick, changes, options.cache.resolve())
         run_study(launch := Launch(study | {"targets": [TARGET], "round_overrides": []}))
         return final_parser(next(iter(launch.plan.outcomes.values())), launch.store)
 

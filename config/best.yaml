@@ -44,20 +44,10 @@ tables:
   means:
     title: Means over the targets
     system: graft
-    metrics: &tracks [uas, las, untagged_uas, untagged_las, upos]
+    metrics: [uas, las, untagged_uas, untagged_las, upos]
     experiments:
       - label: All 21
       - label: The 18 with the paper's treebanks
         pairs: {en: [bg, ca, nl, et, fi, fr, de, he, id, it, ko, la, lv, "no", pl, ro, sk, es]}
       - label: The 13 that did not choose the recipe
         pairs: {en: [bg, ca, cs, nl, et, hi, it, lv, "no", ro, ru, sk, es]}
-  stages:
-    title: The ensemble and the students, on dev sets
-    system: graft
-    scored_on: dev
-    pairs: {en: [de, fr, fi, he, id, ko, la, pl]}
-    metrics: *tracks
-    experiments:
-      - {label: One member, set: {rounds: 1, members: 1}}
-      - {label: Two members, set: {rounds: 1}}
-      - {label: Two students}

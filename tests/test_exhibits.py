@@ -14,6 +14,8 @@ from helpers import ROOT, SAMPLE, TINY, counted_by_hand, sample_file
 from studies import Run, copy_of_sample, plan_of, tiny_config
 
 from treegraft.jobs import run_job
+from treegraft.reporting.comparison import comparison
+from treegraft.reporting.sheets import Cell, Row, Sheet
 from treegraft.study import recipes
 from treegraft.study.plan import needed_for
 
@@ -249,3 +251,13 @@ def test_equal_experiments_are_trained_once(study):
     assert table1 == members("table6", "Ours") == members("figure3", "multitask")
     assert members("figure4", "Direct transfer") == table1[:1]
     assert members("table5", "Without both") == members("table4", "Biaffine")
+
+
+def test_graft_is_compared_with_the_papers_best_system_and_says_so():
+    row = Row(stub=("de",), cells=(Cell(value=80.0),))
+    sheet = Sheet(
+        name="table1", title="", stubs=("target",), columns=(("cross graft", "LAS"),), rows=(row,)
+    )
+    (found,) = comparison([sheet], numbered=False).rows
+    published, *_, flags = (cell.value for cell in found.cells)
+    assert (published, flags) == (77.57, "published for another system: cross bert")

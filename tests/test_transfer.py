@@ -1,7 +1,13 @@
 """`treegraft transfer`, on tiny data and a tiny transformer."""
 
 import json
+import os
+import re
 import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from helpers import (
@@ -55,12 +61,24 @@ def transfer(tmp_path, transformer, monkeypatch):
     return transfer
 
 
-def test_the_command_runs_the_workflow_and_leaves_a_model(tmp_path, transformer):
+def test_the_command_goes_on_after_ctrl_c_and_leaves_a_model(tmp_path, transformer):
     (folder := tmp_path / "it's my folder").mkdir()
     more = TEXT, "--language", "de-x-Mine", "--quick", "--set", "rounds=1", "--word-chars", ":"
-    done = run("treegraft", *arguments(folder, transformer, *more), cwd=folder, text=True)
+    given = arguments(folder, transformer, *more, "--set", "epochs=400", "--set", "patience=400")
+    with subprocess.Popen(
+        [Path(sys.executable).with_name("treegraft"), *given],
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as first:
+        assert any(b"epoch 1:" in line for line in first.stderr)
+        os.killpg(first.pid, signal.SIGINT)
+        assert b"Traceback" not in first.stderr.read()
+    assert {path.name for path in folder.iterdir()} == {"cache"}
+    done = run("treegraft", *given, cwd=folder, text=True)
     assert (done.returncode, done.stdout) == (0, ""), done.stderr
-    assert "Step 7 of 7: Scoring" in done.stderr
+    assert "resuming after" in done.stderr
+    assert "Step 2 of 2: Scoring" in done.stderr
     assert {path.name for path in folder.iterdir()} == {"cache", "model"}
     (folder / "story").write_text("Ma:ta ku.")
     parsed = CliRunner().invoke(
@@ -168,3 +186,11 @@ def test_an_unseen_language_is_told_by_its_subwords(transformer, words, whole, u
     sentences = sentences_in(conllu_of(["Xavier", *words.lower().split(), "."]))
     found = familiarity(sentences, AutoTokenizer.from_pretrained(transformer))
     assert (*found, found.seen) == (pytest.approx(whole), pytest.approx(unknown), seen)
+
+
+def test_the_estimate_grows_with_the_work_that_is_left(transfer):
+    def minutes(epochs):
+        told, _ = transfer(TEXT, "--language", "de", "--dry-run", "--set", f"epochs={epochs}")
+        return int(re.search(r"roughly (\d+) min", told)[1])
+
+    assert minutes(100_000) == pytest.approx(10 * minutes(10_000), rel=0.2)

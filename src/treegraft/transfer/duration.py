@@ -8,8 +8,8 @@ from treegraft.corpus.conllu import read_conllu
 from treegraft.study import recipes
 from treegraft.study.store import Store
 
-# Words a second on one core without bfloat16; docs/your-language.md has the runs behind these.
-TUNING, ENCODING, TRAINING, PARSING = 170, 400, 2500, 5000
+# Words a second on one Zen 3 core, which has no bfloat16.
+TUNING, ENCODING, TRAINING, PARSING = 140, 350, 3500, 5000
 START_SECONDS = 8
 EWT = 12_543, 204_585  # sentences and words of the one treebank that may not be here yet
 USED_CORES = 4  # there are seldom more jobs at once
