@@ -20,7 +20,7 @@ from treegraft.settings import read_setting
 from treegraft.study.launch import Launch
 from treegraft.training.suggestion import candidates, most_useful
 from treegraft.transfer.inputs import Inputs
-from treegraft.transfer.study import TARGET, study_of
+from treegraft.transfer.study import TARGET, TEMPERATURE, study_of
 from treegraft.transfer.workflow import run_study
 
 SUGGESTED = 50
@@ -46,7 +46,9 @@ def main() -> None:
         inputs = Inputs(Spelling(), {}, text, 0, [], list(trees))
         study = study_of(inputs, options.quick, changes, options.cache.resolve())
         run_study(launch := Launch(study | {"targets": [TARGET], "round_overrides": []}))
-        return final_parser(next(iter(launch.plan.outcomes.values())), launch.store)
+        parser = final_parser(next(iter(launch.plan.outcomes.values())), launch.store)
+        parser.temperature = TEMPERATURE
+        return parser
 
     suggested: list[Sentence] = []
     print("trees", "sentences", "words", *COLUMNS, sep="\t")

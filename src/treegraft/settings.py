@@ -132,6 +132,7 @@ class ModelSettings(Record):
     character_size: NonNegativeInt = 100
     character_filters: PositiveInt = 50
     character_window: PositiveInt = 3
+    affix_size: NonNegativeInt = 0
     upos_size: NonNegativeInt = 100
     tagger_size: NonNegativeInt = 0
     language_size: NonNegativeInt = 0
@@ -162,7 +163,7 @@ class ModelSettings(Record):
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
-        reads_words = self.word_vectors or self.word_size or self.character_size or self.transformer
+        reads_words = self.reads_forms or self.transformer
         if not (reads_words or self.upos_size):
             raise ValueError("turn on word_vectors, word_size, character_size or upos_size")
         if self.tagger_size and not reads_words:
@@ -177,6 +178,11 @@ class ModelSettings(Record):
         if self.attention_size % self.attention_heads:
             raise ValueError("attention_size must be a multiple of attention_heads")
         return self
+
+    @property
+    def reads_forms(self) -> bool:
+        """Other than through a transformer."""
+        return any((self.word_vectors, self.word_size, self.character_size, self.affix_size))
 
     @property
     def has_lstm(self) -> bool:
@@ -319,10 +325,9 @@ SERVES = {
 class MemberSettings(ModelSettings, TrainingSettings, TuningSettings):
     @model_validator(mode="after")
     def _can_be_trained(self) -> Self:
-        own = self.word_vectors, self.word_size, self.character_size, self.upos_size
         if self.tuned and self.tuning_from > max(self.transformer_layers):
             raise ValueError("tuning_from is above the last of transformer_layers")
-        if self.models_language and not any(own):
+        if self.models_language and not (self.reads_forms or self.upos_size):
             raise ValueError(
                 "the language-model objectives cannot read a transformer; "
                 "turn on word_vectors, word_size, character_size or upos_size"

@@ -13,6 +13,7 @@ from treegraft.model.vocabulary import (
     OTHER_RELATION,
     UNKNOWN,
     Vocabularies,
+    affixes_of,
     count_values,
     label_of,
     numbered,
@@ -33,6 +34,7 @@ class Batch:
     words: Tensor  # [type]
     singletons: Tensor  # [type]: occurs once in the whole data set
     spellings: Tensor  # [type, character]
+    affixes: Tensor | None  # [type, affix]
     vectors: Tensor | None  # [type, size]
     tags: Tensor  # [batch, position]
     languages: Tensor  # [batch]
@@ -98,6 +100,10 @@ class Dataset:
         self._words = _ids(forms, numbered(vocabularies.words))
         self._lm_targets = _ids(forms, numbered(lm_words))
         self._spellings = _spell(forms, numbered(vocabularies.characters))
+        self._affixes = None
+        if settings.affix_size:
+            affixes = numbered(vocabularies.affixes)
+            self._affixes = np.stack([_ids(affixes_of(form), affixes) for form in forms])
         vectors = [corpus.vectors for corpus in corpora if corpus.vectors is not None]
         self._vectors = np.concatenate(vectors) if settings.word_vectors else None
 
@@ -130,6 +136,7 @@ class Dataset:
             words=tensor(self._words[types]),
             singletons=tensor(self._singletons[types]),
             spellings=tensor(spellings).long(),
+            affixes=None if self._affixes is None else tensor(self._affixes[types]),
             vectors=None if self._vectors is None else tensor(self._vectors[types]),
             tags=tensor(self._tags[rows]),
             languages=tensor(self._languages[indices]),

@@ -63,13 +63,17 @@ class Ensemble:
         """A tree for each sentence, in order."""
         return self._run(corpus, lambda member, batch: member(batch), self._decode)
 
-    def confidences(self, corpus: Corpus) -> list[tuple[Tree, Confidence]]:
-        """Each tree, with the probabilities of its arcs among all trees, and of their labels."""
+    def confidences(self, corpus: Corpus, temperature: float) -> list[tuple[Tree, Confidence]]:
+        """Each tree, with the probabilities of its arcs among all trees, and of their labels.
+
+        A `temperature` above 1 flattens them, and changes no tree.
+        """
         if self.members[0].transitions:
             raise InputError("this model builds one tree step by step, so it has no confidences")
 
         def weigh(states: Sequence[Tensor], batch: Batch) -> list[tuple[Tree, Confidence]]:
             trees, arcs, labels = self._by_graph(states, batch)
+            arcs, labels = arcs / temperature, labels / temperature
             # The root's label is certain, and no other word can have it.
             best = labels[..., 1:].softmax(dim=2).amax(dim=2).cpu().numpy()
             results = []

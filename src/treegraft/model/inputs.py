@@ -10,6 +10,8 @@ from treegraft.model.vocabulary import UNKNOWN, Vocabularies
 from treegraft.settings import ModelSettings
 
 VECTOR_LENGTH = 4.0  # about that of GloVe and fastText vectors
+AFFIX_SCALE = 8.0  # so that an affix which is seen a few times is learnt in few steps
+AFFIX_DROPOUT = 0.25  # a new word has only some known affixes
 
 
 class CharacterCNN(nn.Module):
@@ -39,6 +41,20 @@ class CharacterCNN(nn.Module):
         return (responses.max(dim=1).values if self.training else responses.amax(dim=1)).tanh()
 
 
+class Affixes(nn.Module):
+    """The sum of a word's affixes. From a few trees it learns more than the character CNN."""
+
+    def __init__(self, affixes: int, size: int) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(0.02 * torch.randn(affixes + 1, size))
+
+    def forward(self, affixes: Tensor) -> Tensor:
+        """`[type, size]` from `[type, affix]`."""
+        known = (affixes != UNKNOWN).to(self.weight.dtype)
+        shares = AFFIX_SCALE * functional.dropout(known, AFFIX_DROPOUT, self.training)
+        return functional.embedding_bag(affixes, self.weight, mode="sum", per_sample_weights=shares)
+
+
 class WordInputs(nn.Module):
     """Gives `[batch, position, size]`. No position depends on another, or on its place."""
 
@@ -47,12 +63,14 @@ class WordInputs(nn.Module):
     ) -> None:
         super().__init__()
         self.dropout = settings.embedding_dropout
-        self.words = self.characters = self.tags = self.languages = None
+        self.words = self.characters = self.affixes = self.tags = self.languages = None
         if settings.word_size:
             self.words = nn.Embedding(len(vocabularies.words) + 1, settings.word_size)
             nn.init.normal_(self.words.weight, std=settings.word_size**-0.5)
         if settings.character_size:
             self.characters = CharacterCNN(len(vocabularies.characters), settings)
+        if settings.affix_size:
+            self.affixes = Affixes(len(vocabularies.affixes), settings.affix_size)
         if settings.upos_size:
             self.tags = nn.Embedding(len(vocabularies.tags) + 1, settings.upos_size, UNKNOWN)
         language_size = settings.language_size if vocabularies.languages else 0
@@ -60,10 +78,10 @@ class WordInputs(nn.Module):
             self.languages = nn.Embedding(len(vocabularies.languages) + 1, language_size)
             nn.init.normal_(self.languages.weight, std=language_size**-0.5)
         filters = settings.character_filters if self.characters else 0
-        sizes = vector_size, settings.word_size, filters, settings.upos_size, language_size
-        self.sizes = [size for size in sizes if size]
-        self.size = sum(sizes)
-        self.form_size = sum(sizes[:3])  # the first so many depend on the form alone
+        by_form = vector_size, settings.word_size, filters, settings.affix_size
+        self.sizes = [size for size in (*by_form, settings.upos_size, language_size) if size]
+        self.size = sum(self.sizes)
+        self.form_size = sum(by_form)  # the first so many depend on the form alone
         self.root = nn.Parameter(torch.randn(self.size))
 
     def forward(self, batch: Batch, singleton_dropout: float = 0.0) -> Tensor:
@@ -81,6 +99,8 @@ class WordInputs(nn.Module):
             by_type.append(self.words(batch.words.where(known, UNKNOWN)))
         if self.characters:
             by_type.append(self.characters(batch.spellings))
+        if self.affixes:
+            by_type.append(self.affixes(batch.affixes))
         parts = [functional.embedding(batch.types, part) for part in by_type]
         if self.tags:
             parts.append(self.tags(batch.tags))

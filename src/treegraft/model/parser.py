@@ -48,6 +48,7 @@ class Parser:
         self.detector = detector
         self.adaptations = {s: (adaptations or {}).get(s, Adaptation()) for s in ensemble.sources}
         self.spelling = Spelling()  # for cutting plain text into words
+        self.temperature = 1.0  # of its confidences
         self._transformers: dict[FeatureSource, Transformer] = {}
 
     def parse(
@@ -124,7 +125,9 @@ class Parser:
         self, sentences: Sequence[Sentence], corpus: Corpus, confidence: bool
     ) -> Iterator[Sentence]:
         if confidence:
-            weighed = zip(sentences, self.ensemble.confidences(corpus), strict=True)
+            weighed = zip(
+                sentences, self.ensemble.confidences(corpus, self.temperature), strict=True
+            )
             return (s.with_tree(*tree).with_confidence(sure) for s, (tree, sure) in weighed)
         trees = zip(sentences, self.ensemble.predict(corpus), strict=True)
         return (sentence.with_tree(*tree) for sentence, tree in trees)

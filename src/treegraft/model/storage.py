@@ -46,6 +46,7 @@ class _Manifest(Record):
     weights: Annotated[list[PositiveFloat], Field(min_length=1)]
     detector: bool = False
     spelling: Spelling = Spelling()
+    temperature: PositiveFloat = 1.0
     about: dict[str, Any]  # for people; nothing reads it
 
 
@@ -66,6 +67,7 @@ def save_parser(parser: Parser, folder: Path, about: Mapping[str, Any]) -> None:
         weights=parser.ensemble.weights,
         detector=bool(parser.detector),
         spelling=parser.spelling,
+        temperature=parser.temperature,
         about=dict(about),
     )
     write_json(folder / "parser.json", manifest.model_dump())
@@ -123,7 +125,8 @@ def load_parser(folder: Path, device: str = "auto", precision: str = "float32") 
         if source.tuned or source in standardised
     }
     parser = Parser(ensemble, vectors, detector, adaptations)
-    parser.spelling = _manifest(folder).spelling
+    manifest = _manifest(folder)
+    parser.spelling, parser.temperature = manifest.spelling, manifest.temperature
     return parser
 
 

@@ -19,7 +19,9 @@ DEFAULT = 4000, {"text_sentences": 2000, "tuning_sentences": 13_000}
 QUICK = 2000, {"text_sentences": 500, "tuned": False, "members": 1}
 # A few trees count for as many as this, and teach the spelling of the words too.
 ANNOTATED_AS, MAX_COPIES = 800, 16
-WITH_TREES = {"character_size": 32, "character_filters": 128, "character_window": 4}
+WITH_TREES = {"affix_size": 128}
+# A parser is far too sure of itself in a new language; this was chosen on dev sets.
+TEMPERATURE = 3.0
 
 
 def study_of(
