@@ -125,6 +125,19 @@ def test_confidence_changes_no_tree_and_replaces_an_earlier_one(model):
     assert tokens[0]["misc"] == {"ArcConf": "1.000", "LabelConf": "1.000"}
 
 
+def test_a_temperature_flattens_confidences_and_changes_no_tree(model):
+    parser, words = treegraft.load(model), [[("Dogs", "NOUN"), ("bark", "VERB")]]
+    [sharp] = parser.parse(words, confidence=True)
+    parser.temperature = 3
+    [flat] = parser.parse(words, confidence=True)
+    assert [(t["head"], t["deprel"]) for t in sharp] == [(t["head"], t["deprel"]) for t in flat]
+    # Two words have two trees, so the odds of the better one go to the power of a third.
+    before, after = (float(tokens[0]["misc"]["ArcConf"]) for tokens in (sharp, flat))
+    assert (after / (1 - after)) ** 3 == pytest.approx(before / (1 - before), rel=0.1)
+    labels = [min(float(t["misc"]["LabelConf"]) for t in tokens) for tokens in (sharp, flat)]
+    assert labels[1] < labels[0]
+
+
 def test_suggestions_are_doubtful_new_and_varied(read):
     lines = ["a b c d", "a b c d", "a b c e", "f g h i", "j k l m", "too short", "n o p q"]
     sentences = read("\n".join(lines))

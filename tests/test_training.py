@@ -1,5 +1,6 @@
 import math
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -88,6 +89,20 @@ def test_words_unseen_in_training_get_their_vector():
     assert not torch.equal(states[0], states[2])
     with pytest.raises(treegraft.InputError, match="have 2 dimensions, and the source's 3"):
         Ensemble([network]).predict(Corpus.of(DEV, Vectors(["der"], np.ones((1, 2), np.float32))))
+
+
+def test_affixes_alone_tag_words_that_were_never_seen():
+    def trees(stems):
+        forms = [[f"{stem}{end}" for end in ("ik", "at", "ÓN")[n % 3 :]] for n, stem in stems]
+        made = [sentences_in(conllu_of(words))[0] for words in forms]
+        return [tree.with_tags([tags[form[-2:]] for form in tree.forms]) for tree in made]
+
+    tags = {"ik": "NOUN", "at": "VERB", "ÓN": "ADJ"}
+    stems = list(enumerate(map("".join, product("bdgkl", "aeiou", "mnrs"))))
+    own = {"affix_size": 16, "character_size": 0, "word_size": 0, "tagger_size": 16, "epochs": 1}
+    network, _ = train(trees(stems) * 8, **own, learning_rate=0.02)
+    new = trees([(0, "pyz"), (1, "Xwq"), (2, "żółć")])
+    assert Ensemble([network]).tag(Corpus.of(new)) == [tree.tags for tree in new]
 
 
 def test_fine_tuning_changes_and_saves_the_transformer(tmp_path, transformer):

@@ -36,7 +36,7 @@ TEXT, SOURCE = SAMPLE / "text/de.txt", sample_file("en", "test")
 
 def arguments(folder, transformer, *more, output="model"):
     own = {"transformer": transformer, "transformer_layers": 1, "tuning_from": 1, "members": 1}
-    own |= TINY | {"attention_size": 16, "text_sentences": 20, "epochs": 1, "character_size": 8}
+    own |= TINY | {"attention_size": 16, "text_sentences": 20, "epochs": 1}
     given = ["transfer", "--source", SOURCE, "-o", folder / output, "--cache", folder / "cache"]
     return [*map(str, given), *(f"--set={k}={v}" for k, v in own.items()), *map(str, more)]
 
@@ -116,6 +116,8 @@ def test_own_trees_bring_their_labels_and_are_cross_validated(transfer, tmp_path
     )
     member = json.loads((tmp_path / "model/member-1.json").read_text())
     assert "clf:mine" in member["vocabularies"]["relations"]
+    assert {">ung", "=und"} <= set(member["vocabularies"]["affixes"])
+    assert treegraft.load(tmp_path / "model").temperature > 1
     store, gold, predicted = plan.store, [], []
     for (round_,) in list(plan.rounds.values())[1:]:
         ((name, test),) = store.recipe(round_.scores, recipes.ScoreRound).tests.items()
