@@ -20,7 +20,7 @@ from treegraft.settings import read_setting
 from treegraft.study.launch import Launch
 from treegraft.training.suggestion import candidates, most_useful
 from treegraft.transfer.inputs import Inputs
-from treegraft.transfer.study import TARGET, TEMPERATURE, study_of
+from treegraft.transfer.study import TARGET, study_of, temperature_for
 from treegraft.transfer.workflow import run_study
 
 SUGGESTED = 50
@@ -47,7 +47,7 @@ def main() -> None:
         study = study_of(inputs, options.quick, changes, options.cache.resolve())
         run_study(launch := Launch(study | {"targets": [TARGET], "round_overrides": []}))
         parser = final_parser(next(iter(launch.plan.outcomes.values())), launch.store)
-        parser.temperature = TEMPERATURE
+        parser.temperature = temperature_for(inputs)
         return parser
 
     suggested: list[Sentence] = []

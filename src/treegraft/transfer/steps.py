@@ -16,7 +16,7 @@ from treegraft.transfer.card import card, scores
 from treegraft.transfer.duration import minutes_for
 from treegraft.transfer.familiarity import familiarity
 from treegraft.transfer.inputs import MAX_LEARNT_WORDS, Inputs
-from treegraft.transfer.study import FEWEST_TO_VALIDATE, SYSTEM, TARGET, TEMPERATURE, study_of
+from treegraft.transfer.study import FEWEST_TO_VALIDATE, SYSTEM, TARGET, study_of, temperature_for
 from treegraft.transfer.workflow import run_study, steps_left
 
 SHOWN = 5
@@ -45,7 +45,7 @@ def make_parser(
         run_study(launch)
         about = _about(inputs, launch) | {"encoder": encoder, "familiarity": verdict}
         parser = final_parser(next(iter(launch.plan.outcomes.values())), launch.store)
-        parser.spelling, parser.temperature = inputs.spelling, TEMPERATURE
+        parser.spelling, parser.temperature = inputs.spelling, temperature_for(inputs)
         export_parser(parser, folder, about)
         write_lines(folder / "README.md", card(about))
     report("\n".join([*scores(about), verdict, f"The parser is in {output}."]))

@@ -20,8 +20,11 @@ QUICK = 2000, {"text_sentences": 500, "tuned": False, "members": 1}
 # A few trees count for as many as this, and teach the spelling of the words too.
 ANNOTATED_AS, MAX_COPIES = 800, 16
 WITH_TREES = {"affix_size": 128}
-# A parser is far too sure of itself in a new language; this was chosen on dev sets.
-TEMPERATURE = 3.0
+
+
+def temperature_for(inputs: Inputs) -> float:
+    """A parser is far too sure of itself in a new language. These were chosen on dev sets."""
+    return 2.0 if inputs.annotated else 3.0
 
 
 def study_of(
