@@ -8,7 +8,7 @@ from unicodedata import combining, east_asian_width
 from treegraft.corpus.conllu import Sentence, universal_relation
 
 LETTER, GAP, LEVEL = 8.6, 18, 24  # pixels
-DOUBTFUL = 0.8  # below this probability that head and label are both right
+DOUBTFUL = 0.5  # below this probability that head and label are both right
 Arc = tuple[int, int, str, str]  # dependent, head, relation and style
 
 
