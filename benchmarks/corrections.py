@@ -14,13 +14,13 @@ from calibration import COLUMNS, measure, words_alone
 
 from treegraft.corpus.conllu import Sentence, read_treebank
 from treegraft.corpus.words import Spelling
-from treegraft.jobs.loading import final_parser
 from treegraft.model.parser import Parser
 from treegraft.settings import read_setting
 from treegraft.study.launch import Launch
 from treegraft.training.suggestion import candidates, most_useful
 from treegraft.transfer.inputs import Inputs
-from treegraft.transfer.study import TARGET, study_of, temperature_for
+from treegraft.transfer.steps import finished_parser
+from treegraft.transfer.study import TARGET, study_of
 from treegraft.transfer.workflow import run_study
 
 SUGGESTED = 50
@@ -46,9 +46,7 @@ def main() -> None:
         inputs = Inputs(Spelling(), {}, text, 0, [], list(trees))
         study = study_of(inputs, options.quick, changes, options.cache.resolve())
         run_study(launch := Launch(study | {"targets": [TARGET], "round_overrides": []}))
-        parser = final_parser(next(iter(launch.plan.outcomes.values())), launch.store)
-        parser.temperature = temperature_for(inputs)
-        return parser
+        return finished_parser(inputs, launch)
 
     suggested: list[Sentence] = []
     print("trees", "sentences", "words", *COLUMNS, sep="\t")

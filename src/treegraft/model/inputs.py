@@ -42,7 +42,7 @@ class CharacterCNN(nn.Module):
 
 
 class Affixes(nn.Module):
-    """The sum of a word's affixes. From a few trees it learns more than the character CNN."""
+    """The sum of a word's affixes. A few trees of an unseen language suffice to train it."""
 
     def __init__(self, affixes: int, size: int) -> None:
         super().__init__()

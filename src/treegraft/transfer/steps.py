@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from treegraft.corpus.conllu import read_conllu
 from treegraft.corpus.text import sample
@@ -16,8 +16,11 @@ from treegraft.transfer.card import card, scores
 from treegraft.transfer.duration import minutes_for
 from treegraft.transfer.familiarity import familiarity
 from treegraft.transfer.inputs import MAX_LEARNT_WORDS, Inputs
-from treegraft.transfer.study import FEWEST_TO_VALIDATE, SYSTEM, TARGET, study_of, temperature_for
+from treegraft.transfer.study import FEWEST_TO_VALIDATE, SYSTEM, TARGET, study_of
 from treegraft.transfer.workflow import run_study, steps_left
+
+if TYPE_CHECKING:
+    from treegraft.model.parser import Parser
 
 SHOWN = 5
 
@@ -34,7 +37,6 @@ def make_parser(
     report(f"The work is kept in {cache}.")
     if output is None:
         return
-    from treegraft.jobs.loading import final_parser
     from treegraft.model.pretrained import load_pretrained
     from treegraft.model.storage import export_parser
 
@@ -44,11 +46,20 @@ def make_parser(
         report(verdict := str(familiarity(inputs.text, load_pretrained(encoder, 1)[0])))
         run_study(launch)
         about = _about(inputs, launch) | {"encoder": encoder, "familiarity": verdict}
-        parser = final_parser(next(iter(launch.plan.outcomes.values())), launch.store)
-        parser.spelling, parser.temperature = inputs.spelling, temperature_for(inputs)
-        export_parser(parser, folder, about)
+        export_parser(finished_parser(inputs, launch), folder, about)
         write_lines(folder / "README.md", card(about))
     report("\n".join([*scores(about), verdict, f"The parser is in {output}."]))
+
+
+def finished_parser(inputs: Inputs, launch: Launch) -> "Parser":
+    """The parser that the user gets, once the study has run."""
+    from treegraft.jobs.loading import final_parser
+
+    parser = final_parser(next(iter(launch.plan.outcomes.values())), launch.store)
+    parser.spelling = inputs.spelling
+    # A parser is far too sure of itself in a new language. These were chosen on dev sets.
+    parser.temperature = 2.0 if inputs.annotated else 3.0
+    return parser
 
 
 def _show_text(inputs: Inputs) -> None:

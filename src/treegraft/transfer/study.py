@@ -22,11 +22,6 @@ ANNOTATED_AS, MAX_COPIES = 800, 16
 WITH_TREES = {"affix_size": 128}
 
 
-def temperature_for(inputs: Inputs) -> float:
-    """A parser is far too sure of itself in a new language. These were chosen on dev sets."""
-    return 2.0 if inputs.annotated else 3.0
-
-
 def study_of(
     inputs: Inputs, quick: bool, changes: Mapping[str, Any], cache: Path
 ) -> dict[str, Any]:
