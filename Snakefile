@@ -6,6 +6,7 @@ from snakemake.utils import min_version
 min_version("9.27")
 
 
+include: "workflow/rules/internals.smk"
 include: "workflow/rules/common.smk"
 include: "workflow/rules/download.smk"
 include: "workflow/rules/text.smk"
@@ -17,39 +18,37 @@ include: "workflow/rules/report.smk"
 include: "workflow/rules/universal.smk"
 
 
-# Too brief to be worth a place in a cluster's queue.
-localrules:
-    prepare_treebank,
-    select_text,
-    tokenise_text,
-    import_alignments,
-    finish_experiment,
-
-
 rule all:
     default_target: True
     input:
-        branch(lambda wildcards: launch.plan.has_table1, then="results/tables/table1.tsv"),
+        branch(lambda wildcards: "table1" in plan().layouts, then="results/tables/table1.tsv"),
         branch(launch.study.universal is not None, then=rules.universal.input),
-        rules.report.output,
+        expand("results/parsers/{name}", name=launch.study.parsers),
+        branch(lambda wildcards: bool(plan().exhibits()), then=rules.report.output),
 
 
 rule downloads:
     """Fetch everything, transformers included, so that later jobs need no network."""
     input:
-        lambda wildcards: results_of(launch.plan.whole().downloads()),
+        lambda wildcards: results_of(plan().whole().downloads()),
 
 
 rule data:
     """Prepare everything short of training a parser."""
     input:
-        lambda wildcards: results_of(launch.plan.whole().data()),
+        lambda wildcards: results_of(plan().whole().data()),
 
 
 onstart:
     drop_default_rate_limit()
+    status.remember(plan())
+
+
+onerror:
+    status.remember(plan())
 
 
 onsuccess:
-    for line in filter(None, [*launch.plan.shortages(), launch.study.notice]):
+    status.remember(plan())
+    for line in filter(None, [*plan().shortages(), launch.study.notice]):
         logger.warning(line)

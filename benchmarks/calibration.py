@@ -11,7 +11,7 @@ import numpy as np
 
 from treegraft import load
 from treegraft.corpus.conllu import MISSING, Sentence, read_treebank, universal_relation
-from treegraft.model.parser import Parser
+from treegraft.pipeline.annotator import Parser
 
 BINS = 10
 COLUMNS = "uas", "las", "upos", "confidence", "calibration_error", "las_of_surest_half"

@@ -11,17 +11,17 @@ from itertools import accumulate
 from pathlib import Path
 
 from calibration import COLUMNS, measure, words_alone
+from treegraft.transfer.workflow import run_study
 
 from treegraft.corpus.conllu import Sentence, read_treebank
-from treegraft.corpus.words import Spelling
-from treegraft.model.parser import Parser
+from treegraft.methods.transfer.inputs import Inputs
+from treegraft.methods.transfer.plan import TARGET, study_of
+from treegraft.methods.transfer.steps import finished_parser
+from treegraft.pipeline.annotator import Parser
+from treegraft.pipeline.suggestion import candidates, most_useful
+from treegraft.segment.words import Spelling
 from treegraft.settings import read_setting
 from treegraft.study.launch import Launch
-from treegraft.training.suggestion import candidates, most_useful
-from treegraft.transfer.inputs import Inputs
-from treegraft.transfer.steps import finished_parser
-from treegraft.transfer.study import TARGET, study_of
-from treegraft.transfer.workflow import run_study
 
 SUGGESTED = 50
 

@@ -39,7 +39,7 @@ def train_on_much_text(folder: Path) -> tuple[float, float]:
     import numpy as np
 
     from treegraft.collector import reuse_freed_memory
-    from treegraft.model.corpus import Corpus
+    from treegraft.nn.corpus import Corpus
     from treegraft.settings import MemberSettings
     from treegraft.systems import MBERT
     from treegraft.training.loop import Trainer

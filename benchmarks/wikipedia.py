@@ -11,9 +11,9 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from treegraft.corpus.wikipedia import read_sentences
 from treegraft.errors import exit_on_error
 from treegraft.files import OPENERS, read_lines
+from treegraft.segment.wikipedia import read_sentences
 
 COPIES = 10
 

@@ -1,10 +1,9 @@
 import pytest
 import torch
-from helpers import NO_VECTORS, SHARED, TINY, make_transformer, sample_file
+from helpers import NO_VECTORS, SHARED, TINY, make_transformer, make_xlmr, sample_file
 from hypothesis import settings
 
-from treegraft.settings import MemberSettings
-from treegraft.training.single import train_parser
+import treegraft
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -34,11 +33,14 @@ def model(tmp_path_factory, transformer):
     folder = tmp_path_factory.mktemp("model")
     vectors = folder / "vectors.txt"
     vectors.write_text("the 1 0 0\nof 0 1 0\n. 0 0 1\n")
-    settings = MemberSettings(
-        **TINY | NO_VECTORS | {"word_vectors": True, "epochs": 4},
-        transformer=str(transformer),
-        transformer_layers=(1, 2),
-    )
-    files = [sample_file("en", "train")], sample_file("en", "dev"), vectors
-    train_parser(*files, settings, folder / "it's a model", "cpu")
-    return folder / "it's a model"
+    changes = TINY | NO_VECTORS | {"word_vectors": True, "epochs": 4}
+    changes |= {"transformer": str(transformer), "transformer_layers": (1, 2)}
+    output = folder / "it's a model"
+    options = {"dev": sample_file("en", "dev"), "vectors": vectors, "system": "multitask"}
+    treegraft.train(sample_file("en", "train"), output, settings=changes, device="cpu", **options)
+    return output
+
+
+@pytest.fixture(scope="session")
+def xlmr(tmp_path_factory):
+    return make_xlmr(tmp_path_factory.mktemp("xlmr"))

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from treegraft.corpus.conllu import parse_lines, read_trees
+from treegraft.corpus.conllu import DEPREL, HEAD, UPOS, parse_lines, read_trees
 
 ROOT = Path(__file__).parents[1]
 SAMPLE = ROOT / "sample"
@@ -89,6 +89,38 @@ def make_transformer(folder, window=24):
     )
     BertModel(config).save_pretrained(folder)
     return folder
+
+
+def make_xlmr(folder, window=32):
+    """A random XLM-R: pieces with a mark for the space, and positions that start from 2."""
+    import torch
+    from transformers import XLMRobertaConfig, XLMRobertaModel, XLMRobertaTokenizer
+
+    letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZäöüé.,!?"
+    pieces = ["<s>", "<pad>", "</s>", "<unk>", "▁", "▁the", "▁cat", "▁sat", *letters, "<mask>"]
+    vocabulary = [(piece, -1.0) for piece in pieces]
+    XLMRobertaTokenizer(vocab=vocabulary, model_max_length=window).save_pretrained(folder)
+    torch.manual_seed(0)
+    config = XLMRobertaConfig(
+        vocab_size=len(pieces),
+        hidden_size=16,
+        num_hidden_layers=3,
+        num_attention_heads=2,
+        intermediate_size=16,
+        max_position_embeddings=window + 2,
+        type_vocab_size=1,
+    )
+    XLMRobertaModel(config).save_pretrained(folder)
+    return folder
+
+
+def trees_of(ensemble, corpus):
+    """Heads and relations."""
+    return [(found.cells[HEAD], found.cells[DEPREL]) for found in ensemble.predict(corpus)]
+
+
+def tags_of(ensemble, corpus):
+    return [found.cells[UPOS] for found in ensemble.predict(corpus, ["tags"])]
 
 
 def run(program, *arguments, **options):

@@ -7,8 +7,8 @@ from collections import Counter
 import yaml
 from helpers import ROOT, SAMPLE, TINY, run
 
-from treegraft.jobs import run_job
-from treegraft.study import recipes
+from treegraft.papers.plan import ExhibitPlan
+from treegraft.store.runner import Runner
 from treegraft.study.launch import Launch
 
 
@@ -39,15 +39,12 @@ def tiny_config(**changes):
 
 
 def plan_of(config):
-    return Launch(config).plan
+    return ExhibitPlan(Launch(config))
 
 
 def build(plan, ref):
     """Run a job and those before it in this process."""
-    for parent in recipes.parents(plan.store.recipe(ref, recipes.Recipe)):
-        if not plan.store.has(parent):
-            build(plan, parent)
-    run_job(plan.store.root / ref)
+    Runner(plan.store).run([ref])
     return plan.store.path(ref)
 
 

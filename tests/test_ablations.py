@@ -4,16 +4,21 @@ import numpy as np
 import pytest
 import torch
 import yaml
-from helpers import NO_VECTORS, ROOT, TINY, conllu_of, sample_trees, sentences_in
+from helpers import NO_VECTORS, ROOT, SAMPLE, TINY, conllu_of, sample_trees, sentences_in
 from studies import plan_of, tiny_config
 
 from treegraft import InputError
 from treegraft.corpus.conllu import read_conllu
-from treegraft.jobs import run_job
-from treegraft.model.corpus import Corpus
-from treegraft.model.objectives import MaskedLM, WordOrdering
+from treegraft.corpus.text import fingerprint
+from treegraft.jobs.__main__ import run_job
+from treegraft.jobs.rounds import FinishExperiment
+from treegraft.jobs.scoring import ScoreRound
+from treegraft.jobs.text import SelectText, TagText
+from treegraft.jobs.training import LabelText, TrainMember
+from treegraft.jobs.treebanks import CORPUS
+from treegraft.nn.corpus import Corpus
+from treegraft.nn.objectives import MaskedLM, WordOrdering
 from treegraft.settings import MemberSettings
-from treegraft.study import recipes
 from treegraft.training import loop
 from treegraft.training.parsing import Parsing, Pretraining, train_member
 
@@ -34,8 +39,8 @@ def members(name, label, section="tables", **changes):
     outcomes = [e.ref for e in plan.exhibit(name) if e.conditions["label"] == label]
     store = plan.store
     return store, [
-        [store.recipe(r.team.members[0], recipes.TrainMember) for r in outcome.rounds]
-        for outcome in (store.recipe(ref, recipes.FinishExperiment) for ref in outcomes)
+        [store.recipe(r.team.members[0], TrainMember) for r in outcome.rounds]
+        for outcome in (store.recipe(ref, FinishExperiment) for ref in outcomes)
     ]
 
 
@@ -48,7 +53,7 @@ def learning(task, sentences):
     """The parts that get a gradient from these sentences."""
     task.zero_grad()
     task(task.load(np.array(sentences))).backward()
-    parts = {"parser": task.network.transitions or task.network.arcs}
+    parts = {"parser": task.network.heads.relations}
     parts |= {type(objective): objective for objective in task.loss.objectives}
     return {
         name
@@ -90,8 +95,9 @@ def test_without_source_lm_each_language_serves_only_its_own_loss(decoder):
     task = task_of(Corpus.of(SOURCE, modelled=False), Corpus.of(TEXT, weight=0), decoder=decoder)
     assert learning(task, range(20)) == {"parser"}
     assert learning(task, range(20, 30)) == {MaskedLM, WordOrdering}
-    assert ("die" in task.lm_words, "the" in task.lm_words) == (True, False)
-    assert "_" not in task.network.blueprint.vocabularies.relations
+    words = task.loss.objectives[0].vocabulary
+    assert ("die" in words, "the" in words) == (True, False)
+    assert "_" not in task.network.heads.relations.vocabulary
 
 
 def test_the_pipeline_models_language_first_and_then_only_parses():
@@ -107,11 +113,11 @@ def test_the_pipelines_parser_starts_from_the_first_stage_even_when_resumed(tmp_
     data = [Corpus.of(SOURCE)], [Corpus.of(SOURCE[:3])], settings, torch.device("cpu")
     train, encoders = loop.train, []
 
-    def watched(task, state_file):
+    def watched(task, state_file, stop):
         encoders.append(next(task.network.encoder.parameters()).detach().clone())
         if state_file and len(encoders) == 4:
             raise KeyboardInterrupt
-        return train(task, state_file)
+        return train(task, state_file, stop)
 
     monkeypatch.setattr(loop, "train", watched)
     unbroken, account = train_member(*data)
@@ -133,7 +139,7 @@ def test_few_shot_sets_are_nested_and_come_from_the_training_set():
     for first, second in series[1:]:
         assert first.train[1] == second.train[1]
         run_job(store.root / (ref := first.train[1].corpus))
-        sets.append({tree.words() for tree in read_conllu(store.path(ref, recipes.CORPUS))})
+        sets.append({tree.words() for tree in read_conllu(store.path(ref, CORPUS))})
     assert list(map(len, sets)) == [3, 10]
     assert sets[0] < sets[1] < {tree.words() for tree in sample_trees("de")}
 
@@ -141,17 +147,20 @@ def test_few_shot_sets_are_nested_and_come_from_the_training_set():
 def test_the_sweep_of_loss_weights_scores_no_test_set():
     plan = plan_of(tiny_config(figures="figure5"))
     for entry in plan.exhibit("figure5"):
-        for round_ in plan.store.recipe(entry.ref, recipes.FinishExperiment).rounds:
-            (data,) = plan.store.recipe(round_.scores, recipes.ScoreRound).tests.values()
+        for round_ in plan.store.recipe(entry.ref, FinishExperiment).rounds:
+            (data,) = plan.store.recipe(round_.scores, ScoreRound).tests.values()
             assert plan.store.label(data.corpus) == "German-Sample dev"
 
 
 def test_a_treebanks_own_text_is_its_training_set_without_trees_or_scored_sentences():
     store, ((_, student),) = members("table3", "Ours", pairs={"de": "standin"})
-    tagged = store.recipe(student.train[1].corpus, recipes.LabelText).data.corpus
-    text = store.recipe(store.recipe(tagged, recipes.TagText).text, recipes.SelectText)
+    tagged = store.recipe(student.train[1].corpus, LabelText).data.corpus
+    text = store.recipe(store.recipe(tagged, TagText).text, SelectText)
     assert (text.files, list(map(store.label, text.treebanks))) == ((), ["English-StandIn train"])
-    assert {"English-StandIn test", "English-Sample test"} < set(map(store.label, text.exclude))
+    listed = {line for ref in text.exclude for line in store.path(ref).read_text().split("\n")}
+    for folder in ("English-StandIn", "UD_English-Sample"):
+        (test,) = SAMPLE.glob(f"treebanks/{folder}/*test.conllu")
+        assert {fingerprint(tree.words()) for tree in read_conllu(test)} < listed
 
 
 def test_the_paper_study_plans_the_licensed_tables_once_their_files_are_there(tmp_path):

@@ -3,24 +3,25 @@
 import subprocess
 import sys
 import threading
-from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
-from helpers import NO_VECTORS, TINY, is_tree, sample_trees
+from helpers import NO_VECTORS, TINY, is_tree, sample_trees, trees_of
 
 import treegraft
-from treegraft.model import lstm, precision
-from treegraft.model.corpus import Corpus
-from treegraft.model.device import made_ahead
-from treegraft.model.dropout import keep_mask
-from treegraft.model.ensemble import Ensemble
-from treegraft.model.lstm import LSTM, Int8LSTM
+from treegraft.nn import precision
+from treegraft.nn.corpus import Corpus
+from treegraft.nn.device import prefetch
+from treegraft.nn.dropout import keep_mask
+from treegraft.nn.encoders import lstm
+from treegraft.nn.encoders.lstm import LSTM, Int8LSTM
+from treegraft.nn.ensemble import Ensemble
+from treegraft.nn.fast import int8, products
 from treegraft.settings import LoopSettings, MemberSettings
-from treegraft.training.adam import Adam
 from treegraft.training.loop import Trainer
+from treegraft.training.optimiser import Optimiser
 from treegraft.training.parsing import Parsing, train_member
 
 TRAIN, DEV = Corpus.of(sample_trees()), sample_trees("en", "dev")
@@ -38,39 +39,36 @@ def need(name, device="cpu"):
         pytest.skip(str(error))
 
 
-def test_adam_equals_torchs_with_clipping_and_decay():
+def test_clipping_and_decay_equal_a_hand_written_adam():
     torch.manual_seed(0)
-    ours = [torch.randn(7, requires_grad=True) for _ in range(3)]
-    theirs, options = deepcopy(ours), LoopSettings(decay=0.9, clip=2)
-    adam = Adam({0.1: ours[:2], 0.01: ours[2:]}, options)
-    groups = [{"params": theirs[:2], "lr": 0.1}, {"params": theirs[2:], "lr": 0.01}]
-    reference = torch.optim.Adam(groups, betas=options.adam_betas, eps=options.adam_epsilon)
-    schedule = torch.optim.lr_scheduler.ExponentialLR(reference, 0.9)
-    for step, size in enumerate([10, 0.01, 3, 0.1, 100]):
-        adam.forget_gradients()
-        reference.zero_grad()
-        for weights in (ours, theirs):  # the first has a gradient in every other step
-            (size * torch.stack(weights[step % 2 :]).sin().sum()).backward()
-        adam.step()
-        torch.nn.utils.clip_grad_norm_(theirs, 2)
-        reference.step()
-        schedule.step()
-    torch.testing.assert_close(ours, theirs)
+    layer, options = torch.nn.Linear(7, 1, bias=False), LoopSettings(decay=0.9, clip=2)
+    weight, mean, square = layer.weight.detach().clone(), 0, 0
+    optimiser = Optimiser(layer, options, None)
+    for step, size in enumerate([10, 0.01, 3, 0.1, 100], 1):
+        optimiser.zero_grad()
+        (size * layer.weight.sin().sum()).backward()
+        optimiser.step()
+        gradient = size * weight.cos()
+        gradient /= max(1, gradient.norm() / 2)
+        mean, square = 0.9 * mean + 0.1 * gradient, 0.9 * square + 0.1 * gradient**2
+        bias = 1 - 0.9**step
+        weight -= 0.001 * 0.9 ** (step - 1) * mean / bias / ((square / bias).sqrt() + 1e-4)
+    torch.testing.assert_close(layer.weight, weight, atol=1e-6, rtol=0)
 
 
-def test_a_short_job_loads_no_compiler():
+def test_a_short_job_does_not_load_numba():
     script = """
 import sys, torch
 from helpers import *
-from treegraft.model.corpus import Corpus
+from treegraft.nn.corpus import Corpus
 from treegraft.settings import MemberSettings
 from treegraft.training.parsing import train_member
 corpora = [Corpus.of(sample_trees()[:5])]
 train_member(corpora, corpora, MemberSettings(**TINY | NO_VECTORS), torch.device("cpu"))
-print(sorted({"numba", "torch._dynamo"} & set(sys.modules)))
+print("numba" in sys.modules)
 """
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parent)
-    assert printed.strip() == b"[]"
+    assert printed.strip() == b"False"
 
 
 @pytest.mark.parametrize("rate", [0.05, 0.33, 0.999999])
@@ -85,7 +83,7 @@ def test_dropout_keeps_its_share_at_every_place(rate):
 def test_int8_is_close_to_float32_and_keeps_rows_apart(monkeypatch, vnni):
     need("int8")
     if not vnni:
-        monkeypatch.setattr(precision, "_cpu_has", lambda *_: False)
+        monkeypatch.setattr(precision, "cpu_has", lambda *_: False)
     torch.manual_seed(0)
     layer, x = LSTM(40, 24, settings()).eval(), torch.randn(5, 9, 40)
     torch.nn.init.normal_(layer.bias)
@@ -107,15 +105,17 @@ def test_int8_is_close_to_float32_and_keeps_rows_apart(monkeypatch, vnni):
 )
 def test_a_lower_precision_changes_few_heads(model, device, name):
     need(name, device)
-    exact = treegraft.load(model, device="cpu").annotate(DEV)
-    fast = list(treegraft.load(model, device=device, precision=name).annotate(DEV))
+    exact = list(treegraft.load(model, device="cpu").annotate(DEV, confidence=True))
+    fast = list(treegraft.load(model, device=device, precision=name).annotate(DEV, confidence=True))
+    arcs = [np.concatenate([tree.confidence.arcs for tree in trees]) for trees in (exact, fast)]
+    assert np.median(np.abs(arcs[0] - arcs[1])) > 1e-5  # so the precision was not ignored
     assert all(is_tree(tree.heads) for tree in fast)
     same = np.concatenate([np.equal(a.heads, b.heads) for a, b in zip(exact, fast, strict=True)])
     assert same.mean() > 0.9
 
 
 def test_a_precision_that_the_cpu_lacks_is_refused(model, monkeypatch):
-    monkeypatch.setattr(precision, "_cpu_has", lambda *_: False)
+    monkeypatch.setattr(precision, "cpu_has", lambda *_: False)
     for name, cause in [("bfloat16", "has no bfloat16"), ("int8", "AVX2"), ("int4", "'int8'")]:
         with pytest.raises(treegraft.InputError, match=cause):
             treegraft.load(model, device="cpu", precision=name)
@@ -130,7 +130,7 @@ def test_a_large_lstm_in_bfloat16_has_nearly_the_same_gradients():
         [],
     )
     for name in ("float32", "bfloat16"):
-        with precision.computing_in(name, x.device):
+        with precision.autocast(name, x.device):
             total = layer(x).sum()
         gradients.append(torch.autograd.grad(total, [*layer.parameters()]))
     assert all(0 < (a - b).norm() < 0.02 * a.norm() for a, b in zip(*gradients, strict=True))
@@ -196,7 +196,7 @@ def test_a_step_never_waits_for_the_device(device, decoder):
 def test_for_a_gpu_the_next_item_is_made_while_one_is_used(monkeypatch):
     monkeypatch.setattr(torch.cuda, "set_device", lambda _: None)
     made, used = [threading.Event() for _ in range(4)], []
-    for number in made_ahead(lambda n: made[n].set() or n, range(4), torch.device("cuda")):
+    for number in prefetch(lambda n: made[n].set() or n, range(4), torch.device("cuda")):
         assert made[min(number + 1, 3)].wait(10)
         assert not any(event.is_set() for event in made[number + 2 :])
         used.append(number)
@@ -205,18 +205,18 @@ def test_for_a_gpu_the_next_item_is_made_while_one_is_used(monkeypatch):
 
 def test_parsing_goes_on_with_smaller_batches():
     network, corpus = Parsing([TRAIN], [], settings()).network, Corpus.of(DEV)
-    torch.nn.init.normal_(network.arcs.bilinear.weight)
-    expected, room = Ensemble([network]).predict(corpus), 4
+    torch.nn.init.normal_(network.heads.relations.arcs.bilinear.weight)
+    expected, room = trees_of(Ensemble([network]), corpus), 4
 
     def run_out(_, arguments):
         if len(arguments[0].lengths) > room:
             raise torch.OutOfMemoryError
 
     network.register_forward_pre_hook(run_out)
-    assert Ensemble([network]).predict(corpus) == expected
+    assert trees_of(Ensemble([network]), corpus) == expected
     room = 0
     with pytest.raises(treegraft.InputError, match="too little memory for one sentence"):
-        Ensemble([network]).predict(corpus)
+        trees_of(Ensemble([network]), corpus)
 
 
 @pytest.mark.parametrize("device", DEVICES)
@@ -244,7 +244,7 @@ def test_weights_in_one_block_give_the_same_states_and_gradients(monkeypatch, de
 @pytest.mark.gpu
 def test_the_lstm_never_runs_in_float16():
     layer, device = LSTM(6, 5, settings()).cuda(), torch.device("cuda")
-    with precision.computing_in("bfloat16", device):
+    with precision.autocast("bfloat16", device):
         assert layer(torch.randn(3, 4, 6, device=device)).dtype != torch.float16
 
 
@@ -254,8 +254,31 @@ def test_a_fine_tuned_arc_swift_parser_in_a_lower_precision(transformer, name):
     tuned = {"transformer": str(transformer), "transformer_layers": 1, "fine_tune": True}
     own, corpora = settings(decoder="arc-swift", epochs=2, **tuned), [Corpus.of(DEV)]
     network, _ = train_member([TRAIN], corpora, own, torch.device("cpu"))
-    exact, fast = (
-        np.concatenate([heads for heads, _ in Ensemble([network], None, p).predict(corpora[0])])
-        for p in ("float32", name)
-    )
-    assert (exact == fast).mean() > 0.85
+    heads, states = [], []
+    network.encoder.register_forward_hook(lambda *call: states.append(call[-1].float()))
+    for each in ("float32", name):
+        network.prepare_to_parse(each)
+        trees = trees_of(Ensemble([network], None, each), corpora[0])
+        heads.append(np.concatenate([found for found, _ in trees]))
+    assert (heads[0] == heads[1]).mean() > 0.85
+    assert (states[0] - states[len(states) // 2]).abs().max() > 1e-4  # so it was not ignored
+
+
+def test_without_torchs_private_operators_the_plain_ones_serve(model, monkeypatch, caplog):
+    need("int8")
+    exact = [tree.heads for tree in treegraft.load(model).annotate(DEV)]
+    layer, x = products.Linear(512, 512), torch.randn(3, 512)
+    checks = products.onednn_works, int8.works
+    assert all(works() for works in checks)  # or a new torch has silently made us slower
+    try:
+        for name in ("mkldnn", "onednn"):
+            monkeypatch.setattr(torch.ops, name, object())
+        for works in checks:
+            works.cache_clear()
+        assert torch.equal(layer(x), torch.nn.functional.linear(x, layer.weight, layer.bias))
+        parsed = treegraft.load(model, precision="int8").annotate(DEV)
+        assert [tree.heads for tree in parsed] == exact
+        assert "parsing in float32" in caplog.text
+    finally:
+        for works in checks:
+            works.cache_clear()

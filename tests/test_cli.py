@@ -65,8 +65,8 @@ def test_bad_input_gets_one_line_and_leaves_nothing(tmp_path, arguments, message
     ("module", "barred"),
     [
         ("treegraft.cli", {"torch", "pandas", "snakemake"}),
-        ("treegraft.study.plan", {"torch", "pandas", "snakemake"}),
-        ("treegraft.training.single", {"snakemake", "fasttext", "ufal", "transformers"}),
+        ("treegraft.papers.plan", {"torch", "numpy", "pandas", "snakemake"}),
+        ("treegraft.jobs.loading", {"snakemake", "fasttext", "ufal", "transformers"}),
     ],
 )
 def test_imports_stay_light(module, barred):

@@ -18,14 +18,14 @@ import pyarrow.parquet
 import pytest
 from publishers import Publishers, zipped
 
-from treegraft.downloads import catalogue, http
-from treegraft.downloads.catalogue import Remote
-from treegraft.downloads.fetch import fetch
-from treegraft.downloads.manifest import manifest
+from treegraft.catalogue import http, remotes
+from treegraft.catalogue.fetch import fetch
+from treegraft.catalogue.manifest import manifest
+from treegraft.catalogue.remotes import Remote
 from treegraft.errors import InputError
 
-MODEL = catalogue.udpipe_model("German-GSD")
-EUROPARL = catalogue.parallel("europarl", "de", None)
+MODEL = remotes.udpipe_model("German-GSD")
+EUROPARL = remotes.parallel("europarl", "de", None)
 DATE = "20261101"
 BY_HAND = "data/by/hand"
 # Python's splitlines or split would break these.
@@ -100,23 +100,23 @@ def one_of_each(publishers):
     vectors, lines = {word: [1, 2] for word in noise(50, 8)}, noise(50, 40)
     pairs = [
         (
-            catalogue.treebank("2.2", "German-GSD", "dev", "de")[0],
+            remotes.treebank("2.2", "German-GSD", "dev", "de")[0],
             publishers.treebank("2.2", "German-GSD", "dev", "de", text(lines)),
         ),
-        (catalogue.wikipedia_snapshot("de", 10**6), publishers.snapshot("de", lines)[0]),
-        (catalogue.wikipedia_dump("de", DATE, 10**6), publishers.dump("de", DATE, lines)),
+        (remotes.wikipedia_snapshot("de", 10**6), publishers.snapshot("de", lines)[0]),
+        (remotes.wikipedia_dump("de", DATE, 10**6), publishers.dump("de", DATE, lines)),
         (MODEL, publishers.udpipe("German-GSD", text(lines))),
-        (catalogue.fasttext_vectors("de", 99, False), publishers.vectors("de", vectors)),
-        (catalogue.fasttext_vectors("de", 99, True), publishers.vectors("de", vectors, True)),
-        (catalogue.alignment_matrix("de"), publishers.matrix("de", vectors.values())),
-        (catalogue.glove(50, 99), publishers.glove({50: vectors})),
-        (catalogue.berkeley_jar(), publishers.jar(text(lines))),
-        (catalogue.ntrex("de"), publishers.ntrex("ref.deu", lines)),
+        (remotes.fasttext_vectors("de", 99, False), publishers.vectors("de", vectors)),
+        (remotes.fasttext_vectors("de", 99, True), publishers.vectors("de", vectors, True)),
+        (remotes.alignment_matrix("de"), publishers.matrix("de", vectors.values())),
+        (remotes.glove(50, 99), publishers.glove({50: vectors})),
+        (remotes.berkeley_jar(), publishers.jar(text(lines))),
+        (remotes.ntrex("de"), publishers.ntrex("ref.deu", lines)),
     ]
     corpora = {"europarl": "de", "opensubtitles": "no", "bible": "la", "hindencorp": "hi"}
     for corpus, code in corpora.items():
         path = publishers.parallel(corpus, code, lines, lines)
-        pairs.append((catalogue.parallel(corpus, code, None), path))
+        pairs.append((remotes.parallel(corpus, code, None), path))
     return {remote.source: (remote, path) for remote, path in pairs}
 
 
@@ -124,35 +124,35 @@ def one_of_each(publishers):
     ("remote", "url"),
     [
         (
-            catalogue.treebank("2.2", "Polish-SZ", "dev", "pl")[0],
+            remotes.treebank("2.2", "Polish-SZ", "dev", "pl")[0],
             "raw.githubusercontent.com/UniversalDependencies/UD_Polish-PDB/r2.2/pl_sz-ud-dev.conllu",
         ),
         (
-            catalogue.treebank("2.4", "Wolof-WTB", "test", "wo")[0],
+            remotes.treebank("2.4", "Wolof-WTB", "test", "wo")[0],
             "raw.githubusercontent.com/UniversalDependencies/UD_Wolof-WTB/r2.4/wo_wtb-ud-test.conllu",
         ),
         (
-            catalogue.wikipedia_dump("zh-yue", DATE, 1),
+            remotes.wikipedia_dump("zh-yue", DATE, 1),
             f"dumps.wikimedia.org/zh_yuewiki/{DATE}/"
             f"zh_yuewiki-{DATE}-pages-articles-multistream.xml.bz2",
         ),
         (
-            catalogue.fasttext_vectors("no", 1, aligned=True),
+            remotes.fasttext_vectors("no", 1, aligned=True),
             "dl.fbaipublicfiles.com/fasttext/vectors-aligned/wiki.no.align.vec",
         ),
         (EUROPARL, "object.pouta.csc.fi/OPUS-Europarl/v8/moses/de-en.txt.zip"),
         (
-            catalogue.parallel("opensubtitles", "he", 1),
+            remotes.parallel("opensubtitles", "he", 1),
             "object.pouta.csc.fi/OPUS-OpenSubtitles/v2018/moses/en-he.txt.zip",
         ),
     ],
 )
 def test_urls_are_the_publishers(remote, url):
-    assert catalogue.url_of(remote, {}) == f"https://{url}"
+    assert remotes.url_of(remote, {}) == f"https://{url}"
 
 
 def test_a_remote_survives_json_and_names_no_server():
-    stored = catalogue.parallel("europarl", "de", 10).model_dump(mode="json")
+    stored = remotes.parallel("europarl", "de", 10).model_dump(mode="json")
     assert stored == {
         "source": "europarl",
         "version": "v8",
@@ -160,36 +160,36 @@ def test_a_remote_survives_json_and_names_no_server():
         "members": ["Europarl.de-en.en", "Europarl.de-en.de"],
         "first": 10,
     }
-    assert Remote(**json.loads(json.dumps(stored))) == catalogue.parallel("europarl", "de", 10)
+    assert Remote(**json.loads(json.dumps(stored))) == remotes.parallel("europarl", "de", 10)
 
 
 def test_a_split_has_one_file_or_several_or_none():
     def names(*arguments):
-        return [remote.files[0] for remote in catalogue.treebank("2.2", *arguments)]
+        return [remote.files[0] for remote in remotes.treebank("2.2", *arguments)]
 
     parts = [f"cs_pdt-ud-train-{part}.conllu" for part in "clmv"]
     assert names("Czech-PDT", "train", "cs") == parts
     assert names("Czech-PDT", "dev", "cs") == ["cs_pdt-ud-dev.conllu"]
     assert names("North_Sami-Giella", "dev", "sme") == names("Hindi-PUD", "train", "hi") == []
     assert names("Russian-SynTagRus", "train", "ru") == ["ru_syntagrus-ud-train.conllu"]
-    assert len(catalogue.treebank("2.10", "Russian-SynTagRus", "train", "ru")) == 3
+    assert len(remotes.treebank("2.10", "Russian-SynTagRus", "train", "ru")) == 3
 
 
 @pytest.mark.parametrize(
     ("constructor", "arguments", "message"),
     [
-        (catalogue.treebank, ("2.2", "German-GDS", "dev", "de"), "did you mean 'German-GSD'"),
-        (catalogue.treebank, ("2.9", "German", "dev", "de"), "like 'German-GSD'"),
-        (catalogue.treebank, ("2.2", "German-GSD", "tests", "de"), "did you mean 'test'"),
-        (catalogue.treebank, ("latest", "German-GSD", "dev", "de"), "no UD release"),
-        (catalogue.fasttext_vectors, ("la", 10, True), "fasttext_aligned has nothing for 'la'"),
-        (catalogue.alignment_matrix, ("nob",), "did you mean 'no'"),
-        (catalogue.udpipe_model, ("Spanish-GSD",), "'Spanish-GSD'; .*Spanish-AnCora"),
-        (catalogue.glove, (77, 10), "choose from 100d, 200d, 300d, 50d"),
-        (catalogue.parallel, ("europarl", "ko", 10), "europarl has nothing for 'ko'"),
-        (catalogue.parallel, ("europal", "de", 10), "did you mean 'europarl'"),
-        (catalogue.wikipedia_dump, ("de", "latest", 10), "YYYYMMDD"),
-        (catalogue.wikipedia_snapshot, ("../de", 10), "no language code"),
+        (remotes.treebank, ("2.2", "German-GDS", "dev", "de"), "did you mean 'German-GSD'"),
+        (remotes.treebank, ("2.9", "German", "dev", "de"), "like 'German-GSD'"),
+        (remotes.treebank, ("2.2", "German-GSD", "tests", "de"), "did you mean 'test'"),
+        (remotes.treebank, ("latest", "German-GSD", "dev", "de"), "no UD release"),
+        (remotes.fasttext_vectors, ("la", 10, True), "fasttext_aligned has nothing for 'la'"),
+        (remotes.alignment_matrix, ("nob",), "did you mean 'no'"),
+        (remotes.udpipe_model, ("Spanish-GSD",), "'Spanish-GSD'; .*Spanish-AnCora"),
+        (remotes.glove, (77, 10), "choose from 100d, 200d, 300d, 50d"),
+        (remotes.parallel, ("europarl", "ko", 10), "europarl has nothing for 'ko'"),
+        (remotes.parallel, ("europal", "de", 10), "did you mean 'europarl'"),
+        (remotes.wikipedia_dump, ("de", "latest", 10), "YYYYMMDD"),
+        (remotes.wikipedia_snapshot, ("../de", 10), "no language code"),
     ],
 )
 def test_what_is_not_published_is_refused_when_planning(constructor, arguments, message):
@@ -198,19 +198,19 @@ def test_what_is_not_published_is_refused_when_planning(constructor, arguments, 
 
 
 def test_a_mirror_has_its_own_connection_limit():
-    assert catalogue.host_of(MODEL, {}) == ("raw.githubusercontent.com", 4)
-    assert catalogue.host_of(MODEL, {"udpipe": "http://127.0.0.1:81/a/"}) == ("127.0.0.1", 2)
+    assert remotes.host_of(MODEL, {}) == ("raw.githubusercontent.com", 4)
+    assert remotes.host_of(MODEL, {"udpipe": "http://127.0.0.1:81/a/"}) == ("127.0.0.1", 2)
     with pytest.raises(InputError, match="mirror of udpipe, '/models', is no http"):
-        catalogue.host_of(MODEL, {"udpipe": "/models"})
+        remotes.host_of(MODEL, {"udpipe": "/models"})
 
 
 def test_the_summary_counts_what_is_transferred_once():
     remotes = [
-        *catalogue.treebank("2.2", "German-GSD", "train", "de"),
-        *catalogue.treebank("2.4", "Wolof-WTB", "dev", "wo"),
-        *[catalogue.fasttext_vectors("en", 200_000, False), catalogue.berkeley_jar()] * 2,
+        *remotes.treebank("2.2", "German-GSD", "train", "de"),
+        *remotes.treebank("2.4", "Wolof-WTB", "dev", "wo"),
+        *[remotes.fasttext_vectors("en", 200_000, False), remotes.berkeley_jar()] * 2,
     ]
-    assert catalogue.summary(remotes).splitlines() == [
+    assert remotes.summary(remotes).splitlines() == [
         "source             files   about MB  licences",
         "fasttext_wiki          1      524.0  CC BY-SA 3.0",
         "berkeley               1        1.2  research and education only",
@@ -220,17 +220,17 @@ def test_the_summary_counts_what_is_transferred_once():
 
 
 def test_planning_imports_nothing_for_fetching():
-    code = "import sys, treegraft.downloads.catalogue; print(*sys.modules)"
+    code = "import sys, treegraft.catalogue.remotes; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"requests", "pyarrow", "numpy"} & set(modules)
 
 
 def test_every_source_can_be_sized_and_fetched(publishers, get):
     published = one_of_each(publishers)
-    assert set(published) == set(publishers.mirrors) == set(catalogue.source_names())
+    assert set(published) == set(publishers.mirrors) == set(remotes.source_names())
     for source, (remote, path) in published.items():
-        assert catalogue.size_of(remote) > 0
-        assert catalogue.host_of(remote, {})[0] in manifest().connections
+        assert remotes.size_of(remote) > 0
+        assert remotes.host_of(remote, {})[0] in manifest().connections
         files = get(remote)
         if manifest().sources[source].format in ("file", "vec"):
             assert files[0].read_bytes() == publishers.files[path]
@@ -240,15 +240,15 @@ def test_a_real_treebank_has_the_manifests_checksum(publishers, get, shared):
     [file] = shared.rglob("fr_spoken-ud-dev.conllu.xz")
     content = lzma.decompress(file.read_bytes())
     publishers.treebank("2.2", "French-Spoken", "dev", "fr", content)
-    [remote] = catalogue.treebank("2.2", "French-Spoken", "dev", "fr")
+    [remote] = remotes.treebank("2.2", "French-Spoken", "dev", "fr")
     assert get(remote, checksums={})[0].read_bytes() == content
-    assert catalogue.size_of(remote) == len(content)
+    assert remotes.size_of(remote) == len(content)
 
 
 def test_a_snapshot_costs_only_its_first_row_groups(publishers, get):
     articles = noise(4000, 2000)
     first, second = publishers.snapshot("de", articles, shards=2, group_rows=50)
-    [file] = get(catalogue.wikipedia_snapshot("de", 150_000))
+    [file] = get(remotes.wikipedia_snapshot("de", 150_000))
     table = pyarrow.parquet.read_table(file)
     assert table.column_names == ["id", "url", "title", "text"]
     assert table["text"].to_pylist() == articles[:100]
@@ -261,7 +261,7 @@ def test_a_snapshot_costs_only_its_first_row_groups(publishers, get):
 def test_a_snapshot_goes_on_to_later_shards(publishers, get, characters, expected):
     articles = [f"żółć {number:05}" for number in range(300)]
     publishers.snapshot("pl", articles, shards=3, group_rows=10)
-    [file] = get(catalogue.wikipedia_snapshot("pl", characters))
+    [file] = get(remotes.wikipedia_snapshot("pl", characters))
     assert pyarrow.parquet.read_table(file)["text"].to_pylist() == articles[:expected]
 
 
@@ -273,20 +273,20 @@ def pages(file):
 def test_a_dump_is_closed_early_and_stays_well_formed(publishers, get):
     articles = [f"{line}\n</page>\n</mediawiki>\n& more" for line in noise(2500, 2000)]
     path = publishers.dump("de", DATE, articles, stream_pages=10)
-    [file] = get(catalogue.wikipedia_dump("de", DATE, 56_000))
+    [file] = get(remotes.wikipedia_dump("de", DATE, 56_000))
     assert pages(file) == articles[:25]
     assert publishers.sent() < len(publishers.files[path]) / 4
 
 
 def test_a_short_dump_is_taken_whole(publishers, get):
     publishers.dump("la", DATE, ["Roma", "Gallia"])
-    assert pages(get(catalogue.wikipedia_dump("la", DATE, 10**6))[0]) == ["Roma", "Gallia"]
+    assert pages(get(remotes.wikipedia_dump("la", DATE, 10**6))[0]) == ["Roma", "Gallia"]
 
 
 def test_only_the_first_vectors_are_transferred(publishers, get):
     words = ["</s>", "\u00a0", "a\u2028b", "\x85", *noise(4000, 2000)]
     path = publishers.vectors("de", {word: [0.5, -1] for word in words})
-    [file] = get(catalogue.fasttext_vectors("de", 5, aligned=False))
+    [file] = get(remotes.fasttext_vectors("de", 5, aligned=False))
     assert file.read_bytes() == text(["5 2", *(f"{word} 0.5 -1 " for word in words[:5])])
     assert publishers.sent() < len(publishers.files[path]) / 8
 
@@ -294,7 +294,7 @@ def test_only_the_first_vectors_are_transferred(publishers, get):
 def test_glove_costs_only_the_head_of_one_member(publishers, get):
     words = noise(1500, 2000)
     path = publishers.glove({size: {word: [size] for word in words} for size in (50, 100, 200)})
-    [file] = get(catalogue.glove(100, 3))
+    [file] = get(remotes.glove(100, 3))
     assert file.read_bytes() == text(f"{word} 100" for word in words[:3])
     assert publishers.sent() < len(publishers.files[path]) / 20
 
@@ -307,7 +307,7 @@ def test_glove_costs_only_the_head_of_one_member(publishers, get):
 def test_parallel_lines_are_kept_exactly_with_english_first(publishers, get, corpus, code, pairs):
     foreign = [f"ü {line}" for line in ODD_LINES]
     publishers.parallel(corpus, code, ODD_LINES, foreign)
-    files = get(catalogue.parallel(corpus, code, pairs))
+    files = get(remotes.parallel(corpus, code, pairs))
     assert [file.suffix for file in files] == [".en", f".{code}"]
     assert [file.read_bytes() for file in files] == [text(ODD_LINES[:pairs]), text(foreign[:pairs])]
 
@@ -315,7 +315,7 @@ def test_parallel_lines_are_kept_exactly_with_english_first(publishers, get, cor
 def test_an_archive_is_read_in_few_requests_and_no_further_than_needed(publishers, get):
     english, german = noise(2000, 2000, seed=1), noise(2000, 2000, seed=2)
     path = publishers.parallel("europarl", "de", english, german)
-    files = get(catalogue.parallel("europarl", "de", 10))
+    files = get(remotes.parallel("europarl", "de", 10))
     assert [file.read_bytes() for file in files] == [text(english[:10]), text(german[:10])]
     assert publishers.sent() < len(publishers.files[path]) / 15
 
@@ -392,7 +392,7 @@ def test_only_a_gzip_file_may_arrive_gzipped(publishers, get, refusal):
     publishers.parallel("hindencorp", "hi", ["water"], ["पानी"])
     publishers.fail(headers={"Content-Encoding": "gzip"})
     assert "compressed the file" in refusal(MODEL)
-    assert get(catalogue.parallel("hindencorp", "hi", None))[1].read_bytes() == text(["पानी"])
+    assert get(remotes.parallel("hindencorp", "hi", None))[1].read_bytes() == text(["पानी"])
 
 
 def test_retries_back_off_and_honour_retry_after(publishers, get, waits):
@@ -407,7 +407,7 @@ def test_retries_back_off_and_honour_retry_after(publishers, get, waits):
 
 
 def test_neither_a_missing_file_nor_a_long_ban_is_waited_for(publishers, refusal, waits):
-    assert "404" in refusal(catalogue.wikipedia_snapshot("xx", 1))
+    assert "404" in refusal(remotes.wikipedia_snapshot("xx", 1))
     publishers.fail(status=429, retry_after="7200")
     assert "left alone for 7,200 s" in refusal(MODEL)
     assert (len(publishers.requests), waits) == (2, [])
@@ -426,13 +426,13 @@ def test_a_server_that_never_answers_is_given_up(publishers, refusal, monkeypatc
 )
 def test_the_user_agent_names_the_program_and_the_user(publishers, get, contact, shown):
     publishers.dump("la", DATE, ["Roma"])
-    get(catalogue.wikipedia_dump("la", DATE, 1), contact=contact)
+    get(remotes.wikipedia_dump("la", DATE, 1), contact=contact)
     agent = publishers.requests[0].headers["User-Agent"]
     assert agent == f"treegraft/{version('treegraft')} ({shown})"
 
 
 def test_the_users_checksum_overrides_the_manifests(publishers, get, refusal):
-    jar = catalogue.berkeley_jar()
+    jar = remotes.berkeley_jar()
     publishers.jar(b"jar")
     assert f"SHA-256 {sha256(b'jar')}, not the cf98ca885c" in refusal(jar, checksums={})
     assert "your checksums give" in refusal(jar, checksums={"berkeleyaligner.jar": "0" * 64})
@@ -444,8 +444,8 @@ def test_the_users_checksum_overrides_the_manifests(publishers, get, refusal):
     ("remote", "publish"),
     [
         (MODEL, lambda server, word: server.udpipe("German-GSD", word)),
-        (catalogue.glove(50, 1), lambda server, word: server.glove({50: {word: [1]}})),
-        (catalogue.wikipedia_snapshot("de", 1), lambda server, word: server.snapshot("de", [word])),
+        (remotes.glove(50, 1), lambda server, word: server.glove({50: {word: [1]}})),
+        (remotes.wikipedia_snapshot("de", 1), lambda server, word: server.snapshot("de", [word])),
     ],
 )
 def test_downloads_are_held_to_the_first(publishers, get, refusal, tmp_path, remote, publish):
@@ -462,7 +462,7 @@ def test_downloads_are_held_to_the_first(publishers, get, refusal, tmp_path, rem
 def test_each_part_of_a_file_has_its_own_checksum(publishers, get, tmp_path):
     publishers.vectors("de", {"a": [1], "b": [2]}, aligned=True)
     for words in (1, 2):
-        get(catalogue.fasttext_vectors("de", words, aligned=True))
+        get(remotes.fasttext_vectors("de", words, aligned=True))
     records = [path.read_text().strip() for path in sorted(tmp_path.rglob("*.sha256"))]
     assert records == [sha256(b"1 1\na 1\n"), sha256(b"2 1\na 1\nb 2\n")]
 
@@ -483,7 +483,7 @@ def test_an_archive_cannot_choose_where_to_write(publishers, get, tmp_path):
 
 def test_hindencorp_must_have_five_columns(publishers, refusal):
     publishers.publish("hindencorp", "hindencorp05.plaintext.gz", gzip.compress(b"a\tb\n"), True)
-    assert "line 1 has 2 columns" in refusal(catalogue.parallel("hindencorp", "hi", None))
+    assert "line 1 has 2 columns" in refusal(remotes.parallel("hindencorp", "hi", None))
 
 
 def test_jobs_keep_to_the_hosts_connection_limit(publishers, get):

@@ -8,7 +8,7 @@ import pytest
 from helpers import row, run
 from scipy import stats
 
-from treegraft.reporting.significance import paired_bootstrap, subset_test
+from treegraft.evaluation.significance import Stratum, paired_bootstrap, subset_test
 
 WORDS = [("Dogs", "NOUN"), ("often", "ADV"), ("just", "ADV"), ("bark", "VERB"), (".", "PUNCT")]
 GOLD = [(4, "nsubj"), (4, "advmod"), (4, "advmod:emph"), (0, "root"), (4, "punct")]
@@ -70,7 +70,7 @@ def test_the_bootstrap_agrees_with_all_resamples_of_a_small_set():
     every = np.array(list(product(range(5), repeat=5)))
     gains = 100 * (ours - theirs)[every].sum(axis=1) / words[every].sum(axis=1)
     observed = 100 * 4 / 37
-    found = paired_bootstrap(np.c_[words, ours, theirs], np.c_[words, theirs, theirs])
+    found = paired_bootstrap(Stratum(np.c_[words, ours, theirs], np.c_[words, theirs, theirs]))
     assert found["uas"]["difference"] == pytest.approx(observed)
     assert found["uas"]["p"] == pytest.approx(
         np.mean(abs(gains - observed) >= observed - 1e-9), abs=0.012
@@ -85,7 +85,7 @@ def test_the_papers_test_is_more_lenient_than_a_t_test_over_sentences():
     ours[np.flatnonzero(ours < 20)[:100]] += 1
     tallies = np.c_[words, ours, theirs], np.c_[words, theirs, ours]
     honest = stats.ttest_rel(ours, theirs).pvalue
-    assert paired_bootstrap(*tallies)["uas"]["p"] == pytest.approx(honest, abs=0.02)
-    lenient = subset_test(*tallies)
+    assert paired_bootstrap(Stratum(*tallies))["uas"]["p"] == pytest.approx(honest, abs=0.02)
+    lenient = subset_test(Stratum(*tallies))
     assert lenient["uas"] < 0.001 < 0.3 < honest
     assert lenient["las"] > 0.999

@@ -13,11 +13,10 @@ import yaml
 from helpers import ROOT, SAMPLE, TINY, counted_by_hand, sample_file
 from studies import Run, copy_of_sample, plan_of, tiny_config
 
-from treegraft.jobs import run_job
-from treegraft.reporting.comparison import comparison
-from treegraft.reporting.sheets import Cell, Row, Sheet
-from treegraft.study import recipes
-from treegraft.study.plan import needed_for
+from treegraft.jobs.rounds import FinishExperiment
+from treegraft.papers.comparison import comparison
+from treegraft.papers.sheets import Cell, Row, Sheet
+from treegraft.store.runner import Runner
 
 ODD = "=1+1 <script>alert(1)</script> | $x^2$ & 100% \\input{x} [é] 語"
 SAMPLE_STUDY = yaml.safe_load((ROOT / "config/config.yaml").read_text())
@@ -50,14 +49,6 @@ CONFIG = tiny_config(
 )
 
 
-def run_in_this_process(store, ref):
-    """Forty members would spend minutes on importing torch."""
-    if not store.has(ref):
-        for parent in needed_for(store, ref, lambda decision: None):
-            run_in_this_process(store, parent)
-        run_job(store.root / ref)
-
-
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
     folder = tmp_path_factory.mktemp("exhibits")
@@ -66,8 +57,7 @@ def study(tmp_path_factory):
     german.write_text(re.sub(r"(?m)^2\t[^\t]+", "2\t<i>word</i>", german.read_text()))
     with chdir(folder):
         plan = plan_of(CONFIG).whole()
-        for ref in plan.store.planned:
-            run_in_this_process(plan.store, ref)
+        Runner(plan.store).run(plan.store.planned)  # or forty members would each import torch
     assert not Run(folder, CONFIG).succeeded().trained
     return folder, plan
 
@@ -244,7 +234,7 @@ def test_equal_experiments_are_trained_once(study):
 
     def members(name, label):
         entries = [e for e in plan.exhibit(name) if e.conditions.get("label", label) == label]
-        rounds = plan.store.recipe(entries[0].ref, recipes.FinishExperiment).rounds
+        rounds = plan.store.recipe(entries[0].ref, FinishExperiment).rounds
         return [round_.team.members for round_ in rounds]
 
     table1 = members("table1", "")

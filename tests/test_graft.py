@@ -17,6 +17,7 @@ from helpers import (
     sample_file,
     sample_trees,
     sentences_in,
+    tags_of,
 )
 from safetensors.torch import load_file
 from studies import build, plan_of, tiny_config
@@ -26,14 +27,16 @@ import treegraft
 from treegraft.cli import app
 from treegraft.corpus.conllu import read_conllu, read_trees, write_conllu
 from treegraft.jobs import loading
-from treegraft.model.attention import OrderFreeEncoder
-from treegraft.model.corpus import Corpus, statistics_of
-from treegraft.model.ensemble import Ensemble
-from treegraft.model.storage import export_parser
-from treegraft.reporting.tables import table1, table1_as_text
+from treegraft.jobs.text import SelectText
+from treegraft.nn.corpus import Corpus, statistics_of
+from treegraft.nn.encoders.attention import AttentionEncoder
+from treegraft.nn.ensemble import Ensemble
+from treegraft.papers.requests import Request
+from treegraft.papers.table1 import table1, table1_as_text
+from treegraft.pipeline.folder import export_pipeline
+from treegraft.pipeline.pipeline import Pipeline
 from treegraft.settings import MemberSettings
-from treegraft.study import recipes
-from treegraft.study.results import Request
+from treegraft.store.recipe import Recipe, refs
 from treegraft.training.loop import Trainer
 from treegraft.training.parsing import Parsing, train_member
 
@@ -54,19 +57,19 @@ def study(tmp_path_factory, transformer):
     plan = plan_of(config(transformer, folder / "store"))
     for ref in plan.outcomes.values():
         build(plan, ref)
-    parser = loading.final_parser(plan.outcomes[plan.experiment("graft", "en-de")], plan.store)
-    export_parser(parser, folder / "model", {})
+    parser = loading.final_annotator(plan.outcomes[plan.experiment("graft", "en-de")], plan.store)
+    export_pipeline(Pipeline(parser), folder / "model", {})
     return plan, folder / "model"
 
 
 def planned(plan, rule):
-    refs = [ref for ref in plan.store.planned if ref.startswith(rule)]
-    return {ref: plan.store.recipe(ref, recipes.Recipe) for ref in refs}
+    found = [ref for ref in plan.store.planned if ref.startswith(rule)]
+    return {ref: plan.store.recipe(ref, Recipe) for ref in found}
 
 
 def test_the_encoder_knows_distance_but_not_direction_or_padding():
     torch.manual_seed(0)
-    encoder = OrderFreeEncoder(6, MemberSettings(**SMALL | {"attention_layers": 2})).eval()
+    encoder = AttentionEncoder(6, MemberSettings(**SMALL | {"attention_layers": 2})).eval()
     for layer in encoder.layers:
         torch.nn.init.normal_(layer.bias.weight, std=0.2)
     x, length = torch.randn(1, 6, 6), torch.tensor([6])
@@ -88,9 +91,11 @@ def test_statistics_are_those_of_the_words():
 def test_one_cycle_rises_for_a_tenth_and_then_falls_to_nothing():
     settings = MemberSettings(**TINY | NO_VECTORS | SMALL | {"batch_sentences": 1}, one_cycle=True)
     trainer, rates = Trainer(Parsing([Corpus.of(sample_trees()[:10])], [], settings)), []
+    (group,) = trainer.optimiser.adam.param_groups
+    rates.append(group["lr"] / 0.01)
     for _ in range(2):
-        trainer.history.append(trainer.run_epoch(lambda: rates.append(trainer.optimiser.cycle)))
-    assert rates == pytest.approx(np.interp(np.arange(20) + 0.5, [0, 2, 20], [0, 1, 0]))
+        trainer.history.append(trainer.run_epoch(lambda: rates.append(group["lr"] / 0.01)))
+    assert rates[:-1] == pytest.approx(np.interp(np.arange(20) + 0.5, [0, 2, 20], [0, 1, 0]))
 
 
 def test_all_targets_share_one_tuning_and_one_student_and_need_no_udpipe(study):
@@ -109,9 +114,9 @@ def test_no_target_annotation_reaches_a_member(study):
     def files(ref):
         if ref.startswith("file/"):
             return {plan.store.path(ref).name}
-        recipe = plan.store.recipe(ref, recipes.Recipe)
-        used = recipe.files if isinstance(recipe, recipes.SelectText) else recipe
-        return set().union(*map(files, recipes.refs(used)))
+        recipe = plan.store.recipe(ref, Recipe)
+        used = recipe.files if isinstance(recipe, SelectText) else recipe
+        return set().union(*map(files, refs(used)))
 
     expected = {"en_sample-ud-train.conllu", "en_sample-ud-dev.conllu", "de.txt", "fr.txt"}
     assert files([*planned(plan, "train_member")][-1]) == expected
@@ -144,8 +149,8 @@ def test_the_table_holds_the_score_of_the_exported_parser(study, tmp_path, track
     trees = sample_trees("de", "test")
     given = [tree.with_tags(["_"] * len(tree)) for tree in trees] if track else trees
     write_conllu(tmp_path / "parsed", treegraft.load(model).annotate(given))
-    rows = Request.model_validate_json(plan.describe_table1()).score_rows()
-    table = table1(rows, {"de": "German"}, ["graft"])
+    rows = Request.model_validate_json(plan.describe(*map(plan.entry, plan.table1()))).score_rows()
+    table = table1(Request.model_validate_json(plan.describe_exhibit("table1")))
     cells = [table.loc[0, f"cross_graft_{track}{metric}"] for metric in ("uas", "las")]
     assert cells == pytest.approx(counted_by_hand(sample_file("de", "test"), tmp_path / "parsed"))
     assert f"{cells[0]:.2f}/{cells[1]:.2f}" in table1_as_text(table, ["graft"])
@@ -169,7 +174,7 @@ def test_the_tagger_learns():
     own = TINY | NO_VECTORS | SMALL | {"tagger_size": 64, "word_size": 32, "character_filters": 32}
     settings = MemberSettings(**own | {"epochs": 6}, masked_lm_weight=0, word_order_weight=0)
     network, _ = train_member([Corpus.of(trees)], [Corpus.of(dev)], settings, torch.device("cpu"))
-    guessed = np.concatenate(Ensemble([network, network]).tag(Corpus.of(dev)))
+    guessed = np.concatenate(tags_of(Ensemble([network, network]), Corpus.of(dev)))
     assert np.mean(guessed == np.concatenate([tree.tags for tree in dev])) > 0.6
 
 

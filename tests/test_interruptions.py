@@ -13,13 +13,13 @@ from helpers import NO_VECTORS, TINY, sample_trees
 from studies import plan_of, tiny_config
 
 from treegraft import InputError
-from treegraft.jobs import run_job
-from treegraft.model.corpus import Corpus
-from treegraft.model.device import claim_gpu
+from treegraft.jobs.__main__ import run_job
+from treegraft.jobs.treebanks import PrepareTreebank
+from treegraft.nn.corpus import Corpus
+from treegraft.nn.device import claim_gpu
 from treegraft.settings import MemberSettings
+from treegraft.store.store import Store
 from treegraft.study.launch import Launch
-from treegraft.study.recipes import PrepareTreebank
-from treegraft.study.store import Store
 from treegraft.training.loop import Trainer
 from treegraft.training.parsing import train_member
 

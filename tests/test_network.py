@@ -19,15 +19,14 @@ from transformers import (
 )
 
 from treegraft import InputError
-from treegraft.model.batches import MAX_ARCS, NO_CHARACTER, group_by_length
-from treegraft.model.biaffine import LabelScorer
-from treegraft.model.corpus import Corpus
-from treegraft.model.inputs import CharacterCNN
-from treegraft.model.lstm import LSTM, STEPPED_FROM, BiLSTM
-from treegraft.model.packing import Packing
-from treegraft.model.products import LARGE, Linear
-from treegraft.model.recurrence import recur
-from treegraft.model.transformer import Transformer
+from treegraft.nn.batches import MAX_ARCS, Batch, group_by_length
+from treegraft.nn.corpus import Corpus
+from treegraft.nn.encoders.lstm import LSTM, STEPPED_FROM, BiLSTM
+from treegraft.nn.fast import unpadded
+from treegraft.nn.fast.products import LARGE, Linear
+from treegraft.nn.heads.graph import LabelScorer
+from treegraft.nn.inputs.spelling import NO_CHARACTER, CharacterCNN
+from treegraft.nn.transformer.words import Transformer
 from treegraft.settings import FeatureSource, MemberSettings
 
 SETTINGS = MemberSettings(**TINY | {"lstm_layers": 2})
@@ -39,6 +38,7 @@ def seeded():
 
 
 @pytest.mark.parametrize("size", [24, STEPPED_FROM])
+@torch.no_grad()
 def test_bilstm_equals_torchs_on_each_unpadded_sentence(size):
     ours = BiLSTM(5, SETTINGS.model_copy(update={"lstm_size": size})).eval()
     theirs = nn.LSTM(5, size, 2, bidirectional=True)
@@ -54,37 +54,25 @@ def test_bilstm_equals_torchs_on_each_unpadded_sentence(size):
         torch.testing.assert_close(states[:length], theirs(sentence[:length])[0])
 
 
-@pytest.mark.parametrize("size", [24, STEPPED_FROM])
-def test_the_stepped_lstm_has_the_fused_ones_gradients(size):
-    layer, lengths = LSTM(300, size, SETTINGS).eval(), torch.tensor([3, 6, 1, 3])
-    x, start = torch.randn(4, 6, 300).requires_grad_(), torch.randn(4, size).requires_grad_()
-    direction = torch.randn(4, 6, size) * (torch.arange(6) < lengths[:, None])[..., None]
+def test_the_lstm_that_drops_states_has_the_fused_ones_gradients():
+    layer = LSTM(30, 24, MemberSettings(recurrent_dropout=1e-9))
+    x, start = torch.randn(4, 6, 30).requires_grad_(), torch.randn(4, 24).requires_grad_()
 
-    def gradients(padded):
-        packing = Packing(lengths, x, padded)
-        states = packing.unpack(layer.rows(packing.pack(x), packing, start))
-        return torch.autograd.grad((states * direction).sum(), [x, start, *layer.parameters()])
+    def gradients(form):
+        layer.dropout_on = form
+        return torch.autograd.grad(layer(x, start).sin().sum(), [x, start, *layer.parameters()])
 
-    torch.testing.assert_close(gradients(False), gradients(True), atol=1e-4, rtol=1e-4)
+    torch.testing.assert_close(gradients("states"), gradients("weights"), atol=1e-4, rtol=1e-4)
 
 
-def test_gradients_with_dropped_states_equal_finite_differences():
-    packing = Packing(torch.tensor([2, 4, 1]), torch.zeros(3, 4), padded=False)
-    shapes = (7, 12), (3, 3), (12, 3)
-    given = [torch.randn(shape, dtype=torch.float64, requires_grad=True) for shape in shapes]
-    keep = 2.0 * torch.tensor([[1, 0, 1], [0, 1, 1], [1, 1, 0]], dtype=torch.float64)
-    assert torch.autograd.gradcheck(
-        lambda inputs, *rest: recur(inputs.clone(), *rest, keep, packing), given
-    )
-
-
-def test_a_large_linear_layer_equals_torchs(monkeypatch):
-    monkeypatch.setattr("treegraft.model.products.WIDE", True)
+@pytest.mark.parametrize("frozen", [False, True])
+def test_a_large_linear_layer_equals_torchs(monkeypatch, frozen):
+    monkeypatch.setattr("treegraft.nn.fast.products.WIDE", True)
     layer, x = Linear(LARGE // 300 + 1, 300), torch.randn(2, 5, LARGE // 300 + 1).requires_grad_()
+    trained = [x] if frozen else [x, *layer.parameters()]
+    layer.requires_grad_(not frozen)
     outputs = layer(x), nn.functional.linear(x, layer.weight, layer.bias)
-    torch.testing.assert_close(
-        *[(y, torch.autograd.grad(y.sin().sum(), [x, *layer.parameters()])) for y in outputs]
-    )
+    torch.testing.assert_close(*[(y, torch.autograd.grad(y.sin().sum(), trained)) for y in outputs])
 
 
 def test_missing_features_count_as_zeros():
@@ -105,10 +93,14 @@ def test_recurrent_dropout(form, same_for_all):
 
 
 def test_character_cnn_is_a_convolution_that_ignores_padding():
-    cnn, words = CharacterCNN(9, SETTINGS), [[1, 2, 0, 9, 4], [3]]
+    cnn, words = (
+        CharacterCNN(tuple("abcdefghi"), size=8, filters=8, window=3),
+        [[1, 2, 0, 9, 4], [3]],
+    )
     nn.init.zeros_(cnn.filters.bias)
     kernel = cnn.filters.weight.view(3, SETTINGS.character_filters, -1).permute(1, 2, 0)
-    ours = cnn(torch.tensor([word + [NO_CHARACTER] * (7 - len(word)) for word in words]))
+    padded = torch.tensor([word + [NO_CHARACTER] * (7 - len(word)) for word in words])
+    ours = cnn(Batch({"characters": padded}))
     for word, result in zip(words, ours, strict=True):
         responses = nn.functional.conv1d(cnn.embedding(torch.tensor(word)).T, kernel, padding=2)
         torch.testing.assert_close(result, responses.amax(dim=1).tanh())
@@ -161,6 +153,27 @@ def test_long_sentences_are_read_in_overlapping_windows(transformer):
     ours = features(transformer, words)
     first, last = (reference_states(transformer, " ".join(w)) for w in (words[:22], words[8:]))
     np.testing.assert_allclose(ours, np.concatenate([first[:18], last[10:23]]), atol=2e-3)
+
+
+@pytest.mark.parametrize("fast", [True, False])
+def test_xlmr_reads_pieces_at_its_shifted_positions(xlmr, monkeypatch, fast):
+    monkeypatch.setattr(unpadded, "suits", lambda model: fast)
+    states = reference_states(xlmr, "the dog sat")  # <s> ▁the ▁ d o g ▁sat </s>
+    expected = [states[0], states[1], states[2:6].mean(axis=0), states[6]]
+    ours = features(xlmr, ["the", "dog", "sat"], ["a", "longer", "one"], ["word"] * 40)
+    np.testing.assert_allclose(ours[:4], expected, atol=2e-3)
+    assert len(ours) == 4 + 4 + 41  # the last overflows a window, and its positions
+
+
+def test_xlmr_without_padding_has_the_plain_gradients(xlmr, monkeypatch):
+    model = Transformer(FeatureSource(transformer=str(xlmr), layers=(1, 2))).eval()
+    weights, found = list(model.model.encoder.parameters()), []
+    assert unpadded.suits(model.model)
+    for fast in (True, False):
+        monkeypatch.setattr(unpadded, "suits", lambda model, fast=fast: fast)
+        total = model([["the", "cat"], ["a", "longer", "one"]]).sin().sum()
+        found.append(torch.autograd.grad(total, weights))
+    torch.testing.assert_close(*found, atol=1e-4, rtol=1e-4)
 
 
 def make_xlnet(folder):

@@ -1,15 +1,14 @@
 """The losses: what they weigh, and that neither language-model objective sees its answer."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 from helpers import TINY, sample_trees
 
-from treegraft.model.corpus import Corpus
-from treegraft.model.objectives import parsing_loss
+from treegraft.nn.corpus import Corpus
+from treegraft.nn.objectives import annotation_loss
 from treegraft.settings import MemberSettings
 from treegraft.training.parsing import Parsing
 from treegraft.vectors.table import Vectors
@@ -26,7 +25,7 @@ def make_task(settings=SETTINGS, weight=1.0):
         features = rng.normal(size=(sum(len(tree) + 1 for tree in part), 6)).astype(np.float16)
         corpora.append(Corpus.of(part, vectors, {settings.frozen_features: features}, own_weight))
     task = Parsing(corpora, [], settings)
-    for scorer in (task.network.arcs, task.network.labels):
+    for scorer in task.network.heads.relations.children():
         torch.nn.init.normal_(scorer.bilinear.weight, std=0.1)  # zeros would hide the encoder
     task.network.eval()
     task.loss.eval()
@@ -40,7 +39,7 @@ def seeded(function, *arguments):
 
 def gradient(task, sentences):
     network, batch = task.network, task.data.batch(np.array(sentences))
-    loss = parsing_loss(network, batch, network.inputs(batch))
+    loss = annotation_loss(network, batch, network.inputs(batch))
     return torch.cat([g.flatten() for g in torch.autograd.grad(loss, list(network.parameters()))])
 
 
@@ -85,8 +84,8 @@ def test_no_input_of_a_masked_word_reaches_the_loss():
     masked = (corrupted == masked_lm.mask).all(dim=2)
 
     def loss_with_other_words_at(places):
-        types, tags = batch.types.masked_fill(places, 3), batch.tags.masked_fill(places, 2)
-        other = replace(batch, types=types, tags=tags)  # vector, embedding, spelling and tag
+        types, tags = batch["types"].masked_fill(places, 3), batch["tags"].masked_fill(places, 2)
+        other = batch.with_values(types=types, tags=tags)  # vector, embedding, spelling and tag
         return seeded(masked_lm, network, other, network.inputs(other)).item()
 
     donors = (corrupted != network.inputs(batch)).any(dim=2) & ~masked
@@ -101,10 +100,13 @@ def test_no_input_of_a_masked_word_reaches_the_loss():
 def test_transformer_features_do_not_reach_the_lm_objectives(objective):
     task = make_task()
     network, batch = task.network, task.data.batch(np.arange(8))
-    poisoned, inputs = replace(batch, features=batch.features * math.nan), network.inputs(batch)
+    poisoned, inputs = (
+        batch.with_values(features=batch["features"] * math.nan),
+        network.inputs(batch),
+    )
     loss = task.loss.objectives[objective]
     assert seeded(loss, network, poisoned, inputs) == seeded(loss, network, batch, inputs)
-    assert parsing_loss(network, poisoned, inputs).isnan()
+    assert annotation_loss(network, poisoned, inputs).isnan()
 
 
 def test_the_pointer_knows_only_the_words_already_placed():
@@ -125,8 +127,8 @@ def test_an_order_that_is_pure_chance_cannot_be_learnt():
     task = make_task()
     network, ordering = task.network, task.loss.objectives[1]
     words = torch.randn(5, network.inputs.size)
-    batch = replace(
-        task.data.batch(np.arange(32)), lengths=torch.full((32,), 5), types=torch.zeros(32, 5)
+    batch = task.data.batch(np.arange(32)).with_values(
+        lengths=torch.full((32,), 5), types=torch.zeros(32, 5)
     )
     optimiser = torch.optim.Adam([*network.encoder.parameters(), *ordering.parameters()], 0.02)
 

@@ -12,7 +12,7 @@ from helpers import conllu_of, is_tree, random_heads, row, sample_file, sample_t
 
 import treegraft
 from treegraft import InputError
-from treegraft.model import parser as parser_module
+from treegraft.pipeline import annotator
 
 TEST = sample_trees("fr", "test")
 
@@ -48,7 +48,7 @@ def test_any_sentence_gets_one_tree(parser, forms):
 def test_a_tree_depends_on_its_sentence_alone(parser, monkeypatch):
     together = trees(parser, TEST)
     assert [trees(parser, [sentence])[0] for sentence in TEST] == together
-    monkeypatch.setattr(parser_module, "CHUNK_LINES", 50)
+    monkeypatch.setattr(annotator, "CHUNK_LINES", 50)
     assert trees(parser, TEST[::-1])[::-1] == together
 
 
@@ -66,7 +66,7 @@ def test_nfd_gives_the_same_tree_and_comes_back_as_typed(parser):
 
 
 def test_endless_input_is_streamed_in_order(parser, monkeypatch):
-    monkeypatch.setattr(parser_module, "CHUNK_LINES", 100)
+    monkeypatch.setattr(annotator, "CHUNK_LINES", 100)
     parsed = islice(parser.annotate(cycle(TEST)), 2 * len(TEST))
     assert [sentence.forms for sentence in parsed] == [sentence.forms for sentence in TEST * 2]
 

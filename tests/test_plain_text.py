@@ -12,11 +12,12 @@ from hypothesis import strategies as st
 
 import treegraft
 from treegraft.corpus.confidence import Confidence
-from treegraft.corpus.layout import Layout
-from treegraft.corpus.plain import read_text
-from treegraft.corpus.words import Spelling
 from treegraft.decoding.marginals import arc_marginals
-from treegraft.training.suggestion import candidates, most_useful
+from treegraft.pipeline.suggestion import candidates, most_useful
+from treegraft.segment.layout import Layout
+from treegraft.segment.plain import read_text
+from treegraft.segment.segmenter import RuleSegmenter
+from treegraft.segment.words import Spelling
 
 STORY = [
     "É. Zola wrote long books about the poor of Paris.",
@@ -32,7 +33,7 @@ def read(tmp_path_factory):
 
     def read(text, layout=Layout.AUTO):
         path.write_bytes(text.encode())
-        return list(read_text(path, Spelling(language="en"), layout))
+        return list(read_text(path, RuleSegmenter(Spelling(language="en")), layout))
 
     return read
 

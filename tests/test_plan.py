@@ -2,14 +2,18 @@
 
 import pytest
 import yaml
-from helpers import ROOT, TINY
+from helpers import ROOT, TINY, sample_trees
 from studies import copy_of_sample, plan_of, tiny_config
 
 from treegraft import InputError
+from treegraft.corpus.text import fingerprint
 from treegraft.files import read_json, write_json
-from treegraft.jobs import run_job
+from treegraft.jobs.__main__ import run_job
+from treegraft.jobs.scoring import ScoreRound
+from treegraft.jobs.text import SelectText
+from treegraft.jobs.training import LabelText, TrainMember
+from treegraft.store.recipe import Recipe, parents
 from treegraft.study import config as schema
-from treegraft.study import recipes
 from treegraft.study.config import Study
 from treegraft.study.launch import Launch
 
@@ -26,15 +30,13 @@ def plan(**changes):
 def members(planned, system="multitask", pair="en-de", repeat=1):
     """For each round, its members' recipes."""
     rounds = planned.rounds[planned.experiment(system, pair, repeat)]
-    return [
-        [planned.store.recipe(ref, recipes.TrainMember) for ref in r.team.members] for r in rounds
-    ]
+    return [[planned.store.recipe(ref, TrainMember) for ref in r.team.members] for r in rounds]
 
 
-def ancestors(store, refs):
-    found = set(refs)
-    for ref in refs:
-        found |= ancestors(store, recipes.parents(store.recipe(ref, recipes.Recipe)))
+def ancestors(store, jobs):
+    found = set(jobs)
+    for ref in jobs:
+        found |= ancestors(store, parents(store.recipe(ref, Recipe)))
     return found
 
 
@@ -48,19 +50,19 @@ def test_algorithm_1():
     assert [data.weight for data in french[1][0].train] == [1, 0.5]
     seeds = {m.settings.seed for r in german + members(planned, repeat=2) for m in r}
     assert len(seeds) == 2 * 25
-    teacher = planned.store.recipe(german[2][0].train[1].corpus, recipes.LabelText)
+    teacher = planned.store.recipe(german[2][0].train[1].corpus, LabelText)
     assert teacher.team.members == tuple(member.ref() for member in german[1])
 
 
 def test_a_test_set_reaches_training_only_as_sentences_to_leave_out():
     planned = plan(settings={"rounds": 3})
     store, rounds = planned.store, planned.rounds[planned.experiment("multitask", "en-de")]
-    test = store.recipe(rounds[0].scores, recipes.ScoreRound).tests["German-Sample"].corpus
+    test = store.recipe(rounds[0].scores, ScoreRound).tests["German-Sample"].corpus
     deciding = ancestors(store, rounds[2].team.members)
-    users = [store.recipe(ref, recipes.Recipe) for ref in deciding]
-    (text,) = [recipe for recipe in users if test in recipes.parents(recipe)]
-    assert test in text.exclude
-    assert test not in recipes.parents(text.model_copy(update={"exclude": ()}))
+    assert test not in deciding
+    (text,) = [store.recipe(ref, SelectText) for ref in deciding if ref.startswith("select_text")]
+    listed = {line for ref in text.exclude for line in store.path(ref).read_text().split("\n")}
+    assert {fingerprint(tree.words()) for tree in sample_trees("de", "test")} < listed
 
 
 def test_the_stopping_rule_reads_source_dev_alone():

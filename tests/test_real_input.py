@@ -55,7 +55,7 @@ def command(tmp_path_factory, model):
             app, [*name.split(), *map(str, arguments)], catch_exceptions=False
         )
         assert done.exit_code == 0
-        made = [*folder.glob("model/*.safetensors"), *sorted(folder.glob("cache/inputs/*/*"))]
+        made = [*folder.glob("model/*.safetensors"), *sorted(folder.glob("cache/store/inputs/*/*"))]
         return done.stdout, [file.read_bytes() for file in made]
 
     return command

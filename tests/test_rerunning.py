@@ -13,8 +13,8 @@ import yaml
 from helpers import ROOT, SAMPLE, run
 from studies import Run, copy_of_sample, plan_of, tiny_config
 
-from treegraft.study.experiments import member_seed
-from treegraft.study.provenance import source_hash
+from treegraft.methods.self_training import member_seed
+from treegraft.store.provenance import source_hash
 
 SCORES = "results/tables/scores.tsv"
 STAND_INS = {"PYTHONPATH": str(ROOT / "tests/stand_ins")}

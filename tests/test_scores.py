@@ -6,8 +6,8 @@ from udtools.udeval import evaluate, load_conllu_file
 
 from treegraft import InputError
 from treegraft.corpus.conllu import read_trees, write_conllu
-from treegraft.reporting.scores import attachment_scores
-from treegraft.reporting.tables import table1, write_tsv
+from treegraft.evaluation.scores import attachment_scores
+from treegraft.papers.table1 import table1, write_tsv
 
 
 @pytest.mark.parametrize("code", ["en", "de", "fr"])

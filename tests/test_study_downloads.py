@@ -15,12 +15,13 @@ from scipy.spatial.distance import cosine
 from studies import Run, build, plan_of
 
 from treegraft import InputError
-from treegraft.corpus.udpipe import train_tagger
 from treegraft.files import read_lines
-from treegraft.study import recipes
+from treegraft.jobs.downloads import Download
+from treegraft.jobs.training import TrainMember
+from treegraft.jobs.vectors import ENGLISH, FOREIGN, LINKS, MapVectors
+from treegraft.segment.udpipe import train_tagger
+from treegraft.store.recipe import KINDS
 from treegraft.study.corpora import UPOS_ONLY
-from treegraft.study.data import DataPlanner
-from treegraft.study.recipes import ENGLISH, FOREIGN, LINKS
 from treegraft.vectors.links import read_alignments
 from treegraft.vectors.mapping import dictionary_of
 from treegraft.vectors.table import Vectors
@@ -123,7 +124,7 @@ def test_from_an_empty_folder_to_table1_through_every_download_rule(server, tmp_
         Run(tmp_path, c, "downloads", env=env).succeeded() for c in (published, projected)
     )
     assert set(first.jobs + second.jobs) == {"downloads"} | {
-        rule for rule in recipes.RECIPES if rule.startswith("download_")
+        rule for rule in KINDS if rule.startswith("download_")
     }
     notice = first.output[: first.output.index("Building DAG")]
     assert re.search(r"fasttext_wiki +2 +[\d,.]+ +CC BY-SA 3.0", notice)
@@ -162,7 +163,7 @@ def test_each_failure_names_its_source_and_the_way_round(server, tmp_path):
 
 
 def test_a_connection_that_is_always_cut_leaves_nothing(server, monkeypatch):
-    monkeypatch.setattr("treegraft.downloads.http.sleep", lambda _: None)
+    monkeypatch.setattr("treegraft.catalogue.http.sleep", lambda _: None)
     server.fail("udpipe", cut_at=100)
     plan = plan_of(config(server))
     (ref,) = planned(plan, "download_tagger")
@@ -202,7 +203,7 @@ def test_a_mirror_is_no_part_of_any_key(server):
 @pytest.mark.parametrize(("method", "shift"), [("published", 1), ("aligned", 0)])
 def test_published_vectors(server, method, shift):
     plan = plan_of(config(server, vectors={"method": method, "words": 3}))
-    vectors = Vectors.load(build(plan, DataPlanner(plan.study, plan.store).vectors("de")))
+    vectors = Vectors.load(build(plan, plan.pools.vectors("de")))
     served = server.files["/fasttext/vectors-wiki/wiki.de.vec"].decode().splitlines()[1:4]
     assert vectors.words == [line.split()[0] for line in served]
     rows = np.array([line.split()[1:] for line in served], float)
@@ -217,7 +218,7 @@ def test_mapped_vectors_from_a_dump_and_ntrex(server):
     study["languages"]["de"]["parallel"] = "ntrex"
     plan = plan_of(study)
     (ref,) = planned(plan, "map_vectors")
-    mapped, recipe = Vectors.load(build(plan, ref)), plan.store.recipe(ref, recipes.MapVectors)
+    mapped, recipe = Vectors.load(build(plan, ref)), plan.store.recipe(ref, MapVectors)
     unmapped, english = (Vectors.load(plan.store.path(r)) for r in (recipe.vectors, recipe.english))
     assert (
         list(read_lines(plan.store.path(*planned(plan, "extract_wikipedia"), "text.txt"))) == GERMAN
@@ -280,7 +281,7 @@ def test_the_paper_study():
 
     def transformer(pair):
         member = plan.rounds[plan.experiment("bert", pair)][0].team.members[0]
-        return plan.store.recipe(member, recipes.TrainMember).settings.transformer
+        return plan.store.recipe(member, TrainMember).settings.transformer
 
     assert "german" in transformer("de-de")
     assert transformer("en-de") == transformer("fr-fr") == transformer("en-en")
@@ -293,9 +294,6 @@ def test_a_new_language_and_release_take_only_config():
     }
     study = {"targets": ["sv"], "monolingual": [], "tables": [], "figures": []}
     plan = shipped("paper", ud_release="2.15", languages=languages, **study)
-    paths = {
-        plan.store.recipe(r, recipes.Download).remote.path
-        for r in planned(plan, "download_treebank")
-    }
+    paths = {plan.store.recipe(r, Download).remote.path for r in planned(plan, "download_treebank")}
     assert "UD_Swedish-Talbanken/r2.15/sv_talbanken-ud-test.conllu" in paths
     assert not any("talbanken-ud-dev" in path for path in paths)

@@ -1,23 +1,32 @@
 import math
-from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import pytest
 import torch
-from helpers import NO_VECTORS, TINY, conllu_of, sample_file, sample_trees, sentences_in
+from helpers import (
+    NO_VECTORS,
+    TINY,
+    conllu_of,
+    sample_file,
+    sample_trees,
+    sentences_in,
+    tags_of,
+    trees_of,
+)
 
 import treegraft
-from treegraft.model.corpus import Corpus
-from treegraft.model.ensemble import Ensemble, log_mean
-from treegraft.model.parser import Parser
-from treegraft.model.transformer import Transformer
-from treegraft.reporting.scores import attachment_scores
+from treegraft.evaluation.scores import attachment_scores
+from treegraft.methods import self_training
+from treegraft.nn.corpus import Corpus
+from treegraft.nn.ensemble import Ensemble
+from treegraft.nn.heads.base import log_mean
+from treegraft.nn.transformer.words import Transformer
+from treegraft.pipeline.annotator import Annotator
 from treegraft.settings import MemberSettings, System
-from treegraft.training import self_training
+from treegraft.training import stopping
 from treegraft.training.loop import Trainer
 from treegraft.training.parsing import Parsing, train_member
-from treegraft.training.single import train_parser
 from treegraft.vectors.table import Vectors
 
 TREES, DEV = sample_trees(), sample_trees("en", "dev")
@@ -63,18 +72,19 @@ def test_it_learns_and_keeps_its_best_epoch(device, decoder):
     best, *later = (epoch["dev"] for epoch in account["epochs"][account["best_epoch"] - 1 :])
     assert len(later) == changes["patience"]
     assert best["LAS"] > max(50, later[-1]["LAS"])
-    scores = attachment_scores(DEV, Parser(Ensemble([network])).annotate(DEV))
+    scores = attachment_scores(DEV, Annotator(Ensemble([network])).annotate(DEV))
     assert (scores.uas, scores.las) == pytest.approx((best["UAS"], best["LAS"]))
 
 
+@pytest.mark.filterwarnings("ignore:Detected call")
 def test_annealing_halves_the_rate_every_third_epoch_after_the_fifteenth():
     settings = MemberSettings(**TINY | NO_VECTORS | {"epochs": 30, "anneal_after": 15})
     corpora = [Corpus.of(TREES[:1])]
     trainer, rates = Trainer(Parsing(corpora, corpora, settings)), []
     for _ in range(22):
-        rates.append(0.01 * trainer.optimiser.factor)
+        rates.append(trainer.optimiser.adam.param_groups[0]["lr"])
         trainer.close_epoch(1.0, 0)
-    assert rates == [0.01] * 15 + [0.005] * 3 + [0.0025] * 3 + [0.00125]
+    assert rates == pytest.approx([0.01] * 15 + [0.005] * 3 + [0.0025] * 3 + [0.00125])
 
 
 def test_words_unseen_in_training_get_their_vector():
@@ -102,14 +112,17 @@ def test_affixes_alone_tag_words_that_were_never_seen():
     own = {"affix_size": 16, "character_size": 0, "word_size": 0, "tagger_size": 16, "epochs": 1}
     network, _ = train(trees(stems) * 8, **own, learning_rate=0.02)
     new = trees([(0, "pyz"), (1, "Xwq"), (2, "żółć")])
-    assert Ensemble([network]).tag(Corpus.of(new)) == [tree.tags for tree in new]
+    assert tags_of(Ensemble([network]), Corpus.of(new)) == [tree.tags for tree in new]
 
 
 def test_fine_tuning_changes_and_saves_the_transformer(tmp_path, transformer):
     changes = {"transformer": str(transformer), "transformer_layers": 1, "fine_tune": True}
-    settings = MemberSettings(**TINY | NO_VECTORS | changes | {"epochs": 1})
-    train_parser([sample_file("en", "dev")], None, None, settings, tmp_path / "model", "cpu")
-    tuned = treegraft.load(tmp_path / "model").ensemble.members[0].transformer.model
+    settings = MemberSettings(**TINY | NO_VECTORS | changes)
+    treegraft.train(
+        sample_file("en", "dev"), tmp_path / "model", settings=TINY | changes | {"epochs": 1}
+    )
+    (member,) = treegraft.load(tmp_path / "model").annotator.ensemble.members
+    tuned = member.features.transformer.model
     original = Transformer(settings.feature_source).model
     assert not same_weights(tuned.encoder, original.encoder)
     assert same_weights(tuned.get_input_embeddings(), original.get_input_embeddings())
@@ -123,11 +136,10 @@ def test_the_mean_is_of_probabilities():
 def fixed_member(arcs, labels):
     """A member that gives these head and label probabilities to a sentence of two words."""
     network, _ = train(TREES[:2], epochs=1)
-    blueprint = network.blueprint
-    vocabularies = blueprint.vocabularies.model_copy(update={"relations": tuple(labels)})
-    network.blueprint = blueprint.model_copy(update={"vocabularies": vocabularies})
-    network.arcs.forward = lambda *_: torch.tensor([[[1, 0, 0], *arcs]]).log()
-    network.labels.forward = lambda *_: torch.tensor([[list(labels.values())] * 3]).log()
+    head = network.heads.relations
+    head.vocabulary = tuple(labels)
+    head.arcs.forward = lambda *_: torch.tensor([[[1, 0, 0], *arcs]]).log()
+    head.labels.forward = lambda *_: torch.tensor([[list(labels.values())] * 3]).log()
     return network
 
 
@@ -137,9 +149,9 @@ def test_a_worked_ensemble():
     corpus = Corpus.of(sentences_in(conllu_of(["a", "b"])))
     # 2:1 gives 0.67 * 0.5 for word 1 as the root, against 0.33 * 0.5 for word 2. The labels get
     # root 0.33 (barred below the root), amod 0.27, obj 0.2 and det 0.2: neither member's favourite.
-    assert Ensemble([first, second], [2, 1]).predict(corpus) == [([0, 1], ["root", "amod"])]
+    assert trees_of(Ensemble([first, second], [2, 1]), corpus) == [([0, 1], ["root", "amod"])]
     # 1:3 gives 0.375 * 0.375 against 0.625 * 0.625; det has 0.45 and amod 0.35.
-    assert Ensemble([first, second], [1, 3]).predict(corpus) == [([2, 0], ["det", "root"])]
+    assert trees_of(Ensemble([first, second], [1, 3]), corpus) == [([2, 0], ["det", "root"])]
 
 
 def test_confidence_by_round_and_family():
@@ -151,13 +163,13 @@ def test_confidence_by_round_and_family():
 
 
 def test_stopping():
-    gains = [self_training.decide_on_gain(80.4, las, 0.2).stop for las in (80.6, 80.59, 79)]
+    gains = [stopping.decide_on_gain(80.4, las, 0.2).stop for las in (80.6, 80.59, 79)]
     assert gains == [False, True, True]
-    assert [self_training.first_stop(las) for las in ([80, 81, 81.1, 85], [80, 81])] == [3, None]
-    assert [self_training.decide_on_change(same, 1).stop for same in (99, 99.5)] == [False, True]
+    assert [stopping.first_stop(las) for las in ([80, 81, 81.1, 85], [80, 81])] == [3, None]
+    assert [stopping.decide_on_change(same, 1).stop for same in (99, 99.5)] == [False, True]
 
 
 def test_a_diverging_run_is_an_error():
-    corpus = replace(Corpus.of(DEV), weight=math.inf)
+    corpus = Corpus.of(DEV, weight=math.inf)
     with pytest.raises(treegraft.InputError, match="lower the learning rate"):
         train_member([corpus], [corpus], MemberSettings(**TINY | NO_VECTORS), torch.device("cpu"))

@@ -20,16 +20,19 @@ from helpers import (
     sample_trees,
     sentences_in,
 )
-from studies import build
 from transformers import AutoTokenizer
 from typer.testing import CliRunner
 
 import treegraft
 from treegraft.cli import app
 from treegraft.corpus.conllu import read_conllu, write_conllu
-from treegraft.study import recipes
-from treegraft.transfer import steps
-from treegraft.transfer.familiarity import familiarity
+from treegraft.jobs.rounds import finished_rounds
+from treegraft.jobs.scoring import ScoreRound
+from treegraft.jobs.training import TrainMember
+from treegraft.jobs.treebanks import CORPUS
+from treegraft.methods.transfer import steps
+from treegraft.methods.transfer.familiarity import familiarity
+from treegraft.store.store import Store
 
 TEXT, SOURCE = SAMPLE / "text/de.txt", sample_file("en", "test")
 
@@ -43,13 +46,9 @@ def arguments(folder, transformer, *more, output="model"):
 
 @pytest.fixture
 def transfer(tmp_path, transformer, monkeypatch):
-    """Runs the command in this process, without Snakemake. Gives its messages and its plan."""
-    plans = []
-
-    def run_study(launch):
-        plans.append(launch.plan)
-        for ref in launch.plan.outcomes.values():
-            build(launch.plan, ref)
+    """Runs the command in this process. Gives its messages and its plan."""
+    plans, plan_graft = [], steps.plan_graft
+    monkeypatch.setattr(steps, "plan_graft", lambda *a: plans.append(plan_graft(*a)) or plans[-1])
 
     def transfer(*more, **options):
         given = arguments(tmp_path, options.pop("encoder", transformer), *more, **options)
@@ -57,7 +56,6 @@ def transfer(tmp_path, transformer, monkeypatch):
         assert (done.exit_code, done.stdout) == (0, "")
         return done.stderr, plans and plans[-1]
 
-    monkeypatch.setattr(steps, "run_study", run_study)
     return transfer
 
 
@@ -78,7 +76,7 @@ def test_the_command_goes_on_after_ctrl_c_and_leaves_a_model(tmp_path, transform
     done = run("treegraft", *given, cwd=folder, text=True)
     assert (done.returncode, done.stdout) == (0, ""), done.stderr
     assert "resuming after" in done.stderr
-    assert "Step 2 of 2: Scoring" in done.stderr
+    assert "Step 2 of 3: Scoring" in done.stderr
     assert {path.name for path in folder.iterdir()} == {"cache", "model"}
     (folder / "story").write_text("Ma:ta ku.")
     parsed = CliRunner().invoke(
@@ -91,18 +89,8 @@ def test_the_command_goes_on_after_ctrl_c_and_leaves_a_model(tmp_path, transform
 def test_a_second_language_reuses_the_work_on_the_source(transfer):
     transfer(TEXT, "--language", "de")
     told, _ = transfer(SAMPLE / "text/fr.txt", "--language", "fr", output="second")
-    jobs = [
-        line.partition(":")[0]
-        for line in told.split("\n")
-        if line.partition(":")[0] in recipes.RECIPES
-    ]
-    assert sorted(jobs) == [
-        "embed_corpus",
-        "finish_experiment",
-        "label_text",
-        "score_round",
-        "train_member",
-    ]
+    jobs = re.findall(r"Step \d+ of \d+: ([\w ]+):", told)
+    assert sorted(jobs) == ["Computing features", "Finishing", "Scoring", "Teaching", "Training"]
 
 
 def test_own_trees_bring_their_labels_and_are_cross_validated(transfer, tmp_path):
@@ -118,12 +106,12 @@ def test_own_trees_bring_their_labels_and_are_cross_validated(transfer, tmp_path
     assert "clf:mine" in member["vocabularies"]["relations"]
     assert {">ung", "=und"} <= set(member["vocabularies"]["affixes"])
     assert treegraft.load(tmp_path / "model").temperature > 1
-    store, gold, predicted = plan.store, [], []
-    for (round_,) in list(plan.rounds.values())[1:]:
-        ((name, test),) = store.recipe(round_.scores, recipes.ScoreRound).tests.items()
-        held = list(read_conllu(store.path(test.corpus, recipes.CORPUS)))
-        for data in store.recipe(round_.team.members[0], recipes.TrainMember).train:
-            seen = {tree.words() for tree in read_conllu(store.path(data.corpus, recipes.CORPUS))}
+    store, gold, predicted = Store(tmp_path / "cache/store"), [], []
+    for (round_,), _ in (finished_rounds(store, fold) for fold in plan.folds):
+        ((name, test),) = store.recipe(round_.scores, ScoreRound).tests.items()
+        held = list(read_conllu(store.path(test.corpus, CORPUS)))
+        for data in store.recipe(round_.team.members[0], TrainMember).train:
+            seen = {tree.words() for tree in read_conllu(store.path(data.corpus, CORPUS))}
             assert not seen & {tree.words() for tree in held}
         gold += held
         predicted += read_conllu(store.path(round_.scores, f"untagged/{name}.conllu"))
@@ -151,11 +139,9 @@ def test_a_bundled_model_needs_nothing_outside_its_folder(transfer, tmp_path, tr
 def test_a_dry_run_shows_how_several_files_were_cut(transfer, tmp_path):
     (tmp_path / "a.txt").write_text("Yes. K'iche' is <b>.\n" + "word " * 101)
     (tmp_path / "b.conllu").write_text(conllu_of(["New York", "!"]))
-    told, plan = transfer(
-        tmp_path / "a.txt", tmp_path / "b.conllu", "--language", "quc", "--dry-run"
-    )
+    told, _ = transfer(tmp_path / "a.txt", tmp_path / "b.conllu", "--language", "quc", "--dry-run")
     assert "\n  Yes | .\n  K'iche' | is | < | b | > | .\n  New York | !\nLeft out 1 of" in told
-    assert not plan
+    assert not list(tmp_path.glob("cache/store/*/*/out"))
     assert not (tmp_path / "model").exists()
 
 

@@ -8,7 +8,7 @@ from copy import deepcopy
 import numpy as np
 import pytest
 import torch
-from helpers import NO_VECTORS, TINY, is_tree, random_heads, sample_trees
+from helpers import NO_VECTORS, TINY, is_tree, random_heads, sample_trees, trees_of
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -22,8 +22,8 @@ from treegraft.decoding.transitions import (
     ArcSwift,
     oracle,
 )
-from treegraft.model.corpus import Corpus
-from treegraft.model.ensemble import Ensemble
+from treegraft.nn.corpus import Corpus
+from treegraft.nn.ensemble import Ensemble
 from treegraft.settings import MemberSettings
 from treegraft.training.parsing import Parsing, train_member
 
@@ -137,9 +137,9 @@ def untrained(decoder, trees, seed=1):
 
 def step_by_step(task, index):
     """Equation 1 and the softmax over one state's labelled moves, written out with loops."""
-    scorer, batch = task.network.transitions, task.data.batch(np.array([index]))
-    heads, dependents = (role[0] for role in scorer.roles(task.network(batch)))
-    relations = task.network.blueprint.vocabularies.relations
+    scorer, batch = task.network.heads.relations.scorer, task.data.batch(np.array([index]))
+    heads, dependents = (role[0] for role in scorer.roles(task.network(batch).states))
+    relations = task.network.heads.relations.vocabulary
 
     def probabilities(state):
         scores = {}
@@ -186,7 +186,7 @@ def test_an_ensemble_parses_a_batch_as_it_would_each_step_alone(decoder):
             state.apply(move)
         expected.append((state.heads[1:], [labels[word] for word in sorted(labels)]))
     ensemble = Ensemble([task.network for task in tasks], [3, 1])
-    assert ensemble.predict(Corpus.of(trees)) == expected
+    assert trees_of(ensemble, Corpus.of(trees)) == expected
 
 
 def test_crossing_training_trees_are_counted_and_kept():

@@ -15,11 +15,13 @@ from udtools.udeval import evaluate, load_conllu_file
 
 import treegraft
 from treegraft.corpus.conllu import write_conllu
-from treegraft.model.detector import spaced
+from treegraft.jobs.training import TrainMember
+from treegraft.jobs.treebanks import CORPUS
+from treegraft.nn.detector import spaced
+from treegraft.papers.requests import Request
+from treegraft.papers.tables import sheet_of
 from treegraft.settings import DetectorSettings, System
-from treegraft.study import recipes
-from treegraft.study.results import Request
-from treegraft.study.sheets import sheet_of
+from treegraft.store.recipe import Recipe, parents
 from treegraft.systems import SYSTEMS
 from treegraft.training.detection import Detection
 
@@ -120,11 +122,13 @@ def test_the_detectors_prediction_picks_the_language(model, mixed):
     parser = treegraft.load(model)
     forced = {code: heads(parser.annotate(mixed, language=code)) for code in CODES}
     assert forced["en"] != forced["de"]
-    found = parser.detector.detect([tree.words() for tree in mixed])
+    found = parser.annotator.detector.detect([tree.words() for tree in mixed])
     assert heads(parser.annotate(mixed)) == [forced[c][n] for n, (c, _) in enumerate(found)]
-    parser.detector.detect = lambda texts: [("de", 1.0)] * len(texts)
+    parser.annotator.detector.detect = lambda texts: [("de", 1.0)] * len(texts)
     assert heads(parser.annotate(mixed)) == forced["de"]
-    parser.vectors["de"] = parser.vectors["en"]  # so that only the embedding tells them apart
+    parser.annotator.vectors["de"] = parser.annotator.vectors[
+        "en"
+    ]  # so that only the embedding tells them apart
     assert heads(parser.annotate(mixed)) != forced["en"]
 
 
@@ -181,26 +185,26 @@ def test_the_graph_parser_transfers_from_several_sources(tmp_path):
 
 def test_split_dev_keeps_training_and_dev_apart(tmp_path, monkeypatch):
     from treegraft.corpus.conllu import read_trees
-    from treegraft.jobs import run_job
+    from treegraft.jobs.__main__ import run_job
 
     monkeypatch.chdir(tmp_path)
     config = tiny_config(targets=[], monolingual=["en"], train_sentences=None)
     config["languages"]["en"]["split_dev"] = 5
     plan = plan_of(config)
-    member = plan.store.recipe(plan.store.refs("train_member")[0], recipes.TrainMember)
+    member = plan.store.recipe(plan.store.refs("train_member")[0], TrainMember)
     parts = []
     for (data,) in (member.train, member.dev):
         run_job(plan.store.root / data.corpus)
-        parts.append([t.text() for t in read_trees(plan.store.path(data.corpus, recipes.CORPUS))])
+        parts.append([t.text() for t in read_trees(plan.store.path(data.corpus, CORPUS))])
     assert len(parts[1]) == 5
     assert sorted(parts[0] + parts[1]) == sorted(t.text() for t in sample_trees("en", "dev"))
 
 
 def test_no_test_set_is_behind_any_training(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    store = plan_of(CONFIG).store
+    store = plan_of(CONFIG).whole().store
     for ref in [*store.refs("train_member"), *store.refs("train_detector")]:
-        treebanks = [r for r in recipes.parents(store.recipe(ref, recipes.Recipe)) if "prep" in r]
+        treebanks = [r for r in parents(store.recipe(ref, Recipe)) if "prep" in r]
         assert {store.label(r).split()[-1] for r in treebanks} == {"train", "dev"}
 
 

@@ -12,8 +12,8 @@ import pyarrow
 import pyarrow.parquet
 import pytest
 
-from treegraft.corpus.wikipedia import read_sentences
 from treegraft.errors import InputError
+from treegraft.segment.wikipedia import read_sentences
 
 DUMPS = Path(__file__).parents[2] / "shared" / "data" / "wikipedia"
 SITE = """<siteinfo><namespaces><namespace key="0"/><namespace key="1">Talk</namespace>

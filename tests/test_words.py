@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from treegraft.corpus.conllu import read_conllu
-from treegraft.corpus.words import Spelling, sentence_of, split_words
+from treegraft.segment.words import Spelling, sentence_of, split_words
 
 
 def tokenise(text, language=None, **more):

@@ -14,19 +14,20 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 import torch
+from treegraft.study.data import DataPlanner
 from worker import MBERT
 
 from treegraft.collector import MMAP_THRESHOLD, TRIM_THRESHOLD
 from treegraft.corpus.conllu import read_conllu, write_conllu
 from treegraft.errors import InputError, exit_on_error
+from treegraft.evaluation.scores import attachment_scores
 from treegraft.home import HOME
-from treegraft.jobs import run_job
-from treegraft.model.precision import check_precision
-from treegraft.model.pretrained import load_pretrained
+from treegraft.jobs.__main__ import run_job
+from treegraft.jobs.treebanks import CORPUS
+from treegraft.nn.precision import check_precision
+from treegraft.nn.transformer.pretrained import load_pretrained
 from treegraft.progress import report
-from treegraft.reporting.scores import attachment_scores
-from treegraft.study import recipes
-from treegraft.study.data import DataPlanner
+from treegraft.store.recipe import Recipe, parents
 from treegraft.study.launch import Launch
 
 BERT_EPOCHS = 5
@@ -64,9 +65,9 @@ def prepare(options: argparse.Namespace, folder: Path) -> None:
     store, corpora = launch.store, DataPlanner(launch.study, launch.store).corpora
     for split in ("train", "dev"):
         ref = corpora.treebank("en", split, options.sentences)
-        for job in [*recipes.parents(store.recipe(ref, recipes.Recipe)), ref]:
+        for job in [*parents(store.recipe(ref, Recipe)), ref]:
             run_job(store.root / job)
-        trees = read_conllu(store.path(ref, recipes.CORPUS))
+        trees = read_conllu(store.path(ref, CORPUS))
         # Without comments and empty nodes, so that every side reads the same lines.
         bare = (replace(t, lines=[t.lines[index] for index in t.word_lines]) for t in trees)
         write_conllu(folder / f"{split}.conllu", bare)

@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
+from treegraft.model import ensemble, products
 from worker import MBERT, TRAIN_BATCH_WORDS, Job, Run, Stopwatch, serve, timed
 
 import treegraft
 from treegraft.collector import collect_rarely
 from treegraft.corpus.conllu import read_conllu, write_conllu
 from treegraft.decoding.mst import best_trees
-from treegraft.model import ensemble, products
-from treegraft.model.corpus import Corpus
-from treegraft.model.network import Network
-from treegraft.model.parser import Parser
-from treegraft.model.storage import save_parser
-from treegraft.model.transformer import Transformer
+from treegraft.nn.corpus import Corpus
+from treegraft.nn.network import Network
+from treegraft.nn.transformer.words import Transformer
+from treegraft.pipeline.annotator import Parser
+from treegraft.pipeline.folder import save_parser
 from treegraft.settings import MemberSettings
 from treegraft.training.loop import Trainer
 from treegraft.training.parsing import Parsing

@@ -1,24 +1,123 @@
-"""Universal Dependencies parsers for languages without a treebank."""
+"""Universal Dependencies parsers for languages without a treebank.
 
+These are the command line's verbs. Each imports what it needs only when it is called, since torch
+alone takes seconds.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from treegraft.errors import InputError
+from treegraft.errors import InputError, Stopped, suggest
+from treegraft.files import require_new
+from treegraft.progress import Listener, reporting_to
 
 if TYPE_CHECKING:
-    from treegraft.model.parser import Parser
+    from treegraft.pipeline.pipeline import Pipeline
 
-__all__ = ["InputError", "load"]
+__all__ = ["InputError", "Stopped", "evaluate", "load", "train", "transfer"]
+
+File = str | PathLike[str]
+Files = File | Iterable[File]
 
 
-def load(
-    path: str | PathLike[str], *, device: str = "auto", precision: str = "float32"
-) -> "Parser":
+def load(path: File, *, device: str = "auto", precision: str = "float32") -> "Pipeline":
     """Open a model folder. `device` is "cpu", "cuda", or "auto" for CUDA where it works.
 
     `precision` may be "bfloat16" or, on a CPU, "int8". These are faster, and change a few trees.
     """
-    from treegraft.model.storage import load_parser  # torch takes a second to import
+    from treegraft.pipeline.folder import load_pipeline
 
-    return load_parser(Path(path), device, precision)
+    return load_pipeline(Path(path), device, precision)
+
+
+def train(
+    treebanks: Files,
+    output: File,
+    *,
+    dev: File | None = None,
+    system: str = "biaffine",
+    vectors: File | None = None,
+    settings: Mapping[str, Any] | None = None,
+    start: File | None = None,
+    device: str = "auto",
+    progress: Listener | None = None,
+    stop: Callable[[], bool] = lambda: False,
+) -> None:
+    """Train one parser on CoNLL-U files, and leave it in the new folder `output`.
+
+    `progress` gets each message in place of standard error. Once `stop` gives true, this raises
+    `Stopped`, and the same call goes on from there.
+    """
+    from treegraft.methods.train import train_parser
+
+    with reporting_to(progress):
+        train_parser(
+            _paths(treebanks),
+            Path(output),
+            _path(dev),
+            system,
+            _path(vectors),
+            settings or {},
+            _path(start),
+            device,
+            stop,
+        )
+
+
+def transfer(
+    texts: Files,
+    output: File,
+    *,
+    language: str,
+    source: Files = (),
+    annotated: Files = (),
+    quick: bool = False,
+    lines: str = "auto",
+    word_chars: str = "",
+    settings: Mapping[str, Any] | None = None,
+    cache: File | None = None,
+    dry_run: bool = False,
+    device: str = "auto",
+    progress: Listener | None = None,
+    stop: Callable[[], bool] = lambda: False,
+) -> None:
+    """Make a parser for a language from its raw text. `progress` and `stop` are as in `train`."""
+    from treegraft.methods.transfer.inputs import Inputs
+    from treegraft.methods.transfer.steps import cache_folder, make_parser
+    from treegraft.segment.layout import Layout
+    from treegraft.segment.words import Spelling
+    from treegraft.settings import with_dropouts
+
+    require_new(Path(output))
+    if lines not in (layouts := [layout.value for layout in Layout]):
+        raise InputError(f"lines: there is no layout '{lines}'; {suggest(lines, layouts)}")
+    spelling = Spelling(language=language.lower(), word_characters=word_chars)
+    inputs = Inputs.read(_paths(texts), _paths(source), _paths(annotated), spelling, Layout(lines))
+    changes, folder = with_dropouts(settings), None if dry_run else Path(output)
+    with reporting_to(progress):
+        make_parser(inputs, quick, changes, cache_folder(_path(cache)), folder, device, stop)
+
+
+def evaluate(
+    gold: File,
+    predicted: File,
+    *,
+    by: str | Iterable[str] = (),
+    against: File | None = None,
+    ignore: str | Iterable[str] = (),
+) -> dict[str, Any]:
+    """The scores of a CoNLL-U file, as `treegraft evaluate --json` prints them."""
+    from treegraft.evaluation.files import score_files
+
+    groupings, tags = ([names] if isinstance(names, str) else [*names] for names in (by, ignore))
+    return score_files(Path(gold), Path(predicted), groupings, _path(against), tags)
+
+
+def _path(file: File | None) -> Path | None:
+    return None if file is None else Path(file)
+
+
+def _paths(files: Files) -> list[Path]:
+    return [Path(files)] if isinstance(files, str | PathLike) else list(map(Path, files))

@@ -1,13 +1,17 @@
-"""The one error that users are meant to see."""
+"""The errors that users are meant to see."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
 
 class InputError(ValueError):
     """A file, setting or model is wrong. The message says where, why and what to do."""
+
+
+class Stopped(Exception):
+    """Work ended because the caller's `stop` asked for it. The same call goes on from there."""
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
@@ -26,3 +30,9 @@ def exit_on_error() -> Iterator[None]:
     except (InputError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         raise SystemExit(1) from None
+
+
+def require(key: str, names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise InputError(f"{key}: '{name}' is not defined; {suggest(name, known)}")

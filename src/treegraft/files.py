@@ -76,3 +76,9 @@ def write_json(path: Path, value: object) -> None:
 
 def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
+
+
+def require_new(output: Path) -> None:
+    """For a folder that a command is to make."""
+    if output.exists() and (output.is_file() or any(output.iterdir()) or output.samefile(".")):
+        raise InputError(f"{output}: exists already; remove it, or choose another --output")

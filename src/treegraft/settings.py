@@ -1,85 +1,30 @@
 """Every setting of a system, with its default. `config/README.md` explains them.
 
 The defaults are those of Sun, Li and Zhao (2021, section 5.1), or NeuroNLP2's where the paper is
-silent. Store keys leave out settings at their default, so that a new setting keeps stored runs
-valid. A default can therefore change only together with the version of the recipes that use it.
+silent.
 """
 
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 import yaml
 from pydantic import (
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
     NonNegativeFloat,
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
-    ValidationError,
     model_validator,
 )
 
-from treegraft.errors import InputError, suggest
+from treegraft.errors import InputError
+from treegraft.record import OneOrMore, Record, Several
 
 Rate = Annotated[float, Field(ge=0, lt=1)]
 Share = Annotated[float, Field(gt=0, le=1)]
-Item = TypeVar("Item")
-
-
-def _listed(value: object) -> object:
-    """`members: 2` is short for `members: [2]`, and a key without a value for an empty list."""
-    return value if isinstance(value, list | tuple) else [] if value is None else [value]
-
-
-Several = Annotated[tuple[Item, ...], BeforeValidator(_listed)]
-OneOrMore = Annotated[tuple[Item, ...], BeforeValidator(_listed), Field(min_length=1)]
-
-
-# These become parts of paths and of column names.
-Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.+-]*$")]
-# YAML reads an unquoted `no` as false.
-Code = Annotated[Name, BeforeValidator(lambda code: "no" if code is False else code)]
-
-
-class Record(BaseModel):
-    """Immutable, and closed to misspelt keys."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _check_keys(cls, values: Any) -> Any:
-        if values is None:
-            return {}  # a section with nothing under it
-        fields = cls.model_fields
-        for key, value in values.items() if isinstance(values, Mapping) else ():
-            if key not in fields:
-                raise ValueError(f"unknown key '{key}'; {suggest(str(key), fields)}")
-            if isinstance(value, bool) and fields[key].annotation in (int, float):
-                raise ValueError(f"{key}: needs a number")
-        if isinstance(values, Mapping) and "null" in values.values():  # as --config leaves it
-            return {key: None if value == "null" else value for key, value in values.items()}
-        return values
-
-    @classmethod
-    def checked(cls, values: object, where: str) -> Self:
-        """Validate what a user wrote; `where` starts the message."""
-        try:
-            return cls.model_validate(values)
-        except ValidationError as error:
-            first = error.errors()[0]
-            key = ".".join(map(str, first["loc"]))
-            cause = first["msg"].removeprefix("Value error, ").replace("tuple", "list")
-            raise InputError(": ".join(filter(None, [where, key, cause]))) from None
-
-    @classmethod
-    def part_of(cls, whole: "Record") -> Self:
-        return cls(**{name: getattr(whole, name) for name in cls.model_fields})
 
 
 def read_setting(text: str, option: str) -> tuple[str, Any]:
@@ -134,6 +79,7 @@ class ModelSettings(Record):
     character_window: PositiveInt = 3
     affix_size: NonNegativeInt = 0
     upos_size: NonNegativeInt = 100
+    hidden_upos: Rate = 0.0
     tagger_size: NonNegativeInt = 0
     language_size: NonNegativeInt = 0
     transformer: Annotated[str | None, BeforeValidator(_none_as_null)] = None
@@ -143,11 +89,14 @@ class ModelSettings(Record):
     standardise: bool = False
     fine_tune: bool = False
     fine_tune_from: NonNegativeInt = 0
+    lora_rank: NonNegativeInt = 0
+    respell: bool = False
     encoder: Literal["lstm", "attention"] = "lstm"
     attention_layers: NonNegativeInt = 2
     attention_size: PositiveInt = 256
     attention_heads: PositiveInt = 4
     max_distance: PositiveInt = 10
+    signed_distance: bool = False
     lstm_layers: PositiveInt = 3
     lstm_size: PositiveInt = 512
     decoder: Decoder = "graph"
@@ -171,8 +120,8 @@ class ModelSettings(Record):
         for name in ("fine_tune", "tuned", "standardise"):
             if getattr(self, name) and not self.transformer:
                 raise ValueError(f"{name} needs a transformer")
-        if self.fine_tune and (self.tuned or self.standardise):
-            raise ValueError("tuned and standardise need stored features, so turn off fine_tune")
+        if self.fine_tune and self.tuned:
+            raise ValueError("tuned needs stored features, so turn off fine_tune")
         if self.fine_tune and self.fine_tune_from > max(self.transformer_layers):
             raise ValueError("fine_tune_from is above the last of transformer_layers")
         if self.attention_size % self.attention_heads:
@@ -185,12 +134,33 @@ class ModelSettings(Record):
         return any((self.word_vectors, self.word_size, self.character_size, self.affix_size))
 
     @property
+    def looks_up_words(self) -> bool:
+        return bool(self.word_vectors or self.word_size)
+
+    @property
+    def needs_upos(self) -> bool:
+        """A parser that was trained with hidden tags does without."""
+        return bool(self.upos_size and not self.hidden_upos)
+
+    @property
     def has_lstm(self) -> bool:
         return self.encoder == "lstm"
 
     @property
     def has_attention(self) -> bool:
         return self.encoder == "attention"
+
+    @property
+    def has_attention_layers(self) -> bool:
+        return self.has_attention and bool(self.attention_layers)
+
+    @property
+    def has_layers(self) -> bool:
+        return self.has_lstm or self.has_attention_layers
+
+    @property
+    def has_distances(self) -> bool:
+        return self.has_attention_layers or (self.has_attention and self.decoder == "graph")
 
     @property
     def feature_source(self) -> FeatureSource | None:
@@ -230,6 +200,8 @@ class TrainingSettings(LoopSettings):
     batch_sentences: PositiveInt = 32
     batch_words: PositiveInt = 5000
     singleton_dropout: Rate = 0.5
+    spelling_noise: Rate = 0.0
+    cipher_rate: Rate = 0.0
     masked_lm_weight: NonNegativeFloat = 0.15
     mask_rate: Share = 0.15
     masked_lm_vocabulary: PositiveInt = 50_000
@@ -307,13 +279,22 @@ class DetectorSettings(Record):
         return self
 
 
+_OF_FINE_TUNING = "lora_rank", "respell", "spelling_noise", "cipher_rate"
+# The settings that matter only while a part is turned on.
 SERVES = {
     "anneal_after": ["anneal_every", "anneal_factor"],
-    "transformer": ["transformer_layers", "transformer_precision"],
-    "fine_tune": ["transformer_learning_rate", "fine_tune_from"],
+    "transformer": ["transformer_layers"],
+    "frozen_features": ["transformer_precision"],
+    "fine_tune": ["transformer_learning_rate", "fine_tune_from", *_OF_FINE_TUNING],
     "tuned": list(TuningSettings.model_fields),
+    "upos_size": ["hidden_upos"],
+    "looks_up_words": ["singleton_dropout"],
     "has_lstm": ["lstm_layers", "lstm_size"],
-    "has_attention": ["attention_layers", "attention_size", "attention_heads", "max_distance"],
+    "has_attention": ["attention_layers", "attention_size"],
+    "has_attention_layers": ["attention_heads"],
+    "has_layers": ["layer_dropout"],
+    "has_distances": ["max_distance", "signed_distance"],
+    "has_recurrence": ["recurrent_dropout", "recurrent_dropout_on"],
     "character_size": ["character_filters", "character_window"],
     "recurrent_dropout": ["recurrent_dropout_on"],
     "masked_lm_weight": ["mask_rate", "masked_lm_vocabulary"],
@@ -334,13 +315,37 @@ class MemberSettings(ModelSettings, TrainingSettings, TuningSettings):
             )
         return self
 
+    @property
+    def has_recurrence(self) -> bool:
+        return self.has_lstm or bool(self.word_order_weight)
+
+    def idle(self) -> set[str]:
+        """The settings of parts that are turned off."""
+        idle = {name for part, names in SERVES.items() if not getattr(self, part) for name in names}
+        return idle | {"transition_features" if self.decoder == "graph" else "label_size"}
+
     def in_effect(self) -> Self:
-        """With the settings of parts that are turned off at their defaults, and so out of keys."""
-        idle = [name for part, names in SERVES.items() if not getattr(self, part) for name in names]
-        idle.append("transition_features" if self.decoder == "graph" else "label_size")
+        """With the idle settings at their defaults, so that they tell no two members apart."""
         fields = type(self).model_fields
-        return self.model_copy(update={name: fields[name].default for name in idle})
+        return self.model_copy(update={name: fields[name].default for name in self.idle()})
 
 
 class System(MemberSettings, SelfTrainingSettings, DetectorSettings):
     revision: NonNegativeInt = 1
+    train_on_detected: bool = False
+
+    def unused(self, transfers: bool, several_languages: bool) -> set[str]:
+        """The settings that reach no job of an experiment of this kind."""
+        unused = self.idle()
+        lines = {"confidence_same_family", "confidence_other_family"}
+        if not transfers:
+            unused |= SelfTrainingSettings.model_fields.keys()
+        if transfers or not several_languages:
+            unused |= {*DetectorSettings.model_fields, "language_size", "train_on_detected"}
+        if self.confidence is not None:
+            unused |= lines
+        if self.rounds == 1:
+            unused |= {*lines, "confidence", "stop_on", "stop_threshold", "shared_student"}
+        if self.stop_on == "limit":
+            unused.add("stop_threshold")
+        return unused if self.models_language else unused | {"source_lm"}

@@ -12,11 +12,11 @@ XLMR = "FacebookAI/xlm-roberta-base@e73636d4f797dec63c3081bb6ed5c7b0bb3f2089"
 
 @dataclass(frozen=True)
 class Preset:
-    essence: Mapping[str, Any]  # makes the system what it is, so it wins over a study's settings
+    fixed: Mapping[str, Any]  # makes the system what it is, so it wins over a study's settings
     defaults: Mapping[str, Any] = field(default_factory=dict)  # these give way to them
 
     def around(self, settings: Mapping[str, Any]) -> dict[str, Any]:
-        return {**self.defaults, **settings, **self.essence}
+        return {**self.defaults, **settings, **self.fixed}
 
 
 _PLAIN = {"masked_lm_weight": 0, "word_order_weight": 0, "rounds": 1, "members": 1}
@@ -67,12 +67,34 @@ _GRAFT = _ORDER_FREE | {
     "confidence": 1,
     "stop_on": "limit",
 }
+# docs/world.md has the scores behind these.
+_WORLD = _SMALL | with_dropouts(
+    {
+        "transformer": XLMR,
+        "fine_tune": True,
+        "fine_tune_from": 3,
+        "lora_rank": 32,
+        "transformer_learning_rate": 6e-4,
+        "respell": True,
+        "standardise": True,
+        "signed_distance": True,
+        "upos_size": 64,
+        "hidden_upos": 0.75,
+        "spelling_noise": 0.3,
+        "cipher_rate": 0.06,
+        "dropout": 0.15,
+        "batch_words": 500,
+        "epochs": 1,
+        "precision": "auto",
+    }
+)
 
 SYSTEMS = {
     "biaffine": Preset(_PLAIN),
     "multitask": Preset({}),
     "bert": Preset({"transformer": MBERT}),
     "graft": Preset(_GRAFT, _SMALL | {"upos_size": 64, "epochs": 4, "rounds": 2, "members": 2}),
+    "world": Preset(_ORDER_FREE | _PLAIN, _WORLD),
     "arcswift-plain": Preset(_SWIFT | {"word_vectors": False, "language_size": 0}, _GUO_AND_FAN),
     "arcswift-detector": Preset(_SWIFT | {"word_vectors": False}, _GUO_AND_FAN),
     "arcswift": Preset(_SWIFT, _GUO_AND_FAN),
@@ -85,7 +107,7 @@ def tuner_for(member: MemberSettings, seed: int) -> MemberSettings:
     It reads no UPOS and has no layers of its own, so that the transformer must do the work. It is
     the same whatever the member is like, so all members share one.
     """
-    own = {
+    changes = {
         "seed": seed,
         "upos_size": 0,
         "attention_layers": 0,
@@ -97,4 +119,4 @@ def tuner_for(member: MemberSettings, seed: int) -> MemberSettings:
         "epochs": member.tuning_epochs,
         "precision": member.transformer_precision,
     }
-    return MemberSettings.model_validate(_ORDER_FREE | _SMALL | own)
+    return MemberSettings.model_validate(_ORDER_FREE | _SMALL | changes)

@@ -1,46 +1,36 @@
 # The study, and the few functions that turn its plan into inputs and parameters.
 
 import os
+import re
 import sys
+from functools import cache
 
 from treegraft.collector import collect_rarely
 from treegraft.errors import exit_on_error
+from treegraft.papers import universal as second_paper
+from treegraft.papers.plan import ExhibitPlan
+from treegraft.papers.stamps import stamp
+from treegraft.store.recipe import Cost, Recipe
+from treegraft.study import status
 from treegraft.study.launch import Launch
-from treegraft.study.plan import needed_for
-from treegraft.study.resources import Needs, needs
 
-STAMP = "results/studies/.config"
+# What every job in the store runs. Its class in `treegraft.jobs` has the name of its rule.
+JOB = "python -m treegraft.jobs {output:q} {resources.gpu} 2> {log:q}"
+ENVIRONMENT = Path(workflow.basedir, "envs/treegraft.yaml").as_posix()
+# Groups of rules that make the same kind of thing.
+TEXTS = "select_text", "tag_text", "tokenise_text"
+VECTORS = "read_vectors", "train_vectors", "project_vectors", "map_vectors"
+ALIGNMENTS = "align_words", "import_alignments"
 
 collect_rarely()
 with exit_on_error():
-    launch = Launch(config, workflow.overwrite_configfiles)
-    if workflow.is_main_process:
-        launch.plan.foresee(sys.argv[1:])  # Snakemake tells its targets only later
-        if notice := launch.plan.download_notice():
-            print(notice, file=sys.stderr)
-        # Each cluster job loads this Snakefile again, with the config files named here.
-        workflow.config_settings.configfiles = [launch.freeze()]
-        launch.stamp(Path(STAMP))
-
-# The rules to which a profile gives a GPU.
-GPU_RULES = {
-    name
-    for name, given in workflow.resource_settings.overwrite_resources.items()
-    if "gpu" in given and str(given["gpu"].raw) != "0"
-}
-UNIVERSAL_TABLES = (
-    "universal",
-    "universal_epochs",
-    "universal_dropout",
-    "universal_data",
-    "language_detection",
-    "transition_systems",
-)
-UNIVERSAL_FIGURES = {
-    "universal_scores": ["universal", "universal_epochs"],
-    "universal_dropout": ["universal_dropout"],
-}
-ENVIRONMENT = Path(workflow.basedir, "envs/treegraft.yaml").as_posix()
+    launch = Launch(config, CONFIG_FILES)
+    plan = cache(lambda: ExhibitPlan(launch))  # a job on a cluster never needs it
+    if IS_MAIN_PROCESS:
+        plan().foresee(sys.argv[1:])  # Snakemake tells its targets only later
+        for line in filter(None, [*plan().warnings(), plan().download_notice()]):
+            print(line, file=sys.stderr)
+        give_cluster_jobs(launch.freeze())
 
 # Jobs use the Python that runs Snakemake, whether or not its environment is activated.
 os.environ.update(PATH=os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()]))
@@ -54,17 +44,8 @@ wildcard_constraints:
     round="[1-9][0-9]*",
 
 
-def drop_default_rate_limit():
-    """Under a limit, Snakemake 9.27 looks at all waiting jobs once a second for each finished one.
-
-    That soon takes a whole core. Its default of 100 jobs a second is never reached anyway.
-    """
-    limit = workflow.scheduler.job_rate_limiter
-    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
-        workflow.scheduler.job_rate_limiter = None
-
-
-def stored(rule_name, file):
+def stored(rule_name, file="done"):
+    """`done` stands for the result, which is in the folder `out` beside it."""
     return (launch.store.root / rule_name / "{key}" / file).as_posix()
 
 
@@ -77,32 +58,49 @@ def results_of(refs):
     return [launch.store.marker(ref).as_posix() for ref in refs]
 
 
+def recipe_of(key):
+    return launch.store.recipe(launch.store.find(key), Recipe)
+
+
 def wait_for_decision(ref):
     checkpoints.decide_round.get(key=Path(ref).name)
 
 
-def parents(rule_name):
-    """The inputs of a keyed rule: whatever its job's recipe refers to."""
-    return lambda wildcards: results_of(
-        needed_for(launch.store, f"{rule_name}/{wildcards.key}", wait_for_decision)
-    )
+@cache
+def needed_by(key):
+    return recipe_of(key).needs(launch.store, wait_for_decision)
+
+
+def made_by(*rule_names):
+    """An input: the results of these rules that the job's recipe refers to."""
+    starts = tuple(f"{name}/" for name in rule_names)
+    return lambda wildcards: results_of(r for r in needed_by(wildcards.key) if r.startswith(starts))
 
 
 def label(wildcards, output):
-    """A job's name for people. Snakemake does not track a parameter that takes `output`."""
-    return launch.store.label("/".join(Path(output[0]).parts[-3:-1]))
+    """What a job does, for people. Snakemake does not track a parameter that takes `output`."""
+    ref = launch.store.find(wildcards.key)
+    return f"{recipe_of(wildcards.key).activity}: {launch.store.label(ref)}"
+
+
+def member_threads(wildcards):
+    """Most members are too small to gain from a second core."""
+    return 8 if recipe_of(wildcards.key).settings.fine_tune else 1
 
 
 def estimate(resource):
-    """Memory or time for a keyed job. Each retry gets that much again."""
-    if workflow.output_settings.dryrun:
-        return getattr(Needs(), resource)  # it would compute thousands of these, and show none
+    """Memory or time for a job in the store. Each retry gets that much again."""
+    if IS_DRY_RUN:
+        return getattr(Cost(), resource)(False)  # it would compute thousands, and show none
 
     def amount(wildcards, attempt, rulename):
-        ref, gpu = f"{rulename}/{wildcards.key}", rulename in GPU_RULES
-        return attempt * getattr(needs(launch.store, ref, gpu), resource)
+        cost = recipe_of(wildcards.key).cost(launch.store)
+        return attempt * getattr(cost, resource)(rulename in GPU_RULES)
 
     return amount
+
+
+NEEDS = {"gpu": 0, "mem_mb": estimate("memory"), "runtime": estimate("runtime")}
 
 
 def with_copy(*names, kind="tables"):
@@ -117,33 +115,26 @@ def forms_of(name):
     return with_copy(f"{name}.md", f"{name}.tex", *([] if name == "table1" else [f"{name}.tsv"]))
 
 
-def exhibits():
-    """The names of all that the study has."""
-    first = ["table1", "table2"] if launch.plan.has_table1 else []
-    return [*first, *launch.study.layouts, *(UNIVERSAL_TABLES if launch.study.universal else ())]
-
-
 def asked(question):
     """An input or a parameter that the plan may refuse, with a message and no traceback."""
 
     def answer(wildcards):
         with exit_on_error():
-            return question(launch.plan)
+            return question(plan(), wildcards)
 
     return answer
+
+
+def changes_of(name, request):
+    """An input that is renewed when an output is to show something else than it last did."""
+    return lambda wildcards: stamp(name.format(**wildcards), request(wildcards))
 
 
 def behind(entries):
     return results_of(ref for entry in entries for ref in (entry.ref, entry.also) if ref)
 
 
-def experiment_of(wildcards):
-    with exit_on_error():
-        return launch.plan.experiment(
-            wildcards.system, wildcards.pair, int(wildcards.get("repeat", 1))
-        )
-
-
-def round_of(wildcards):
-    with exit_on_error():
-        return launch.plan.round(experiment_of(wildcards), int(wildcards.round))
+def experiment_of(plan, wildcards):
+    if "name" in wildcards.keys():
+        return plan.parsers[wildcards.name]
+    return plan.experiment(wildcards.system, wildcards.pair, int(wildcards.get("repeat", 1)))

@@ -1,4 +1,5 @@
 # Downloads: one job a file. They run where Snakemake runs, since compute nodes may have no network.
+# Any other rule may read a local file in place of one; the store keys that by its content.
 
 for kind in (
     "treebank",
@@ -15,15 +16,17 @@ for kind in (
         name:
             f"download_{kind}"
         output:
-            stored(f"download_{kind}", "done"),
+            stored(f"download_{kind}"),
         log:
             stored(f"download_{kind}", "log"),
         localrule: True
         conda:
             ENVIRONMENT
+        resources:
+            gpu=0,
         params:
             label=label,
         message:
-            "Downloading: {params.label}"
+            "{params.label}"
         shell:
-            "python -m treegraft.jobs {output:q} 0 2> {log:q}"
+            JOB

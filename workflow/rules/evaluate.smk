@@ -1,22 +1,46 @@
 # Scores, and the parsers that got them.
 
 
-# Parse the source's dev set and the target's test sets with a round's ensemble.
-use rule prepare_treebank as score_round with:
+rule score_round:
+    """Parse the source's dev sets and the target's test sets, unless this ensemble has already."""
     input:
-        parents("score_round"),
+        members=made_by("train_member"),
+        trees=made_by("prepare_treebank"),
+        features=made_by("embed_corpus"),
+        vectors=made_by(*VECTORS),
+        detector=made_by("train_detector"),
     output:
-        stored("score_round", "done"),
+        scores=stored("score_round"),
     log:
         stored("score_round", "log"),
+    conda:
+        ENVIRONMENT
+    resources:
+        **NEEDS,
+    params:
+        label=label,
     message:
-        "Scoring: {params.label}"
+        "{params.label}"
+    shell:
+        JOB
+
+
+round_request = asked(
+    lambda plan, wildcards: plan.describe(
+        plan.entry(experiment_of(plan, wildcards)), round=wildcards.round
+    )
+)
 
 
 rule show_round:
     """One round's scores under a readable name. As a target, it stops the work at that round."""
     input:
-        lambda wildcards: results_of([round_of(wildcards).scores]),
+        scores=asked(
+            lambda plan, wildcards: results_of(
+                [plan.round(experiment_of(plan, wildcards), int(wildcards.round)).scores]
+            )
+        ),
+        stamp=changes_of("runs/{system}/{pair}/{repeat}/{round}", round_request),
     output:
         "results/runs/{system}/{pair}/repeat-{repeat}/round-{round}/scores.json",
     log:
@@ -25,17 +49,20 @@ rule show_round:
     conda:
         ENVIRONMENT
     params:
-        request=lambda wildcards: launch.plan.describe(
-            launch.plan.entry(experiment_of(wildcards)), round=wildcards.round
-        ),
+        request=round_request,
     script:
         "../scripts/show_round.py"
+
+
+parser_request = asked(lambda plan, wildcards: plan.describe_parser(experiment_of(plan, wildcards)))
+outcome = asked(lambda plan, wildcards: results_of([plan.add(experiment_of(plan, wildcards))]))
 
 
 rule export_parser:
     """The last ensemble of the first repeat, with the target's word vectors."""
     input:
-        lambda wildcards: results_of([launch.plan.outcomes[experiment_of(wildcards)]]),
+        outcome=outcome,
+        stamp=changes_of("parsers/{system}/{pair}", parser_request),
     output:
         directory("results/parsers/{system}/{pair}"),
     log:
@@ -44,8 +71,21 @@ rule export_parser:
     conda:
         ENVIRONMENT
     params:
-        request=lambda wildcards: launch.plan.describe(launch.plan.entry(experiment_of(wildcards))),
+        request=parser_request,
     message:
         "Exporting: {output}"
     script:
         "../scripts/export_parser.py"
+
+
+# The same for one of the study's `parsers`.
+use rule export_parser as export_named_parser with:
+    input:
+        outcome=outcome,
+        stamp=changes_of("parsers/{name}", parser_request),
+    output:
+        directory("results/parsers/{name}"),
+    log:
+        "results/logs/parsers/{name}.log",
+    wildcard_constraints:
+        name="|".join(map(re.escape, launch.study.parsers)) or "(?!)",

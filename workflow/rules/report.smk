@@ -4,14 +4,15 @@
 SHEET = f"results/studies/{launch.study.name}/sheets/{{name}}.json"
 
 
-for exhibit in ["table1", "table2", *launch.study.layouts, *UNIVERSAL_TABLES]:
+for exhibit in ["table1", "table2", *launch.study.layouts, *second_paper.TABLES]:
+    request = asked(lambda plan, _, name=exhibit: plan.describe_exhibit(name))
 
     rule:
         name:
             f"lay_out_{exhibit}"
         input:
-            asked(lambda plan, name=exhibit: behind(plan.exhibit(name))),
-            STAMP,
+            results=asked(lambda plan, _, name=exhibit: behind(plan.exhibit(name))),
+            stamp=changes_of(exhibit, request),
         output:
             SHEET.format(name=exhibit),
             forms_of(exhibit),
@@ -21,7 +22,7 @@ for exhibit in ["table1", "table2", *launch.study.layouts, *UNIVERSAL_TABLES]:
         conda:
             ENVIRONMENT
         params:
-            request=asked(lambda plan, name=exhibit: plan.describe_exhibit(name)),
+            request=request,
         message:
             "Writing: {output[1]}"
         script:
@@ -31,7 +32,7 @@ for exhibit in ["table1", "table2", *launch.study.layouts, *UNIVERSAL_TABLES]:
 rule compare:
     """Our figures beside the published ones."""
     input:
-        lambda wildcards: expand(SHEET, name=exhibits()),
+        lambda wildcards: expand(SHEET, name=plan().exhibits()),
     output:
         SHEET.format(name="comparison"),
         forms_of("comparison"),
@@ -49,12 +50,15 @@ rule compare:
 rule report:
     """One page with all of a study's tables and figures, and what stands behind each number."""
     input:
-        sheets=lambda wildcards: expand(SHEET, name=[*exhibits(), "comparison"]),
+        sheets=lambda wildcards: expand(SHEET, name=[*plan().exhibits(), "comparison"]),
         figures=expand(
             "results/figures/{name}.png",
-            name=[*launch.study.figures, *(UNIVERSAL_FIGURES if launch.study.universal else ())],
+            name=[
+                *launch.study.figures,
+                *(second_paper.FIGURES if launch.study.universal else ()),
+            ],
         ),
-        tables=lambda wildcards: [forms_of(name)[0] for name in exhibits()],
+        tables=lambda wildcards: [forms_of(name)[0] for name in plan().exhibits()],
     output:
         "results/report.html",
         f"results/studies/{launch.study.name}/report.html",
@@ -65,7 +69,7 @@ rule report:
         ENVIRONMENT
     params:
         study=launch.study.name,
-        request=asked(lambda plan: plan.describe()),
+        request=asked(lambda plan, _: plan.describe()),
     message:
         "Writing: {output[0]}"
     script:

@@ -1,13 +1,17 @@
-# Table 1, and every score behind it.
+# Table 1's plain forms, and every score behind it. report.smk lays it out like the other tables.
+
+scores_request = asked(lambda plan, _: plan.describe(*map(plan.entry, plan.table1())))
+table1_request = asked(lambda plan, _: plan.describe_exhibit("table1"))
+partial_request = asked(lambda plan, _: plan.describe_exhibit("table1", partial=True))
 
 
 rule list_scores:
     """A row for each experiment, repeat, round and test set."""
     input:
-        asked(lambda plan: behind(plan.table1().values())),
+        outcomes=asked(lambda plan, _: results_of(map(plan.add, plan.table1()))),
         # So that a dry run shows even the downloads that lie behind a checkpoint.
-        lambda wildcards: results_of(launch.plan.table1_downloads),
-        STAMP,
+        downloads=asked(lambda plan, _: results_of(plan.table1_downloads)),
+        stamp=changes_of("scores", scores_request),
     output:
         with_copy("scores.tsv"),
     log:
@@ -16,7 +20,7 @@ rule list_scores:
     conda:
         ENVIRONMENT
     params:
-        request=asked(lambda plan: plan.describe(*plan.table1().values())),
+        request=scores_request,
     message:
         "Writing: {output[0]}"
     script:
@@ -27,7 +31,8 @@ rule build_table1:
     """Monolingual and cross-lingual scores by language. It also asks for their parsers."""
     input:
         scores=rules.list_scores.output,
-        parsers=asked(lambda plan: plan.parser_folders()),
+        parsers=asked(lambda plan, _: plan.parser_folders()),
+        stamp=changes_of("table1.tsv", table1_request),
     output:
         tables=with_copy("table1.tsv"),
         texts=with_copy("table1.txt"),
@@ -37,7 +42,7 @@ rule build_table1:
     conda:
         ENVIRONMENT
     params:
-        request=asked(lambda plan: plan.describe_table1()),
+        request=table1_request,
     message:
         "Writing: {output.tables[0]}"
     script:
@@ -47,7 +52,7 @@ rule build_table1:
 rule build_partial_table1:
     """Table 1 of the experiments that are finished. It starts no other job."""
     input:
-        STAMP,
+        stamp=changes_of("table1-partial.tsv", partial_request),
     output:
         tables=with_copy("table1-partial.tsv"),
         texts=with_copy("table1-partial.txt"),
@@ -57,6 +62,6 @@ rule build_partial_table1:
     conda:
         ENVIRONMENT
     params:
-        request=asked(lambda plan: plan.describe_table1(partial=True)),
+        request=partial_request,
     script:
         "../scripts/build_table1.py"

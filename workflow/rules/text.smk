@@ -2,82 +2,125 @@
 
 
 rule prepare_treebank:
-    """Check, merge and sample treebank files. The other keyed rules inherit its command."""
+    """Check, merge and sample treebank files."""
     input:
-        parents("prepare_treebank"),
+        files=made_by("download_treebank"),
     output:
-        stored("prepare_treebank", "done"),
+        trees=stored("prepare_treebank"),
     log:
         stored("prepare_treebank", "log"),
+    localrule: True
     conda:
         ENVIRONMENT
     resources:
-        gpu=0,
-        mem_mb=estimate("mem_mb"),
-        runtime=estimate("minutes"),
+        **NEEDS,
     params:
         label=label,
     message:
-        "Reading: {params.label}"
+        "{params.label}"
     shell:
-        "python -m treegraft.jobs {output:q} {resources.gpu} 2> {log:q}"
+        JOB
 
 
-# Clean sentences from the start of a dump or of the snapshot.
-use rule prepare_treebank as extract_wikipedia with:
+rule extract_wikipedia:
+    """Clean sentences from the start of a dump or of the snapshot."""
     input:
-        parents("extract_wikipedia"),
+        dump=made_by("download_wikipedia"),
     output:
-        stored("extract_wikipedia", "done"),
+        sentences=stored("extract_wikipedia"),
     log:
         stored("extract_wikipedia", "log"),
+    conda:
+        ENVIRONMENT
+    resources:
+        **NEEDS,
+    params:
+        label=label,
     message:
-        "Reading Wikipedia: {params.label}"
+        "{params.label}"
+    shell:
+        JOB
 
 
-# Sample sentences that are long enough, and in no dev or test set.
-use rule prepare_treebank as select_text with:
+rule select_text:
+    """Sample sentences that are long enough, and in no dev or test set."""
     input:
-        parents("select_text"),
+        text=made_by("extract_wikipedia", "download_parallel"),
+        treebanks=made_by("prepare_treebank"),
     output:
-        stored("select_text", "done"),
+        sentences=stored("select_text"),
     log:
         stored("select_text", "log"),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        **NEEDS,
+    params:
+        label=label,
     message:
-        "Selecting: {params.label}"
+        "{params.label}"
+    shell:
+        JOB
 
 
-# A UDPipe tokeniser and tagger, for a language that was given no model file.
-use rule prepare_treebank as train_tagger with:
+rule train_tagger:
+    """A UDPipe tokeniser and tagger, for a language that was given no model file."""
     input:
-        parents("train_tagger"),
+        trees=made_by("prepare_treebank"),
     output:
-        stored("train_tagger", "done"),
+        tagger=stored("train_tagger"),
     log:
         stored("train_tagger", "log"),
+    conda:
+        ENVIRONMENT
+    resources:
+        **NEEDS,
+    params:
+        label=label,
     message:
-        "Training a tagger: {params.label}"
+        "{params.label}"
+    shell:
+        JOB
 
 
-# Tokenise and tag the unlabeled sentences with UDPipe.
-use rule prepare_treebank as tag_text with:
+rule tag_text:
+    """Tokenise and tag the unlabeled sentences with UDPipe."""
     input:
-        parents("tag_text"),
+        sentences=made_by("select_text"),
+        tagger=made_by("train_tagger", "download_tagger"),
     output:
-        stored("tag_text", "done"),
+        tagged_words=stored("tag_text"),
     log:
         stored("tag_text", "log"),
+    conda:
+        ENVIRONMENT
+    resources:
+        **NEEDS,
+    params:
+        label=label,
     message:
-        "Tagging: {params.label}"
+        "{params.label}"
+    shell:
+        JOB
 
 
-# Or cut them into words by rule, for a teacher that tags them itself.
-use rule prepare_treebank as tokenise_text with:
+rule tokenise_text:
+    """Or cut them into words by rule, for a teacher that tags them itself."""
     input:
-        parents("tokenise_text"),
+        sentences=made_by("select_text"),
     output:
-        stored("tokenise_text", "done"),
+        words=stored("tokenise_text"),
     log:
         stored("tokenise_text", "log"),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        **NEEDS,
+    params:
+        label=label,
     message:
-        "Tokenising: {params.label}"
+        "{params.label}"
+    shell:
+        JOB

@@ -1,81 +1,139 @@
 # Self-training: members, teachers, and the decision to go on.
 
 
-# Fine-tune a transformer on the source, once. Its features are then frozen like any other's.
-use rule prepare_treebank as tune_transformer with:
+rule tune_transformer:
+    """Fine-tune a transformer on the source, once. Its features are then frozen like any other's."""
     input:
-        parents("tune_transformer"),
+        trees=made_by("prepare_treebank"),
+        transformer=made_by("download_transformer"),
     output:
-        stored("tune_transformer", "done"),
+        changed_weights=stored("tune_transformer"),
     log:
         stored("tune_transformer", "log"),
+    conda:
+        ENVIRONMENT
     threads: 4  # since all that follows waits for it
+    resources:
+        **NEEDS,
+    params:
+        label=label,
     message:
-        "Tuning: {params.label}"
+        "{params.label}"
+    shell:
+        JOB
 
 
-# A frozen transformer's features, shared by all members, rounds and experiments.
-use rule prepare_treebank as embed_corpus with:
+rule embed_corpus:
+    """A frozen transformer's features, shared by all members, rounds and experiments."""
     input:
-        parents("embed_corpus"),
+        corpus=made_by("prepare_treebank", *TEXTS),
+        transformer=made_by("download_transformer", "tune_transformer"),
     output:
-        stored("embed_corpus", "done"),
+        features=stored("embed_corpus"),
     log:
         stored("embed_corpus", "log"),
+    conda:
+        ENVIRONMENT
+    resources:
+        **NEEDS,
+    params:
+        label=label,
     message:
-        "Computing features: {params.label}"
+        "{params.label}"
+    shell:
+        JOB
 
 
-# One member of one round.
-use rule prepare_treebank as train_member with:
+rule train_member:
+    """One member of one round. It reads bare text only for the objectives without source LM."""
     input:
-        parents("train_member"),
+        trees=made_by("prepare_treebank"),
+        pseudo_labels=made_by("label_text"),
+        text=made_by(*TEXTS),
+        features=made_by("embed_corpus"),
+        vectors=made_by(*VECTORS),
+        transformer=made_by("download_transformer"),
+        detector=made_by("train_detector"),
     output:
-        stored("train_member", "done"),
+        member=stored("train_member"),
     log:
         stored("train_member", "log"),
+    conda:
+        ENVIRONMENT
+    threads: member_threads
+    resources:
+        **NEEDS,
+    params:
+        label=label,
     message:
-        "Training: {params.label}"
+        "{params.label}"
+    shell:
+        JOB
 
 
-# The teacher: a round's ensemble parses the target's text for the next round.
-use rule prepare_treebank as label_text with:
+rule label_text:
+    """The teacher: a round's ensemble parses the target's text for the next round."""
     input:
-        parents("label_text"),
+        members=made_by("train_member"),
+        text=made_by(*TEXTS),
+        features=made_by("embed_corpus"),
+        vectors=made_by(*VECTORS),
     output:
-        stored("label_text", "done"),
+        pseudo_labels=stored("label_text"),
     log:
         stored("label_text", "log"),
+    conda:
+        ENVIRONMENT
+    resources:
+        **NEEDS,
+    params:
+        label=label,
     message:
-        "Teaching: {params.label}"
+        "{params.label}"
+    shell:
+        JOB
 
 
 checkpoint decide_round:
     """Apply the stopping rule. Later rounds join the graph only once it says to go on."""
     input:
-        parents("decide_round"),
+        two_rounds=made_by("score_round", "label_text"),
     output:
-        stored("decide_round", "done"),
+        decision=stored("decide_round"),
     log:
         stored("decide_round", "log"),
     localrule: True
     conda:
         ENVIRONMENT
+    resources:
+        **NEEDS,
     params:
         label=label,
     message:
-        "Deciding: {params.label}"
+        "{params.label}"
     shell:
-        "python -m treegraft.jobs {output:q} 0 2> {log:q}"
+        JOB
 
 
-# Wait for each decision in turn, and record the round at which the experiment ended.
-use rule prepare_treebank as finish_experiment with:
+rule finish_experiment:
+    """Wait for each decision in turn, and record the round at which the experiment ended."""
     input:
-        parents("finish_experiment"),
+        decisions=made_by("decide_round"),
+        scores=made_by("score_round"),
+        members=made_by("train_member"),
+        parser_data=made_by("prepare_treebank", "embed_corpus", *TEXTS, *VECTORS),
     output:
-        stored("finish_experiment", "done"),
+        outcome=stored("finish_experiment"),
     log:
         stored("finish_experiment", "log"),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        **NEEDS,
+    params:
+        label=label,
     message:
-        "Finishing: {params.label}"
+        "{params.label}"
+    shell:
+        JOB

@@ -1,29 +1,48 @@
 # The second paper: the language detector, tables and figures. Its parsers are ordinary members.
 
 
-use rule prepare_treebank as train_detector with:
+rule train_detector:
+    """The character CNN that tells a universal parser each sentence's language."""
     input:
-        parents("train_detector"),
+        trees=made_by("prepare_treebank"),
     output:
-        stored("train_detector", "done"),
+        detector=stored("train_detector"),
     log:
         stored("train_detector", "log"),
+    conda:
+        ENVIRONMENT
+    resources:
+        **NEEDS,
+    params:
+        label=label,
     message:
-        "Training a detector: {params.label}"
+        "{params.label}"
+    shell:
+        JOB
 
 
-use rule prepare_treebank as score_detector with:
+rule score_detector:
+    """Its confusion matrices on the dev and test sets."""
     input:
-        parents("score_detector"),
+        detector=made_by("train_detector"),
+        trees=made_by("prepare_treebank"),
     output:
-        stored("score_detector", "done"),
+        confusion=stored("score_detector"),
     log:
         stored("score_detector", "log"),
+    conda:
+        ENVIRONMENT
+    resources:
+        **NEEDS,
+    params:
+        label=label,
     message:
-        "Scoring a detector: {params.label}"
+        "{params.label}"
+    shell:
+        JOB
 
 
-for figure, tables in UNIVERSAL_FIGURES.items():
+for figure, tables in second_paper.FIGURES.items():
 
     rule:
         name:
@@ -48,6 +67,6 @@ for figure, tables in UNIVERSAL_FIGURES.items():
 rule universal:
     """All the second paper's tables, figures and universal parsers."""
     input:
-        expand("results/tables/{table}.tsv", table=UNIVERSAL_TABLES),
-        expand("results/figures/{figure}.pdf", figure=UNIVERSAL_FIGURES),
-        lambda wildcards: launch.plan.universal_folders(),
+        expand("results/tables/{table}.tsv", table=second_paper.TABLES),
+        expand("results/figures/{figure}.pdf", figure=second_paper.FIGURES),
+        lambda wildcards: plan().universal_folders(),

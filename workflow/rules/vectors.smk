@@ -1,85 +1,146 @@
 # Word vectors, and the ways to bring them into one space.
 
 
-# A GloVe or fastText file, multiplied by its alignment matrix if it has one.
-use rule prepare_treebank as read_vectors with:
+rule read_vectors:
+    """A GloVe or fastText file, multiplied by its alignment matrix if it has one."""
     input:
-        parents("read_vectors"),
+        file=made_by("download_vectors"),
+        matrix=made_by("download_matrix"),
     output:
-        stored("read_vectors", "done"),
+        vectors=stored("read_vectors"),
     log:
         stored("read_vectors", "log"),
+    conda:
+        ENVIRONMENT
+    resources:
+        **NEEDS,
+    params:
+        label=label,
     message:
-        "Reading vectors: {params.label}"
+        "{params.label}"
+    shell:
+        JOB
 
 
-# Train fastText on the study's own text.
-use rule prepare_treebank as train_vectors with:
+rule train_vectors:
+    """Train fastText on the study's own text."""
     input:
-        parents("train_vectors"),
+        sentences=made_by("select_text"),
     output:
-        stored("train_vectors", "done"),
+        vectors=stored("train_vectors"),
     log:
         stored("train_vectors", "log"),
+    conda:
+        ENVIRONMENT
+    resources:
+        **NEEDS,
+    params:
+        label=label,
     message:
-        "Training vectors: {params.label}"
+        "{params.label}"
+    shell:
+        JOB
 
 
-# Parallel text, split by Moses's rules.
-use rule prepare_treebank as tokenise_parallel with:
+rule tokenise_parallel:
+    """Parallel text, split by Moses's rules."""
     input:
-        parents("tokenise_parallel"),
+        corpora=made_by("download_parallel"),
     output:
-        stored("tokenise_parallel", "done"),
+        pairs=stored("tokenise_parallel"),
     log:
         stored("tokenise_parallel", "log"),
+    conda:
+        ENVIRONMENT
+    resources:
+        **NEEDS,
+    params:
+        label=label,
     message:
-        "Tokenising: {params.label}"
+        "{params.label}"
+    shell:
+        JOB
 
 
-# Run the Berkeley Aligner or eflomal.
-use rule prepare_treebank as align_words with:
+rule align_words:
+    """Run the Berkeley Aligner or eflomal."""
     input:
-        parents("align_words"),
+        pairs=made_by("tokenise_parallel"),
+        jar=made_by("download_aligner"),
     output:
-        stored("align_words", "done"),
+        alignments=stored("align_words"),
     log:
         stored("align_words", "log"),
+    conda:
+        ENVIRONMENT
+    resources:
+        **NEEDS,
+    params:
+        label=label,
     message:
-        "Aligning: {params.label}"
+        "{params.label}"
+    shell:
+        JOB
 
 
-# Check Berkeley Aligner output that the user already has.
-use rule prepare_treebank as import_alignments with:
+rule import_alignments:
+    """Check Berkeley Aligner output that the user already has."""
     input:
-        parents("import_alignments"),
+        pairs=made_by("tokenise_parallel"),
     output:
-        stored("import_alignments", "done"),
+        alignments=stored("import_alignments"),
     log:
         stored("import_alignments", "log"),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        **NEEDS,
+    params:
+        label=label,
     message:
-        "Reading alignments: {params.label}"
+        "{params.label}"
+    shell:
+        JOB
 
 
-# Give each foreign word the mean vector of the English words that it is aligned to.
-use rule prepare_treebank as project_vectors with:
+rule project_vectors:
+    """Give each foreign word the mean vector of the English words that it is aligned to."""
     input:
-        parents("project_vectors"),
+        alignments=made_by(*ALIGNMENTS),
+        english=made_by("read_vectors", "train_vectors"),
     output:
-        stored("project_vectors", "done"),
+        vectors=stored("project_vectors"),
     log:
         stored("project_vectors", "log"),
+    conda:
+        ENVIRONMENT
+    resources:
+        **NEEDS,
+    params:
+        label=label,
     message:
-        "Projecting vectors: {params.label}"
+        "{params.label}"
+    shell:
+        JOB
 
 
-# Rotate a language's own vectors onto English, by a dictionary from the word alignments.
-use rule prepare_treebank as map_vectors with:
+rule map_vectors:
+    """Rotate a language's vectors onto English, by a dictionary from the word alignments."""
     input:
-        parents("map_vectors"),
+        alignments=made_by(*ALIGNMENTS),
+        both_languages=made_by("read_vectors", "train_vectors"),
     output:
-        stored("map_vectors", "done"),
+        vectors=stored("map_vectors"),
     log:
         stored("map_vectors", "log"),
+    conda:
+        ENVIRONMENT
+    resources:
+        **NEEDS,
+    params:
+        label=label,
     message:
-        "Mapping vectors: {params.label}"
+        "{params.label}"
+    shell:
+        JOB

@@ -5,16 +5,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from treegraft.files import write_lines
-from treegraft.reporting.tables import table1, table1_as_text, write_tsv
-from treegraft.study.results import Request
+from treegraft.papers.requests import Request
+from treegraft.papers.table1 import table1, table1_as_text
+from treegraft.papers.tsv import write_tsv
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 sys.stderr = Path(snakemake.log[0]).open("w")  # noqa: SIM115
 request = Request.model_validate_json(snakemake.params.request)
-rows = request.score_rows()  # not from scores.tsv, which is rounded
-table = table1(rows, request.treebanks, request.systems, request.gaps)
+table = table1(request)
 text = f"{table1_as_text(table, request.systems)}\n\n{request.notice}".rstrip()
 for table_path, text_path in zip(snakemake.output.tables, snakemake.output.texts, strict=True):
     write_tsv(table, Path(table_path))

@@ -4,12 +4,14 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from treegraft.corpus.words import Spelling
 from treegraft.files import atomic
-from treegraft.jobs.loading import final_parser
-from treegraft.model.storage import export_parser
-from treegraft.study.results import Request, finished_rounds, round_scores
-from treegraft.study.store import Store
+from treegraft.jobs.loading import final_annotator
+from treegraft.jobs.rounds import finished_rounds, round_scores
+from treegraft.papers.requests import Request
+from treegraft.pipeline.folder import export_pipeline
+from treegraft.pipeline.pipeline import Pipeline
+from treegraft.segment.words import Spelling
+from treegraft.store.store import Store
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -18,8 +20,7 @@ sys.stderr = Path(snakemake.log[0]).open("w")  # noqa: SIM115
 request = Request.model_validate_json(snakemake.params.request)
 store, entry = Store(request.store), request.entries[0]
 rounds, stopped = finished_rounds(store, entry.ref)
-parser = final_parser(entry.ref, store)
-parser.spelling = Spelling(language=None if parser.detector else entry.conditions["target"])
+pipeline = Pipeline(final_annotator(entry.ref, store), Spelling(language=request.language))
 about = {"notice": request.notice, "round": len(rounds), "stopped": stopped}
 with atomic(Path(snakemake.output[0])) as folder:
-    export_parser(parser, folder, entry.conditions | about | round_scores(store, rounds[-1]))
+    export_pipeline(pipeline, folder, entry.conditions | about | round_scores(store, rounds[-1]))

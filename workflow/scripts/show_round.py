@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from treegraft.files import write_json
-from treegraft.study.recipes import FinishExperiment
-from treegraft.study.results import Request, round_scores
-from treegraft.study.store import Store
+from treegraft.jobs.rounds import FinishExperiment, round_scores
+from treegraft.papers.requests import Request
+from treegraft.store.store import Store
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from treegraft.files import write_lines
-from treegraft.reporting.sheets import read_sheet
-from treegraft.study.report import report
-from treegraft.study.results import Request
-from treegraft.study.store import Store
+from treegraft.papers.report import report
+from treegraft.papers.requests import Request
+from treegraft.papers.sheets import read_sheet
+from treegraft.store.store import Store
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -5,6 +5,6 @@ from treegraft.cli.options import Model
 
 def bundle(model: Model) -> None:
     """Copy a model's transformer into its folder, so that it needs no download anywhere."""
-    from treegraft.model import storage
+    from treegraft.pipeline import folder
 
-    storage.bundle(model)
+    folder.bundle(model)

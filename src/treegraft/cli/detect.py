@@ -25,7 +25,7 @@ def detect(
 ) -> None:
     """Print the language and its probability for each line of text, or each CoNLL-U sentence."""
     from treegraft.corpus.conllu import is_conllu, read_conllu
-    from treegraft.model.storage import detector_of
+    from treegraft.pipeline.folder import detector_of
 
     if (detector := detector_of(model, device)) is None:
         raise InputError(f"{model}: this model has no language detector; a universal parser has")

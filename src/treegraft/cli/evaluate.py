@@ -1,15 +1,13 @@
 """`treegraft evaluate`."""
 
 import json
-from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from treegraft.errors import InputError
-from treegraft.files import STDIN
+import treegraft
 
 
 class Grouping(StrEnum):
@@ -36,34 +34,7 @@ def evaluate(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Print UAS and LAS, with punctuation counted and relation subtypes ignored."""
-    from itertools import tee
-
-    from treegraft.corpus.conllu import read_trees
-    from treegraft.reporting.breakdown import Breakdown
-    from treegraft.reporting.scores import judge, tally, total
-
-    if [gold, predicted, against].count(STDIN) > 1:
-        raise InputError("only one of the files can be standard input")
-    guesses = [predicted, *filter(None, [against])]
-    judged = [
-        judge(truth, read_trees(path), unscored or ())
-        for truth, path in zip(tee(read_trees(gold), len(guesses)), guesses, strict=True)
-    ]
-    breakdowns = [Breakdown(grouping.value) for grouping in dict.fromkeys(by or ())]
-    ours, theirs = [], []
-    for (truth, guess, verdicts), *others in zip(*judged, strict=True):
-        ours.append(tally(verdicts))
-        theirs += [tally(other) for *_, other in others]
-        for breakdown in breakdowns:
-            breakdown.add(truth, guess, verdicts)
-
-    found: dict[str, Any] = asdict(total(ours))
-    if breakdowns:
-        found["by"] = {breakdown.by: breakdown.rows() for breakdown in breakdowns}
-    if against:
-        from treegraft.reporting.significance import paired_bootstrap
-
-        found["against"] = paired_bootstrap(ours, theirs)
+    found = treegraft.evaluate(gold, predicted, by=by or (), against=against, ignore=unscored or ())
     print(json.dumps(found) if as_json else _as_text(found))
 
 

@@ -1,12 +1,11 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from treegraft.corpus.layout import Layout
-from treegraft.errors import InputError
+from treegraft.segment.layout import Layout
 
 Device = Annotated[str, typer.Option(help="cpu, cuda, or auto for CUDA where it works.")]
 ConfigSettings = Annotated[
@@ -27,6 +26,7 @@ Changes = Annotated[
 ]
 
 
-def require_new(output: Path) -> None:
-    if output.exists() and (output.is_file() or any(output.iterdir()) or output.samefile(".")):
-        raise InputError(f"{output}: exists already; remove it, or choose another --output")
+def settings_from(changes: list[str] | None) -> dict[str, Any]:
+    from treegraft.settings import read_setting
+
+    return dict(read_setting(text, "--set") for text in changes or [])

@@ -1,21 +1,17 @@
 """`treegraft parse` and `treegraft suggest`."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from treegraft import load
 from treegraft.cli.options import Device, Lines, Model, WordCharacters
-from treegraft.corpus.layout import Layout
 from treegraft.files import STDIN
 from treegraft.progress import track
-
-if TYPE_CHECKING:
-    from treegraft.corpus.conllu import Sentence
-    from treegraft.model.parser import Parser
+from treegraft.segment.layout import Layout
 
 
 def parse(
@@ -39,12 +35,14 @@ def parse(
     ] = "float32",
 ) -> None:
     """Parse a file, and write CoNLL-U to standard output."""
-    parser = load(model, device=device, precision=precision)
-    sentences = _read(parser, file, text, lines, word_characters, language)
-    confidence = confidence or (html and not parser.ensemble.members[0].transitions)
-    parsed = track(parser.annotate(sentences, None, language, confidence), "sentences")
+    from treegraft.corpus.conllu import read_conllu
+
+    pipeline = load(model, device=device, precision=precision)
+    sentences = pipeline.read(file, lines, language, word_characters) if text else read_conllu(file)
+    confidence = confidence or (html and pipeline.has_confidences)
+    parsed = track(pipeline.annotate(sentences, language, confidence), "sentences")
     if html:
-        from treegraft.reporting.tree_page import tree_page
+        from treegraft.drawing.page import tree_page
 
         _write(tree_page(parsed, file.name))
     else:
@@ -64,27 +62,15 @@ def suggest(
 ) -> None:
     """Write the parsed sentences that are most worth correcting, as CoNLL-U."""
     from treegraft.corpus.conllu import is_conllu, read_conllu
-    from treegraft.training.suggestion import candidates, most_useful
+    from treegraft.pipeline.suggestion import candidates, most_useful
 
-    parser = load(model, device=device)
+    pipeline = load(model, device=device)
     done = [sentence for path in annotated or () for sentence in read_conllu(path)]
-    sentences = _read(parser, file, not is_conllu(file), lines, word_characters)
-    parsed = track(parser.annotate(candidates(sentences, done), confidence=True), "sentences")
-    _write(sentence.text() for sentence in most_useful(list(parsed), number, done))
-
-
-def _read(
-    parser: "Parser", file: Path, text: bool, lines: Layout, more: str, language: str | None = None
-) -> Iterator["Sentence"]:
-    from treegraft.corpus.conllu import read_conllu
-    from treegraft.corpus.plain import read_text
-    from treegraft.corpus.words import Spelling
-
-    own = parser.spelling
-    spelling = Spelling(
-        language=language or own.language, word_characters=own.word_characters + more
+    sentences = (
+        read_conllu(file) if is_conllu(file) else pipeline.read(file, lines, None, word_characters)
     )
-    return read_text(file, spelling, lines) if text else read_conllu(file)
+    parsed = track(pipeline.annotate(candidates(sentences, done), confidence=True), "sentences")
+    _write(sentence.text() for sentence in most_useful(list(parsed), number, done))
 
 
 def _write(parts: Iterable[str]) -> None:

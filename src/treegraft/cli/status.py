@@ -20,15 +20,23 @@ def status(
     everything: Annotated[bool, typer.Option("--all", help="Do not shorten long lists.")] = False,
 ) -> None:
     """Show how far a study has got, what failed, and what its config would retrain."""
+    from treegraft.papers.plan import ExhibitPlan
     from treegraft.study import status
     from treegraft.study.launch import Launch
 
-    plan = Launch.from_files(files or [], settings or []).plan.whole()
-    rows = [status.COLUMNS, *status.progress(plan)]
+    plan = ExhibitPlan(Launch.from_files(files or [], settings or []))
+    table1, experiments = set(plan.outcomes), list(plan.whole().outcomes)
+    shown = status.asked_for(plan, table1) if not everything else []
+    rows = [status.COLUMNS, *status.progress(plan, shown or experiments)]
     widths = [min(WIDEST, max(map(len, column))) for column in zip(*rows, strict=True)]
     for row in rows:
         print("  ".join(map(str.ljust, row, widths)).rstrip())
+    if shown and (hidden := len(experiments) - len(shown)):
+        print(
+            f"{hidden} more belong to tables and figures that were not asked for; --all shows them"
+        )
     sections = {
+        "Warnings": plan.warnings(),
         "Running": status.started(plan, running=True),
         "Failed or killed": status.started(plan, running=False),
         "This config would retrain": status.retraining(plan),

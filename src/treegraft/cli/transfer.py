@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from treegraft.cli.options import Changes, Lines, Output, WordCharacters, require_new
-from treegraft.corpus.layout import Layout
+import treegraft
+from treegraft.cli.options import Changes, Device, Lines, Output, WordCharacters, settings_from
+from treegraft.segment.layout import Layout
 
 
 def transfer(
@@ -31,18 +32,20 @@ def transfer(
         typer.Option(envvar="TREEGRAFT_CACHE", help="Where to keep work. Default: your cache."),
     ] = None,
     changes: Changes = None,
+    device: Device = "auto",
 ) -> None:
     """Make a parser for a language from its raw text."""
-    from platformdirs import user_cache_path
-
-    from treegraft.corpus.words import Spelling
-    from treegraft.settings import read_setting, with_dropouts
-    from treegraft.transfer.inputs import Inputs
-    from treegraft.transfer.steps import make_parser
-
-    require_new(output)
-    spelling = Spelling(language=language.lower(), word_characters=word_characters)
-    settings = with_dropouts(dict(read_setting(text, "--set") for text in changes or []))
-    inputs = Inputs.read(texts, source or [], annotated or [], spelling, lines)
-    cache = (cache or user_cache_path("treegraft")).resolve()
-    make_parser(inputs, quick, settings, cache, None if dry_run else output)
+    treegraft.transfer(
+        texts,
+        output,
+        language=language,
+        source=source or (),
+        annotated=annotated or (),
+        quick=quick,
+        lines=lines,
+        word_chars=word_characters,
+        settings=settings_from(changes),
+        cache=cache,
+        dry_run=dry_run,
+        device=device,
+    )

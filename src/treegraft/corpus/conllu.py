@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from conllu.exceptions import ParseException
 from conllu.parser import parse_id_value, parse_int_value
@@ -17,9 +18,10 @@ MAX_WORDS = 2000
 # long before it fills the memory.
 MAX_LINES = 10 * MAX_WORDS
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
-ID, FORM, UPOS, XPOS, HEAD, DEPREL, MISC = 0, 1, 3, 4, 6, 7, 9
-MISSING = "_"
+ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(len(COLUMNS))
+MISSING = "_"  # unknown, in any column
 ROW = re.compile(r"\d+(\t[^\t]+){9}")
+Cells = Mapping[int, Sequence[Any]]  # by column
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,12 +47,27 @@ class Sentence:
         offset = self.word_lines[word] if self.forms and not self.one_line else 0
         return f"{self.file}:{self.first_line + offset}"
 
-    def with_tree(self, heads: Sequence[int], relations: Sequence[str]) -> "Sentence":
-        lines = self._lines_with({HEAD: heads, DEPREL: relations})
-        return replace(self, lines=lines, heads=heads, relations=relations)
+    def with_columns(self, columns: Cells) -> "Sentence":
+        """With new cells in these columns, one for each word."""
+        return replace(
+            self,
+            lines=self._lines_with(columns),
+            tags=columns.get(UPOS, self.tags),
+            heads=columns.get(HEAD, self.heads),
+            relations=columns.get(DEPREL, self.relations),
+        )
+
+    def with_tree(self, heads: Sequence[int | None], relations: Sequence[str]) -> "Sentence":
+        return self.with_columns({HEAD: heads, DEPREL: relations})
 
     def with_tags(self, tags: Sequence[str]) -> "Sentence":
-        return replace(self, lines=self._lines_with({UPOS: tags}), tags=tags)
+        return self.with_columns({UPOS: tags})
+
+    def words_only(self) -> "Sentence":
+        """With all that annotators added unknown."""
+        unknown = [None] * len(self)
+        blank = dict.fromkeys((LEMMA, UPOS, XPOS, FEATS, DEPREL, DEPS), [MISSING] * len(self))
+        return self.with_columns({**blank, HEAD: unknown})
 
     def with_confidence(self, confidence: Confidence) -> "Sentence":
         """In MISC and in a comment, in place of any that an earlier parse left."""
@@ -68,12 +85,12 @@ class Sentence:
         lines = comments + lines[top:]
         return replace(self, lines=lines, word_lines=word_lines, confidence=confidence)
 
-    def _lines_with(self, columns: Mapping[int, Sequence[object]]) -> list[str]:
+    def _lines_with(self, columns: Cells) -> list[str]:
         lines = list(self.lines)
         for index, *values in zip(self.word_lines, *columns.values(), strict=True):
             fields = lines[index].split("\t")
             for column, value in zip(columns, values, strict=True):
-                fields[column] = str(value)
+                fields[column] = MISSING if value is None else str(value)
             lines[index] = "\t".join(fields)
         return lines
 

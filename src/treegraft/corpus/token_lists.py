@@ -2,16 +2,29 @@
 
 from collections.abc import Iterable
 from copy import deepcopy
+from operator import getitem
 from typing import Any
 
 from conllu import Token, TokenList
-from conllu.parser import DEFAULT_FIELDS
+from conllu.parser import DEFAULT_FIELD_PARSERS, DEFAULT_FIELDS
+from conllu.serializer import serialize_field
 
 from treegraft.corpus.confidence import ARC, LABEL, SENTENCE
-from treegraft.corpus.conllu import MAX_WORDS, MISSING, Sentence
+from treegraft.corpus.conllu import (
+    DEPREL,
+    FEATS,
+    HEAD,
+    LEMMA,
+    MAX_WORDS,
+    MISSING,
+    UPOS,
+    XPOS,
+    Sentence,
+)
 from treegraft.errors import InputError
 
 SentenceLike = TokenList | Iterable[str] | Iterable[tuple[str, str]]
+ANNOTATIONS = LEMMA, UPOS, XPOS, FEATS
 
 
 def to_token_list(sentence: SentenceLike, number: int) -> TokenList:
@@ -50,7 +63,7 @@ def to_sentence(tokens: TokenList, number: int) -> Sentence:
         raise InputError(f"sentence {number} is over the limit of {MAX_WORDS:,} words; split it")
     blanks = [MISSING] * len(words)
     return Sentence(
-        lines=["\t".join([MISSING] * len(DEFAULT_FIELDS))] * len(words),
+        lines=[_line(word) for word in words],
         word_lines=range(len(words)),
         forms=[word["form"] for word in words],
         tags=[word.get("upos") or MISSING for word in words],
@@ -61,12 +74,22 @@ def to_sentence(tokens: TokenList, number: int) -> Sentence:
     )
 
 
-def with_tree_of(parsed: Sentence, tokens: TokenList) -> TokenList:
-    columns = parsed.tags, parsed.heads, parsed.relations
-    for word, tag, head, relation in zip(_words(tokens), *columns, strict=True):
-        word["head"], word["deprel"] = head, relation
-        if tag != MISSING:
-            word["upos"] = tag
+def _line(word: Token) -> str:
+    cells = [MISSING] * len(DEFAULT_FIELDS)
+    for column in ANNOTATIONS:
+        cell = serialize_field(word.get(DEFAULT_FIELDS[column]))
+        cells[column] = cell.replace("\t", " ") or MISSING
+    return "\t".join(cells)
+
+
+def with_annotations_of(parsed: Sentence, tokens: TokenList) -> TokenList:
+    """`tokens` with the tree of `parsed`, and with the cells that it has filled in."""
+    for word, line in zip(_words(tokens), parsed.lines[-len(parsed) :], strict=True):
+        before, cells = _line(word).split("\t"), line.split("\t")
+        for column in (*ANNOTATIONS, HEAD, DEPREL):
+            if cells[column] != before[column]:
+                name = DEFAULT_FIELDS[column]
+                word[name] = DEFAULT_FIELD_PARSERS.get(name, getitem)(cells, column)
     if confidence := parsed.confidence:
         tokens.metadata[SENTENCE] = f"{confidence.sentence:.3f}"
         for word, arc, label in zip(

@@ -1,35 +1,54 @@
 """Training and scoring the language detector."""
 
 from collections.abc import Mapping
-from pathlib import Path
 
-from treegraft.corpus.conllu import read_conllu
 from treegraft.files import write_json
-from treegraft.model.device import choose_device
-from treegraft.model.storage import DETECTOR, load_detector, save_network
-from treegraft.study import recipes
-from treegraft.study.store import Store
-from treegraft.training import loop
-from treegraft.training.detection import Detection, Texts, confusion
+from treegraft.jobs.treebanks import sentences_of
+from treegraft.settings import DetectorSettings
+from treegraft.store.recipe import Cost, Recipe, Ref
+from treegraft.store.runner import Job
 
 
-def train_detector(recipe: recipes.TrainDetector, store: Store, out: Path) -> None:
-    texts = _texts(dict(recipe.train), store), _texts(recipe.dev, store)
-    task = Detection(*texts, recipe.settings, recipe.seed).to(choose_device())
-    history = loop.train(task, store.state_file(recipe))
-    save_network(task.network, out, DETECTOR)
-    write_json(out / "training.json", loop.account(task, history))
+class TrainDetector(Recipe):
+    rule, activity = "train_detector", "Training a detector"
+    fixed_cost = Cost(4000, 240)
+    settings: DetectorSettings
+    seed: int
+    revision: int
+    train: tuple[tuple[str, Ref], ...]  # languages and their treebanks, in order
+    dev: dict[str, Ref]
+
+    def run(self, job: Job) -> None:
+        from treegraft.nn.device import choose_device
+        from treegraft.pipeline.folder import DETECTOR, save_network
+        from treegraft.training import loop
+        from treegraft.training.detection import Detection
+
+        texts = _texts(dict(self.train), job), _texts(self.dev, job)
+        task = Detection(*texts, self.settings, self.seed).to(choose_device(job.runner.device))
+        history = loop.train(task, job.state_file, job.runner.stop)
+        save_network(task.network, job.out, DETECTOR)
+        write_json(job.out / "training.json", loop.account(task, history))
 
 
-def score_detector(recipe: recipes.ScoreDetector, store: Store, out: Path) -> None:
-    detector = load_detector(store.path(recipe.detector), "auto")
-    splits = {"dev": recipe.dev, "test": recipe.tests}
-    counts = {name: confusion(detector, _texts(sets, store)) for name, sets in splits.items()}
-    write_json(out / "confusion.json", counts)
+class ScoreDetector(Recipe):
+    rule, activity = "score_detector", "Scoring a detector"
+    detector: Ref
+    dev: dict[str, Ref]
+    tests: dict[str, Ref]
+
+    def run(self, job: Job) -> None:
+        from treegraft.pipeline.folder import load_detector
+        from treegraft.training.detection import confusion
+
+        detector = load_detector(job.path(self.detector), job.runner.device)
+        splits = {"dev": self.dev, "test": self.tests}
+        counts = {name: confusion(detector, _texts(sets, job)) for name, sets in splits.items()}
+        write_json(job.out / "confusion.json", counts)
 
 
-def _texts(treebanks: Mapping[str, str], store: Store) -> Texts:
+def _texts(treebanks: Mapping[str, str], job: Job) -> dict[str, list[str]]:
     return {
-        language: [sentence.words() for sentence in read_conllu(store.path(ref, recipes.CORPUS))]
+        language: [sentence.words() for sentence in sentences_of(job.store, ref)]
         for language, ref in treebanks.items()
     }

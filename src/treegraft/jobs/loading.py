@@ -1,76 +1,109 @@
-"""What recipes refer to, read from the store as corpora and parsers."""
+"""What recipes refer to, read from the store as corpora and parsers. This imports torch."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from safetensors.torch import load_file
 
-from treegraft.corpus.conllu import read_conllu
-from treegraft.model.corpus import Corpus, Features, Statistics
-from treegraft.model.ensemble import Ensemble
-from treegraft.model.parser import Adaptation, Parser
-from treegraft.model.storage import join_members, load_detector
-from treegraft.model.transformer import Weights
+from treegraft.corpus.conllu import Sentence
+from treegraft.errors import InputError
+from treegraft.files import read_json
+from treegraft.jobs.data import Data, Team
+from treegraft.jobs.features import FEATURES, STATISTICS, WORDS, EmbedCorpus, WordDigest
+from treegraft.jobs.rounds import finished_rounds
+from treegraft.jobs.scoring import ScoreRound
+from treegraft.jobs.treebanks import sentences_of
+from treegraft.nn.corpus import Corpus, Features, Statistics
+from treegraft.nn.ensemble import Ensemble
+from treegraft.pipeline.annotator import Adaptation, Annotator
+from treegraft.pipeline.folder import join_members, load_detector
 from treegraft.settings import FeatureSource
-from treegraft.study import recipes
-from treegraft.study.results import finished_rounds
-from treegraft.study.store import Store
+from treegraft.store.store import Store
 from treegraft.vectors.table import Vectors
 
-FEATURES, STATISTICS, CHANGED = "features.npy", "statistics.npy", "changed.safetensors"
+Stored = dict[FeatureSource, Features]
 
 
-def corpus_of(data: recipes.Data, store: Store) -> Corpus:
-    sentences = read_conllu(store.path(data.corpus, recipes.CORPUS))
-    vectors, features = _vectors(data, store), features_of(data, store)
-    roles = data.weight, data.language, data.modelled, _statistics(data, store)
-    return Corpus.of(sentences, vectors, features, *roles)
+def corpora_of(sets: Sequence[Data], store: Store) -> list[Corpus]:
+    """Those of a pool share its words in an epoch by their size to the power of its `sampling`."""
+    corpora = [corpus_of(data, store) for data in sets]
+    for sampling in {data.sampling for data in sets} - {1}:
+        pool = [index for index, data in enumerate(sets) if data.sampling == sampling]
+        words = np.array([len(corpora[index].heads) - len(corpora[index]) for index in pool])
+        shares = words**sampling / (words**sampling).sum()
+        for index, passes in zip(pool, shares * words.sum() / words, strict=True):
+            corpora[index] = replace(corpora[index], passes=float(passes))
+    return corpora
 
 
-def features_of(data: recipes.Data, store: Store) -> dict[FeatureSource, Features]:
-    return {s: np.load(path, "r") for s, path in _files(data.features, FEATURES, store).items()}
+def corpus_of(data: Data, store: Store) -> Corpus:
+    digest = WordDigest()
+    corpus = Corpus.of(
+        digest.of(sentences_of(store, data.corpus)),
+        _vectors(data, store),
+        weight=data.weight,
+        language=data.language,
+        modelled=data.modelled,
+        statistics=_statistics(data, store),
+    )
+    return replace(corpus, features=_features(data, store, digest))
 
 
-def changed_weights(recipe: recipes.EmbedCorpus, store: Store) -> Weights:
-    return load_file(store.path(recipe.tuning, CHANGED)) if recipe.tuning else {}
+def sentences_with_features(data: Data, store: Store) -> tuple[list[Sentence], Stored]:
+    digest = WordDigest()
+    return list(digest.of(sentences_of(store, data.corpus))), _features(data, store, digest)
 
 
-def ensemble_of(team: recipes.Team, store: Store, device: str = "auto") -> Ensemble:
+def _features(data: Data, store: Store, digest: WordDigest) -> Stored:
+    found = {}
+    for source, path in _files(data.features, FEATURES, store).items():
+        found[source], words = np.load(path, "r"), path.with_name(WORDS)
+        if len(found[source]) != digest.rows or (
+            words.exists() and read_json(words) != str(digest)
+        ):
+            raise InputError(
+                f"{path}: these are not the features of {store.path(data.corpus)}; "
+                f"delete {path.parents[1]}, and they will be computed again"
+            )
+    return found
+
+
+def ensemble_of(team: Team, store: Store, device: str = "auto") -> Ensemble:
     return join_members([store.path(member) for member in team.members], team.weights, device)
 
 
-def parser_of(
-    ensemble: Ensemble, sets: Iterable[recipes.Data], store: Store, detector: str | None = None
-) -> Parser:
-    """A parser for the languages of these data sets."""
+def annotator_of(
+    ensemble: Ensemble, sets: Iterable[Data], store: Store, detector: str | None = None
+) -> Annotator:
+    """For the languages of these data sets."""
     vectors, adaptations = {}, dict[FeatureSource, Adaptation]()
     for data in {data.language: data for data in sets}.values():
-        if own := _vectors(data, store):
-            vectors[data.language] = own
-        for recipe in (store.recipe(ref, recipes.EmbedCorpus) for ref in data.features):
+        if table := _vectors(data, store):
+            vectors[data.language] = table
+        for recipe in (store.recipe(ref, EmbedCorpus) for ref in data.features):
             if recipe.source not in adaptations:
-                adaptations[recipe.source] = Adaptation(changed_weights(recipe, store))
+                adaptations[recipe.source] = Adaptation(recipe.changed_weights(store))
         for source, statistics in _statistics(data, store).items():
             adaptations[source].statistics[data.language] = statistics
     found = load_detector(store.path(detector), ensemble.device.type) if detector else None
-    return Parser(ensemble, vectors, found, adaptations)
+    return Annotator(ensemble, vectors, found, adaptations)
 
 
-def final_parser(experiment: str, store: Store) -> Parser:
+def final_annotator(experiment: str, store: Store) -> Annotator:
     """The last ensemble of a finished experiment."""
     last = finished_rounds(store, experiment)[0][-1]
-    detector = store.recipe(last.scores, recipes.ScoreRound).detector
-    return parser_of(ensemble_of(last.team, store, "cpu"), last.reads, store, detector)
+    detector = store.recipe(last.scores, ScoreRound).detector
+    return annotator_of(ensemble_of(last.team, store, "cpu"), last.reads, store, detector)
 
 
-def _vectors(data: recipes.Data, store: Store) -> Vectors | None:
+def _vectors(data: Data, store: Store) -> Vectors | None:
     return Vectors.load(store.path(data.vectors)) if data.vectors else None
 
 
-def _statistics(data: recipes.Data, store: Store) -> dict[FeatureSource, Statistics]:
+def _statistics(data: Data, store: Store) -> dict[FeatureSource, Statistics]:
     return {s: np.load(path) for s, path in _files(data.statistics, STATISTICS, store).items()}
 
 
 def _files(refs: Iterable[str], name: str, store: Store) -> dict[FeatureSource, Path]:
-    return {store.recipe(ref, recipes.EmbedCorpus).source: store.path(ref, name) for ref in refs}
+    return {store.recipe(ref, EmbedCorpus).source: store.path(ref, name) for ref in refs}

@@ -1,36 +1,99 @@
-"""Whether an experiment goes on, and what its rounds scored."""
+"""An experiment's rounds: whether it goes on, and what they scored."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
-from pathlib import Path
+from typing import Any, Literal
 
-from treegraft.corpus.conllu import read_conllu
+from treegraft.evaluation.scores import attachment_scores, union
 from treegraft.files import read_json, write_json
+from treegraft.jobs.data import Data, Team
+from treegraft.jobs.scoring import ScoreRound
+from treegraft.jobs.treebanks import sentences_of
 from treegraft.progress import report
-from treegraft.reporting.scores import attachment_scores, union
-from treegraft.study import recipes
-from treegraft.study.recipes import CORPUS
-from treegraft.study.store import Store
-from treegraft.training.self_training import decide_on_change, decide_on_gain
+from treegraft.record import Record
+from treegraft.store.recipe import Recipe, Ref, parents
+from treegraft.store.runner import Job
+from treegraft.store.store import Store
+from treegraft.training.stopping import Decision, decide_on_change, decide_on_gain
+
+SCORING = {"track": "gold UPOS", "punctuation": "counted", "subtypes": "ignored"}
 
 
-def decide_round(recipe: recipes.DecideRound, store: Store, out: Path) -> None:
-    rounds = recipe.previous, recipe.current
-    if recipe.on == "source_dev":
-        devs = (read_json(store.path(ref, "source_devs.json")) for ref in rounds)
-        before, after = (union(scores.values())["las"] for scores in devs)
-        decision = decide_on_gain(before, after, recipe.threshold)
-    else:
-        old, new = (read_conllu(store.path(ref, CORPUS)) for ref in rounds)
-        decision = decide_on_change(attachment_scores(old, new).las, recipe.threshold)
-    write_json(out / "decision.json", asdict(decision))
-    report(f"{'stop' if decision.stop else 'go on'}: {decision.reason}")
+class DecideRound(Recipe):
+    """Compares two rounds: their source dev scores, or their trees of held-out target text."""
+
+    rule, activity = "decide_round", "Deciding"
+    on: Literal["source_dev", "target_change"]
+    threshold: float
+    previous: Ref
+    current: Ref
+
+    def run(self, job: Job) -> None:
+        rounds = self.previous, self.current
+        if self.on == "source_dev":
+            devs = (read_json(job.path(ref, "source_devs.json")) for ref in rounds)
+            before, after = (union(scores.values())["las"] for scores in devs)
+            decision = decide_on_gain(before, after, self.threshold)
+        else:
+            old, new = (sentences_of(job.store, ref) for ref in rounds)
+            decision = decide_on_change(attachment_scores(old, new).las, self.threshold)
+        write_json(job.out / "decision.json", asdict(decision))
+        report(f"{'stop' if decision.stop else 'go on'}: {decision.reason}")
 
 
-def finish_experiment(recipe: recipes.FinishExperiment, store: Store, out: Path) -> None:
-    def decision(ref: str) -> dict[str, str | bool]:
-        return read_json(store.path(ref, "decision.json"))
+def decision_of(store: Store, ref: str) -> Decision:
+    return Decision(**read_json(store.path(ref, "decision.json")))
 
-    rounds = list(recipe.rounds_run(lambda ref: bool(decision(ref)["stop"])))
-    reason = decision(rounds[-1].decision)["reason"] if rounds[-1].decision else "round limit"
-    write_json(out / "outcome.json", {"rounds": len(rounds), "stopped": reason})
-    report(f"stopped after round {len(rounds)}: {reason}")
+
+class Round(Record):
+    team: Team
+    confidence: float | None
+    reads: tuple[Data, ...]  # data of the languages that its parser is for
+    scores: Ref
+    decision: Ref | None
+
+
+class FinishExperiment(Recipe):
+    """Lists every round up to the limit. It needs only those that turn out to be run."""
+
+    rule, activity = "finish_experiment", "Finishing"
+    rounds: tuple[Round, ...]
+
+    def _rounds_run(self, store: Store, wait_for: Callable[[str], object]) -> Iterator[Round]:
+        for round_ in self.rounds:
+            yield round_
+            if round_.decision:
+                wait_for(round_.decision)
+                if decision_of(store, round_.decision).stop:
+                    return
+
+    def needs(self, store: Store, wait_for: Callable[[str], object]) -> list[str]:
+        return parents(tuple(self._rounds_run(store, wait_for)))
+
+    def run(self, job: Job) -> None:
+        *earlier, last = self._rounds_run(job.store, lambda _: None)
+        reason = decision_of(job.store, last.decision).reason if last.decision else "round limit"
+        write_json(job.out / "outcome.json", {"rounds": len(earlier) + 1, "stopped": reason})
+        report(f"stopped after round {len(earlier) + 1}: {reason}")
+
+
+def round_scores(store: Store, round_: Round) -> dict[str, Any]:
+    """What a round's `scores.json` holds. `uas` and `las` are over all its test sets' words."""
+    tests = read_json(store.path(round_.scores, "tests.json"))
+    devs = read_json(store.path(round_.scores, "source_devs.json"))
+    setup = {"members": len(round_.team.members), "confidence": round_.confidence}
+    details: dict[str, Any] = {
+        "source_dev": union(devs.values()),
+        "source_devs": devs,
+        "tests": tests,
+    }
+    if unscored := store.recipe(round_.scores, ScoreRound).unscored_tags:
+        details["punctuation"] = f"without {' '.join(unscored)}"
+    return union(tests.values()) | setup | SCORING | details
+
+
+def finished_rounds(store: Store, ref: str) -> tuple[tuple[Round, ...], str]:
+    """The rounds that an experiment ran, and why it stopped."""
+    outcome = read_json(store.path(ref, "outcome.json"))
+    rounds = store.recipe(ref, FinishExperiment).rounds
+    return rounds[: outcome["rounds"]], outcome["stopped"]

@@ -1,82 +1,146 @@
-"""Treebanks, taggers and unlabeled text."""
+"""Unlabeled text, and the taggers for it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, count
-from pathlib import Path
 
-from treegraft.corpus import udpipe
-from treegraft.corpus.conllu import Sentence, read_conllu, read_treebank, write_conllu
-from treegraft.corpus.text import fingerprints, sample, usable_sentences
-from treegraft.corpus.upos import require_upos
-from treegraft.corpus.words import Spelling, sentence_of, split_words
+from treegraft.corpus.conllu import Sentence, read_conllu, write_conllu
+from treegraft.corpus.text import clean, fingerprints, sample, usable_sentences
 from treegraft.errors import InputError
 from treegraft.files import read_lines, write_json, write_lines
+from treegraft.jobs.treebanks import CORPUS, PrepareTreebank, sentences_of
 from treegraft.progress import report, track
-from treegraft.study import recipes
-from treegraft.study.recipes import CORPUS, TAGGER, TEXT
-from treegraft.study.store import Store
+from treegraft.store.recipe import FILE, Cost, Recipe, Ref, parents
+from treegraft.store.runner import Job
+from treegraft.store.store import Store
+
+TEXT, TAGGER = "text.txt", "tagger.udpipe"
 
 
-def prepare_treebank(recipe: recipes.PrepareTreebank, store: Store, out: Path) -> None:
-    trees: Iterator[Sentence] = chain.from_iterable(
-        read_treebank(store.path(file)) for file in recipe.files
-    )
-    trees = require_upos(trees, "a study's treebanks must have gold tags")
-    chosen = sample(trees, recipe.sentences, recipe.seed or 0, recipe.skip, Sentence.text)
-    if not chosen:
-        raise InputError(
-            f"{store.path(recipe.files[0])}: no sentence is left to train on; lower split_dev"
+class TrainTagger(Recipe):
+    rule, activity = "train_tagger", "Training a tagger"
+    fixed_cost = Cost(4000, 480)
+    treebank: Ref
+    tokenizer: str
+    tagger: str
+
+    def run(self, job: Job) -> None:
+        from treegraft.segment import udpipe
+
+        model = udpipe.train_tagger(
+            sentences_of(job.store, self.treebank), self.tokenizer, self.tagger
         )
-    write_conllu(out / CORPUS, chosen)
-    report(f"{len(chosen):,} sentences, {sum(map(len, chosen)):,} words")
+        (job.out / TAGGER).write_bytes(model)
 
 
-def train_tagger(recipe: recipes.TrainTagger, store: Store, out: Path) -> None:
-    sentences = read_conllu(store.path(recipe.treebank, CORPUS))
-    (out / TAGGER).write_bytes(udpipe.train_tagger(sentences, recipe.tokenizer, recipe.tagger))
+class ExtractWikipedia(Recipe):
+    rule, activity = "extract_wikipedia", "Reading Wikipedia"
+    fixed_cost = Cost(minutes=120)
+    file: Ref
+    language: str
+    characters: int
+
+    def run(self, job: Job) -> None:
+        from treegraft.segment.wikipedia import read_sentences
+
+        def head() -> Iterator[str]:
+            characters = 0
+            for sentence in track(read_sentences(job.path(self.file), self.language), "sentences"):
+                yield sentence
+                if (characters := characters + len(sentence)) >= self.characters:
+                    return
+
+        write_lines(job.out / TEXT, head())
 
 
-def extract_wikipedia(recipe: recipes.ExtractWikipedia, store: Store, out: Path) -> None:
-    from treegraft.corpus.wikipedia import read_sentences
+class SelectText(Recipe):
+    """Leaves `TEXT`. Sentences of `treebanks` keep their words, in `CORPUS`."""
 
-    def head() -> Iterator[str]:
-        characters = 0
-        for sentence in track(
-            read_sentences(store.path(recipe.file), recipe.language), "sentences"
-        ):
-            yield sentence
-            if (characters := characters + len(sentence)) >= recipe.characters:
-                return
+    rule, activity, version = "select_text", "Selecting", 2
+    files: tuple[Ref, ...]
+    treebanks: tuple[Ref, ...] = ()
+    min_words: int
+    exclude: tuple[Ref, ...]  # from `exclusion`, in sorted order
+    sentences: int | None = None
+    skip: int = 0
+    seed: int = 0
+    revision: int = 1
 
-    write_lines(out / TEXT, head())
+    def run(self, job: Job) -> None:
+        paths = [
+            job.path(ref, CORPUS if ref in self.treebanks else "")
+            for ref in (*self.files, *self.treebanks)
+        ]
+        trees = {
+            clean(s.words()): s for ref in self.treebanks for s in sentences_of(job.store, ref)
+        }
+        text = chain(*(read_lines(job.path(file)) for file in self.files), trees)
+        excluded = set(chain(*(_excluded(job.store, ref) for ref in self.exclude)))
+        usable = usable_sentences(text, self.min_words, excluded)
+        lines = sample(usable, self.sentences, self.seed, self.skip)
+        if not lines and self.skip:
+            raise InputError(f"{paths[0]}: no sentence is left to hold out; lower text.sentences")
+        if not lines:
+            raise InputError(
+                f"{paths[0]}: no line is a sentence of at least {self.min_words} words from "
+                "outside the dev and test sets; give one sentence a line, or lower text.min_words"
+            )
+        write_lines(job.out / TEXT, lines)
+        if trees:
+            write_conllu(job.out / CORPUS, (trees[line].words_only() for line in lines))
+        write_json(job.out / "count.json", len(lines))
+        report(f"took {len(lines):,} sentences from {paths[0]}")
 
 
-def select_text(recipe: recipes.SelectText, store: Store, out: Path) -> None:
-    scored = chain.from_iterable(read_conllu(store.path(ref, CORPUS)) for ref in recipe.exclude)
-    files = [store.path(file) for file in recipe.files]
-    treebanks = [store.path(ref, CORPUS) for ref in recipe.treebanks]
-    paths = files + treebanks
-    text = chain(*map(read_lines, files), (s.words() for t in treebanks for s in read_conllu(t)))
-    usable = usable_sentences(text, recipe.min_words, set(fingerprints(scored)))
-    lines = sample(usable, recipe.sentences, recipe.seed, recipe.skip)
-    if not lines and recipe.skip:
-        raise InputError(f"{paths[0]}: no sentence is left to hold out; lower text.sentences")
-    if not lines:
-        raise InputError(
-            f"{paths[0]}: no line is a sentence of at least {recipe.min_words} words from outside "
-            "the dev and test sets; give one sentence a line, or lower text.min_words"
-        )
-    write_lines(out / TEXT, lines)
-    write_json(out / "count.json", len(lines))
-    report(f"took {len(lines):,} sentences from {paths[0]}")
+def exclusion(store: Store, treebank: PrepareTreebank, label: str) -> str:
+    """What keeps a dev or test set's sentences out of the text.
+
+    For local files that is a list of their fingerprints, which no comment or correction of a tree
+    changes. For a download, or a file that cannot be read, it is the prepared treebank.
+    """
+    if not parents(treebank):
+        note = f"fingerprints/{treebank.ref().partition('/')[2]}"
+        with suppress(InputError):
+            if (known := store.note(note)) is None:
+                sentences = chain(*(read_conllu(store.path(file)) for file in treebank.files))
+                known = store.update_note(note, lambda _: fingerprint_list(sentences))
+            return store.add_text(known, "fingerprints.txt")
+    return store.add(treebank, label)
 
 
-def tag_text(recipe: recipes.TagText, store: Store, out: Path) -> None:
-    lines = track(read_lines(store.path(recipe.text, TEXT)), "sentences tagged")
-    write_conllu(out / CORPUS, udpipe.tag_lines(lines, store.path(recipe.tagger)))
+def fingerprint_list(sentences: Iterable[Sentence]) -> str:
+    return "\n".join(sorted(set(fingerprints(filter(None, sentences)))))
 
 
-def tokenise_text(recipe: recipes.TokeniseText, store: Store, out: Path) -> None:
-    lines = read_lines(store.path(recipe.text, TEXT))
-    words = (split_words(line, Spelling(language=recipe.language)) for line in lines)
-    write_conllu(out / CORPUS, map(sentence_of, words, count(1)))
+def _excluded(store: Store, ref: str) -> Iterable[str]:
+    is_list = ref.startswith(f"{FILE}/")
+    return read_lines(store.path(ref)) if is_list else fingerprints(sentences_of(store, ref))
+
+
+class TagText(Recipe):
+    rule, activity = "tag_text", "Tagging"
+    fixed_cost = Cost(minutes=120)
+    text: Ref
+    tagger: Ref
+
+    def run(self, job: Job) -> None:
+        from treegraft.segment import udpipe
+
+        if job.path(self.text, CORPUS).exists():
+            tagged = udpipe.tag_words(sentences_of(job.store, self.text), job.path(self.tagger))
+        else:
+            tagged = udpipe.tag_lines(read_lines(job.path(self.text, TEXT)), job.path(self.tagger))
+        write_conllu(job.out / CORPUS, track(tagged, "sentences tagged"))
+
+
+class TokeniseText(Recipe):
+    rule, activity = "tokenise_text", "Tokenising"
+    text: Ref
+    language: str
+
+    def run(self, job: Job) -> None:
+        from treegraft.segment.words import Spelling, sentence_of, split_words
+
+        lines = read_lines(job.path(self.text, TEXT))
+        words = (split_words(line, Spelling(language=self.language)) for line in lines)
+        write_conllu(job.out / CORPUS, map(sentence_of, words, count(1)))

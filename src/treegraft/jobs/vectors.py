@@ -4,56 +4,87 @@ import shutil
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 
 from treegraft.errors import InputError
 from treegraft.files import read_lines, write_lines
+from treegraft.jobs.text import TEXT
 from treegraft.progress import report, track
-from treegraft.study import recipes
-from treegraft.study.recipes import ENGLISH, FOREIGN, LINKS
-from treegraft.study.store import Store
-from treegraft.vectors import aligners, fasttext, formats, mapping
-from treegraft.vectors.links import AlignedPair, format_links, read_alignments
-from treegraft.vectors.parallel import MAX_TOKENS, Tokeniser, read_in_step, tokenise_pairs
-from treegraft.vectors.projection import project
-from treegraft.vectors.table import Vectors
+from treegraft.store.recipe import Cost, Recipe, Ref
+from treegraft.store.runner import Job
+
+if TYPE_CHECKING:
+    from treegraft.vectors.links import AlignedPair
+    from treegraft.vectors.table import Vectors
+
+LINKS, ENGLISH, FOREIGN = "training.align", "training.en", "training.foreign"
 
 
-def tokenise_parallel(recipe: recipes.TokeniseParallel, store: Store, out: Path) -> None:
-    paths = [(store.path(english), store.path(foreign)) for english, foreign in recipe.corpora]
-    for files in paths:  # unequal files must fail even where only their start is used
-        for _ in read_in_step(files):
-            pass
-    pairs = (pair for files in paths for pair in tokenise_pairs(*files, recipe.language))
-    kept = dropped = 0
-    with (out / ENGLISH).open("wb") as english, (out / FOREIGN).open("wb") as foreign:
-        for pair in track(islice(pairs, recipe.pairs), "pairs tokenised"):
-            kept, dropped = kept + bool(pair), dropped + (not pair)
-            for file, tokens in zip((english, foreign), pair or (), strict=False):
-                file.write(f"{' '.join(tokens)}\n".encode())
-    if not kept:
-        raise InputError(f"{paths[0][0]}: no pair has 1 to {MAX_TOKENS} tokens on both sides")
-    report(f"kept {kept:,} pairs; left out {dropped:,} that are empty or over {MAX_TOKENS} tokens")
+class TokeniseParallel(Recipe):
+    rule, activity = "tokenise_parallel", "Tokenising"
+    fixed_cost = Cost(minutes=120)
+    language: str
+    corpora: tuple[tuple[Ref, Ref], ...]  # English, foreign
+    pairs: int | None
+
+    def run(self, job: Job) -> None:
+        from treegraft.vectors.parallel import MAX_TOKENS, read_in_step, tokenise_pairs
+
+        paths = [(job.path(english), job.path(foreign)) for english, foreign in self.corpora]
+        for files in paths:  # unequal files must fail even where only their start is used
+            for _ in read_in_step(files):
+                pass
+        pairs = (pair for files in paths for pair in tokenise_pairs(*files, self.language))
+        kept = dropped = 0
+        with (job.out / ENGLISH).open("wb") as english, (job.out / FOREIGN).open("wb") as foreign:
+            for pair in track(islice(pairs, self.pairs), "pairs tokenised"):
+                kept, dropped = kept + bool(pair), dropped + (not pair)
+                for file, tokens in zip((english, foreign), pair or (), strict=False):
+                    file.write(f"{' '.join(tokens)}\n".encode())
+        if not kept:
+            raise InputError(f"{paths[0][0]}: no pair has 1 to {MAX_TOKENS} tokens on both sides")
+        report(
+            f"kept {kept:,} pairs; left out {dropped:,} that are empty or over {MAX_TOKENS} tokens"
+        )
 
 
-def align_words(recipe: recipes.AlignWords, store: Store, out: Path) -> None:
-    for name in (ENGLISH, FOREIGN):
-        shutil.copyfile(store.path(recipe.parallel, name), out / name)
-    if recipe.jar:
-        jar = store.path(recipe.jar)
-        aligners.align_with_berkeley(out / ENGLISH, out / FOREIGN, jar, out / LINKS)
-    else:
-        aligners.align_with_eflomal(out / ENGLISH, out / FOREIGN, out / LINKS)
-    report(f"{sum(len(pair.links) for pair in _aligned(out)):,} links")
+class AlignWords(Recipe):
+    rule, activity = "align_words", "Aligning"
+    fixed_cost = Cost(8000, 720)
+    parallel: Ref
+    aligner: Literal["berkeley", "eflomal"]
+    jar: Ref | None
+
+    def run(self, job: Job) -> None:
+        from treegraft.vectors import aligners
+
+        sides = [
+            shutil.copyfile(job.path(self.parallel, n), job.out / n) for n in (ENGLISH, FOREIGN)
+        ]
+        if self.jar:
+            aligners.align_with_berkeley(sides[0], sides[1], job.path(self.jar), job.out / LINKS)
+        else:
+            aligners.align_with_eflomal(sides[0], sides[1], job.out / LINKS)
+        report(f"{sum(len(pair.links) for pair in _aligned(job.out)):,} links")
 
 
-def import_alignments(recipe: recipes.ImportAlignments, store: Store, out: Path) -> None:
-    paths = [store.path(ref) for ref in (recipe.links, recipe.english, recipe.foreign)]
-    write_lines(out / LINKS, (format_links(pair.links) for pair in read_alignments(*paths)))
-    write_lines(out / ENGLISH, (" ".join(pair.english) for pair in read_alignments(*paths)))
-    write_lines(out / FOREIGN, (" ".join(pair.foreign) for pair in read_alignments(*paths)))
-    if recipe.parallel:
-        for name, path in zip((ENGLISH, FOREIGN), paths[1:], strict=True):
-            _check_same_text(out / name, store.path(recipe.parallel, name), path)
+class ImportAlignments(Recipe):
+    rule, activity = "import_alignments", "Reading alignments"
+    links: Ref
+    english: Ref
+    foreign: Ref
+    parallel: Ref | None  # the text that they must have been made from
+
+    def run(self, job: Job) -> None:
+        from treegraft.vectors.links import format_links, read_alignments
+
+        out, paths = job.out, [job.path(ref) for ref in (self.links, self.english, self.foreign)]
+        write_lines(out / LINKS, (format_links(pair.links) for pair in read_alignments(*paths)))
+        write_lines(out / ENGLISH, (" ".join(pair.english) for pair in read_alignments(*paths)))
+        write_lines(out / FOREIGN, (" ".join(pair.foreign) for pair in read_alignments(*paths)))
+        if self.parallel:
+            for name, path in zip((ENGLISH, FOREIGN), paths[1:], strict=True):
+                _check_same_text(out / name, job.path(self.parallel, name), path)
 
 
 def _check_same_text(imported: Path, tokenised: Path, original: Path) -> None:
@@ -64,35 +95,79 @@ def _check_same_text(imported: Path, tokenised: Path, original: Path) -> None:
         )
 
 
-def read_vectors(recipe: recipes.ReadVectors, store: Store, out: Path) -> None:
-    vectors = formats.read_vectors(store.path(recipe.file), recipe.words)
-    if recipe.matrix:
-        matrix = mapping.read_matrix(store.path(recipe.matrix), vectors.size)
-        vectors = vectors.transformed(lambda rows: rows @ matrix)
-    _save(vectors, out)
+class ReadVectors(Recipe):
+    rule, activity = "read_vectors", "Reading vectors"
+    fixed_cost = Cost(4000)
+    file: Ref
+    words: int
+    matrix: Ref | None
+
+    def run(self, job: Job) -> None:
+        from treegraft.vectors.formats import read_vectors
+        from treegraft.vectors.mapping import read_matrix
+
+        vectors = read_vectors(job.path(self.file), self.words)
+        if self.matrix:
+            matrix = read_matrix(job.path(self.matrix), vectors.size)
+            vectors = vectors.transformed(lambda rows: rows @ matrix)
+        _save(vectors, job.out)
 
 
-def train_vectors(recipe: recipes.TrainVectors, store: Store, out: Path) -> None:
-    text = map(Tokeniser(recipe.language), read_lines(store.path(recipe.text, recipes.TEXT)))
-    _save(fasttext.train_vectors(text, recipe.size, recipe.epochs, recipe.min_count, out), out)
+class TrainVectors(Recipe):
+    rule, activity = "train_vectors", "Training vectors"
+    fixed_cost = Cost(4000, 240)
+    text: Ref
+    language: str
+    size: int
+    epochs: int
+    min_count: int
+
+    def run(self, job: Job) -> None:
+        from treegraft.vectors.fasttext import train_vectors
+        from treegraft.vectors.parallel import Tokeniser
+
+        text = map(Tokeniser(self.language), read_lines(job.path(self.text, TEXT)))
+        _save(train_vectors(text, self.size, self.epochs, self.min_count, job.out), job.out)
 
 
-def map_vectors(recipe: recipes.MapVectors, store: Store, out: Path) -> None:
-    own, english = (Vectors.load(store.path(ref)) for ref in (recipe.vectors, recipe.english))
-    dictionary = mapping.dictionary_of(_aligned(store.path(recipe.alignments)))
-    rotation = mapping.fit_rotation(own, english, dictionary)
-    _save(own.transformed(lambda rows: rows @ rotation), out)
+class ProjectVectors(Recipe):
+    rule, activity = "project_vectors", "Projecting vectors"
+    fixed_cost = Cost(4000, 60)
+    alignments: Ref
+    english: Ref
+
+    def run(self, job: Job) -> None:
+        from treegraft.vectors.projection import project
+        from treegraft.vectors.table import Vectors
+
+        english = Vectors.load(job.path(self.english))
+        _save(project(_aligned(job.path(self.alignments)), english), job.out)
 
 
-def project_vectors(recipe: recipes.ProjectVectors, store: Store, out: Path) -> None:
-    english = Vectors.load(store.path(recipe.english))
-    _save(project(_aligned(store.path(recipe.alignments)), english), out)
+class MapVectors(Recipe):
+    rule, activity = "map_vectors", "Mapping vectors"
+    fixed_cost = Cost(4000, 60)
+    vectors: Ref
+    alignments: Ref
+    english: Ref
+
+    def run(self, job: Job) -> None:
+        from treegraft.vectors.mapping import dictionary_of, fit_rotation
+        from treegraft.vectors.table import Vectors
+
+        foreign, english = (Vectors.load(job.path(ref)) for ref in (self.vectors, self.english))
+        rotation = fit_rotation(
+            foreign, english, dictionary_of(_aligned(job.path(self.alignments)))
+        )
+        _save(foreign.transformed(lambda rows: rows @ rotation), job.out)
 
 
-def _aligned(folder: Path) -> Iterator[AlignedPair]:
+def _aligned(folder: Path) -> Iterator["AlignedPair"]:
+    from treegraft.vectors.links import read_alignments
+
     return read_alignments(folder / LINKS, folder / ENGLISH, folder / FOREIGN)
 
 
-def _save(vectors: Vectors, out: Path) -> None:
+def _save(vectors: "Vectors", out: Path) -> None:
     vectors.save(out)
     report(f"{len(vectors.words):,} words have a vector of {vectors.size} dimensions")

@@ -1,10 +1,10 @@
 """The schema of a study's config file. `config/README.md` explains each key."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from itertools import chain
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import (
     BeforeValidator,
@@ -17,24 +17,17 @@ from pydantic import (
     model_validator,
 )
 
-from treegraft.downloads.catalogue import source_names
-from treegraft.errors import InputError, suggest
-from treegraft.settings import (
-    Changes,
-    Code,
-    Name,
-    OneOrMore,
-    Rate,
-    Record,
-    Several,
-    System,
-    with_dropouts,
-)
+from treegraft.catalogue.treebanks import Language, Pool, Release, Treebank, treebank_name
+from treegraft.errors import InputError, require, suggest
+from treegraft.methods.data_root import DownloadOptions
+from treegraft.record import Code, Name, OneOrMore, Record, Several
+from treegraft.settings import Changes, Rate, System, with_dropouts
 from treegraft.study.layouts import RIGHT_ARC, Layout, over_built_in
 from treegraft.study.yaml_files import merged
 from treegraft.systems import SYSTEMS
 
 Sweep = tuple[tuple[str, Any], ...]  # settings and their values
+SWEEP = "tables and figures"
 TABLE1_SYSTEMS = ("biaffine", "multitask", "bert")
 # Outputs that have rules of their own.
 TAKEN = re.compile(
@@ -42,11 +35,20 @@ TAKEN = re.compile(
 )
 
 
-def treebank_name(treebank: str) -> str:
-    return Path(treebank).name.removeprefix("UD_")
+class Layer(NamedTuple):
+    """Settings from one place. Later layers win."""
+
+    where: str | None  # in the config; None for a built-in system's
+    changes: Mapping[str, Any]
 
 
-class Language(Record):
+def flattened(layers: list[Layer]) -> dict[str, Any]:
+    return {key: value for layer in layers for key, value in layer.changes.items()}
+
+
+class LanguageEntry(Record):
+    """A language, or further treebanks of one, and where its data are."""
+
     family: str = ""
     same_as: Code | None = None
     treebanks: Several[str] = ()
@@ -137,19 +139,6 @@ class VectorOptions(Record):
         return self
 
 
-class DownloadOptions(Record):
-    offline: bool = False
-    mirrors: dict[str, str] = Field(default_factory=dict)
-    checksums: dict[str, str] = Field(default_factory=dict)
-    contact: str | None = None
-    accept_berkeley_licence: bool = False
-
-    @model_validator(mode="after")
-    def _known_sources(self) -> Self:
-        _require("mirrors", self.mirrors, {*source_names(), "transformers"})
-        return self
-
-
 class RoundOverride(Record):
     system: Name | None = None
     target: Code | None = None
@@ -162,7 +151,7 @@ class RoundOverride(Record):
             raise ValueError("round 1 has no teacher, so confidence starts in round 2")
         return self
 
-    def applies(self, system: str, target: str) -> bool:
+    def applies(self, system: str, target: str | None) -> bool:
         return self.system in (None, system) and self.target in (None, target)
 
 
@@ -182,19 +171,28 @@ class UniversalOptions(Record):
         return self
 
 
+class NamedParser(Record):
+    """One that is trained on its source and belongs to no table."""
+
+    system: Name
+    source: Code
+
+
 class Study(Record):
     name: Name = "study"
     notice: str = ""
     data_root: Path = Path("data")
     store: Path = Path("results/store")
-    ud_release: str = "2.2"
-    languages: dict[Code, Language]
+    ud_release: Release = "2.2"
+    languages: dict[Code, LanguageEntry]
+    pools: dict[Name, Pool] = Field(default_factory=dict)
     source: OneOrMore[Code] = ("en",)
     targets: Several[Code] = ()
     monolingual: Several[Code] = ()
     universal: UniversalOptions | None = None
     tables: dict[Name, Layout] = Field(default_factory=dict)
     figures: dict[Name, Layout] = Field(default_factory=dict)
+    parsers: dict[Name, NamedParser] = Field(default_factory=dict)
     repeats: PositiveInt = 1
     train_sentences: PositiveInt | None = None
     dev_sentences: PositiveInt | None = None
@@ -207,16 +205,8 @@ class Study(Record):
     systems: dict[Name, Changes] = Field(
         default_factory=lambda: {name: dict[str, Any]() for name in TABLE1_SYSTEMS}
     )
+    table1_systems: Several[Name] | None = None
     round_overrides: Several[RoundOverride] = ()
-
-    @field_validator("ud_release", mode="before")
-    @classmethod
-    def _release_as_text(cls, release: object) -> str:
-        if release == 2.1:
-            raise ValueError(
-                'as a number this could be 2.1 or 2.10; write "2.1" or "2.10" in quotes'
-            )
-        return str(release)
 
     @field_validator("languages", mode="before")
     @classmethod
@@ -246,6 +236,31 @@ class Study(Record):
         """The code of the language that an entry of `languages` is a treebank of."""
         return self.languages[code].same_as or code if code in self.languages else code
 
+    @property
+    def shown_systems(self) -> list[str]:
+        """In Table 1."""
+        return list(
+            dict.fromkeys(self.systems if self.table1_systems is None else self.table1_systems)
+        )
+
+    def language(self, code: str) -> Language:
+        """That which an entry of `languages` is of."""
+        code = self.language_of(code)
+        return Language(code=code, family=self.languages[code].family)
+
+    def treebanks(self, name: str) -> list[Treebank]:
+        """Those of an entry of `languages`, or of a pool."""
+        if pool := self.pools.get(name):
+            listed = [
+                t.model_copy(update={"release": t.release or self.ud_release})
+                for t in pool.treebanks
+            ]
+            return [*chain(*map(self.treebanks, pool.languages)), *listed]
+        return [
+            Treebank(treebank=treebank, language=self.language_of(name), release=self.ud_release)
+            for treebank in self.languages[name].treebanks
+        ]
+
     def _check_layouts(self) -> set[str]:
         """Gives the systems that they use."""
         systems = set()
@@ -255,8 +270,9 @@ class Study(Record):
                 raise ValueError(f"{key}: another output has this name")
             for series in layout.experiments:
                 system, pairs = series.system or layout.system, series.pairs or layout.pairs or {}
-                _require(f"{key}: system", [system], {*SYSTEMS, *self.systems, RIGHT_ARC})
-                _require(f"{key}: pairs", chain(pairs, *pairs.values()), self.languages)
+                require(f"{key}: system", [system], {*SYSTEMS, *self.systems, RIGHT_ARC})
+                require(f"{key}: pairs", pairs, {*self.languages, *self.pools})
+                require(f"{key}: pairs", chain(*pairs.values()), self.languages)
                 if not pairs and not self.targets:
                     raise ValueError(f"{key}: give it `pairs`, or the study `targets`")
                 systems.add(system)
@@ -264,61 +280,73 @@ class Study(Record):
 
     @model_validator(mode="after")
     def _check_names_and_settings(self) -> Self:
-        _require("source", self.source if self.targets else (), self.languages)
-        _require("targets", self.targets, self.languages)
-        _require("monolingual", self.monolingual, self.languages)
+        require("source", self.source if self.targets else (), {*self.languages, *self.pools})
+        require("table1_systems", self.table1_systems or (), {*SYSTEMS, *self.systems})
+        for name, pool in self.pools.items():
+            require(f"pools.{name}.languages", pool.languages, self.languages)
+            if name in self.languages:
+                raise ValueError(f"pools.{name}: a language has this name")
+        require("targets", self.targets, self.languages)
+        require("monolingual", self.monolingual, self.languages)
         for code in set(self.source) & set(self.targets):
             raise ValueError(f"targets: '{code}' is the source; list it under monolingual")
         languages = {code for code, language in self.languages.items() if not language.same_as}
         for code in self.languages.keys() - languages:
-            _require(f"languages.{code}.same_as", [self.language_of(code)], languages)
-        names = set(self.systems) | self._check_layouts()
+            require(f"languages.{code}.same_as", [self.language_of(code)], languages)
+        names = {*self.systems, *self.shown_systems} | self._check_layouts()
+        for name, parser in self.parsers.items():
+            require(f"parsers.{name}.system", [parser.system], {*SYSTEMS, *names})
+            require(f"parsers.{name}.source", [parser.source], {*self.languages, *self.pools})
+            if name in self.shown_systems and (self.targets or self.monolingual):
+                raise ValueError(f"parsers.{name}: a system of Table 1 has this name")
+            names.add(parser.system)
         if universal := self.universal:
-            _require("universal.languages", universal.languages, self.languages)
-            _require("universal.decoders_on", [universal.decoders_on], self.languages)
-            _require("universal.systems", universal.systems, {*SYSTEMS, *names})
-            _require("universal.main_system", [universal.main_system], {*SYSTEMS, *names})
+            require("universal.languages", universal.languages, self.languages)
+            require("universal.decoders_on", [universal.decoders_on], self.languages)
+            require("universal.systems", universal.systems, {*SYSTEMS, *names})
+            require("universal.main_system", [universal.main_system], {*SYSTEMS, *names})
             names |= {*universal.systems, universal.main_system}
-        elif not self.layouts and not (self.systems and (self.targets or self.monolingual)):
+        elif not (self.layouts or self.parsers) and not (
+            self.shown_systems and (self.targets or self.monolingual)
+        ):
             raise ValueError("nothing to run; list systems, and targets or monolingual languages")
         # A transformer can come from a preset, so fine_tune alone is no fault yet.
         System.checked({"transformer": "any"} | self.settings, "settings")
         for index, override in enumerate(self.round_overrides):
             key = f"round_overrides.{index}"
-            _require(f"{key}.system", filter(None, [override.system]), names)
-            _require(f"{key}.target", filter(None, [override.target]), self.languages)
+            require(f"{key}.system", filter(None, [override.system]), names)
+            require(f"{key}.target", filter(None, [override.target]), self.languages)
             System.checked({"transformer": "any"} | override.set, f"{key}.set")
         for name in sorted(names):
-            System.checked(self._changes(name), f"systems.{name}")
+            System.checked(flattened(self.layers(name)), f"systems.{name}")
         return self
 
-    def _changes(self, name: str, derived: tuple[str, ...] = ()) -> dict[str, Any]:
+    def layers(self, name: str, derived: tuple[str, ...] = ()) -> list[Layer]:
         """The built-in system around the study's settings, then the changes of each derived one."""
-        own = dict(self.systems.get(name, {}))
-        if (base := own.pop("base", None)) is None:
+        changes = dict(self.systems.get(name, {}))
+        base, entry = changes.pop("base", None), Layer(f"systems.{name}", changes)
+        if base is None:
             if name not in SYSTEMS:
                 raise InputError(
                     f"systems.{name}: not a built-in system; give it a `base`, "
                     f"or {suggest(name, SYSTEMS)}"
                 )
-            return SYSTEMS[name].around(self.settings) | own
-        _require(f"systems.{name}.base", [str(base)], {*SYSTEMS, *self.systems})
+            preset, settings = SYSTEMS[name], Layer("settings", self.settings)
+            return [Layer(None, preset.defaults), settings, Layer(None, preset.fixed), entry]
+        require(f"systems.{name}.base", [str(base)], {*SYSTEMS, *self.systems})
         if base in (name, *derived):
             raise InputError(f"systems.{name}.base: '{base}' would be derived from itself")
-        return self._changes(base, (name, *derived)) | own
+        return [*self.layers(base, (name, *derived)), entry]
 
-    def system(self, name: str, target: str, round_: int, swept: Sweep = ()) -> System:
-        """A system's settings in one round of one experiment. A sweep has the last word."""
-        changes = self._changes(name)
-        for override in self.round_overrides:
-            if override.applies(name, target) and override.round == round_:
-                changes |= override.set
-        return System.checked(
-            changes | with_dropouts(dict(swept)), f"config: round {round_} of {name}"
-        )
+    def round_layers(self, name: str, target: str | None, round_: int, swept: Sweep) -> list[Layer]:
+        """Those of one round of one experiment. A sweep has the last word."""
+        overrides = [
+            Layer(f"round_overrides.{index}.set", override.set)
+            for index, override in enumerate(self.round_overrides)
+            if override.applies(name, target) and override.round == round_
+        ]
+        return [*self.layers(name), *overrides, Layer(SWEEP, with_dropouts(dict(swept)))]
 
-
-def _require(key: str, names: Iterable[str], known: Mapping[str, object] | set[str]) -> None:
-    for name in names:
-        if name not in known:
-            raise InputError(f"{key}: '{name}' is not defined; {suggest(name, known)}")
+    def system(self, name: str, target: str | None, round_: int, swept: Sweep = ()) -> System:
+        layers = self.round_layers(name, target, round_, swept)
+        return System.checked(flattened(layers), f"config: round {round_} of {name}")

@@ -4,49 +4,47 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any
 
-from treegraft.files import at_home, read_json, write_json
+from treegraft.files import at_home, write_json
 from treegraft.home import HOME
+from treegraft.jobs.migration import open_store
 from treegraft.settings import read_setting
+from treegraft.store.store import Store
 from treegraft.study.config import Study
-from treegraft.study.plan import Plan
-from treegraft.study.store import Store
-from treegraft.study.yaml_files import merged, read_yaml
+from treegraft.study.yaml_files import merged, overlaid, read_yaml
 
 
 class Launch:
-    """`config` is what `files` and the command line gave. A cluster job never needs the plan."""
+    """`config` is what the command line laid over `files`, with or without their content."""
 
     def __init__(self, config: Mapping[str, Any], files: Sequence[Path] = ()) -> None:
-        for file in files:
-            read_yaml(Path(file))  # Snakemake would let a repeated key pass
-        if "languages" not in config:
+        # Read again, since Snakemake lets a repeated key pass, and a list replace a mapping.
+        layers = [read_yaml(Path(file)) for file in files]
+        given = reduce(merged, layers, dict[str, Any]())
+        layers.append(_changes(given, config))
+        if not any("languages" in layer for layer in layers):
             sample = read_yaml(HOME / "config/config.yaml")
             if files:
                 del sample["name"]  # or the overlay's tables would replace the sample's
             if not Path(sample["data_root"]).is_dir():
                 sample["data_root"] = str(HOME / sample["data_root"])
-            config = merged(sample, config)
+            layers.insert(0, sample)
+        config = reduce(overlaid, layers)
         name = re.sub(r"[^A-Za-z0-9_.+-]+", "-", "+".join(Path(file).stem for file in files))
         self.study = Study.checked({"name": name.strip("_.+-") or "study", **config}, "config")
-        self.store = Store(at_home(self.study.store))
 
     @classmethod
     def from_files(cls, files: Sequence[Path], settings: Sequence[str] = ()) -> "Launch":
         """As Snakemake would read `--configfile FILES --config SETTINGS`."""
-        config: dict[str, Any] = {}
-        for file in files:
-            config = merged(config, read_yaml(file))
-        for setting in settings:
-            config = merged(config, dict([read_setting(setting, "--config")]))
-        return cls(config, files)
+        changes = (dict([read_setting(setting, "--config")]) for setting in settings)
+        return cls(reduce(merged, changes, dict[str, Any]()), files)
 
     @cached_property
-    def plan(self) -> Plan:
-        return Plan(self.study, self.store)
+    def store(self) -> Store:
+        return open_store(at_home(self.study.store))
 
     def freeze(self) -> Path:
         """A copy of the config that cluster jobs can read, whatever becomes of the user's file."""
@@ -56,13 +54,13 @@ class Launch:
             write_json(path, config)
         return path.resolve()
 
-    def stamp(self, path: Path) -> None:
-        """Renew `path` if the last launch had another config.
 
-        Snakemake compares a job's parameters only if it has a record of all its outputs, and it
-        has none of a new study's copies. So tables take this file as an input.
-        """
-        config = json.dumps(self.study.model_dump(mode="json"), sort_keys=True)
-        key = hashlib.sha256(config.encode()).hexdigest()
-        if not path.exists() or read_json(path) != key:
-            write_json(path, key)
+def _changes(base: Mapping[str, Any], config: Mapping[str, Any]) -> dict[str, Any]:
+    """The part of `config` that `base` does not say already."""
+    return {
+        key: _changes(base[key], value)
+        if isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
+        else value
+        for key, value in config.items()
+        if key not in base or base[key] != value
+    }

@@ -9,16 +9,8 @@ from pydantic import Field, PositiveInt, model_validator
 
 from treegraft.errors import suggest
 from treegraft.home import HOME
-from treegraft.settings import (
-    Changes,
-    Code,
-    Name,
-    OneOrMore,
-    Record,
-    Several,
-    System,
-    with_dropouts,
-)
+from treegraft.record import Code, Name, OneOrMore, Record, Several
+from treegraft.settings import Changes, System, with_dropouts
 from treegraft.study.yaml_files import read_yaml
 
 RIGHT_ARC = "right-arc"  # stands for a system, but is not trained
@@ -70,7 +62,8 @@ class Layout(Record):
             raise ValueError(f"baseline: no experiment has the label '{self.baseline}'")
         if (self.rounds != "last") != ("round" in shown):
             raise ValueError("put `round` in rows or columns exactly when `rounds` is not `last`")
-        if len(set(labels)) > 1 and "label" not in shown:
+        by_system = "system" in shown and not any(series.label for series in self.experiments)
+        if len(set(labels)) > 1 and "label" not in shown and not by_system:
             raise ValueError("put `label` in rows or columns, or the experiments are averaged")
         for one, other in combinations(self.experiments, 2):
             label = self.label_of(one)

@@ -1,23 +1,23 @@
 """How far a study has got, read from the store."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from typing import Any
 
 from treegraft.files import read_json
+from treegraft.jobs.rounds import Round, decision_of, round_scores
 from treegraft.locks import is_held
-from treegraft.study import recipes
+from treegraft.store.provenance import RECORD, source_hash
+from treegraft.store.recipe import FILE, KINDS, job_of
+from treegraft.store.store import Store
 from treegraft.study.experiments import Experiment
 from treegraft.study.plan import Plan
-from treegraft.study.provenance import RECORD, source_hash
-from treegraft.study.results import round_scores
-from treegraft.study.store import Store
 
 COLUMNS = ("experiment", "round", "members", "UAS/LAS by round", "state")
 NAMES = {"weight": "confidence", "weights": "member weights"}  # as the config has them
 
 
-def reached(plan: Plan, experiment: Experiment) -> tuple[list[recipes.Round], str | None]:
+def reached(plan: Plan, experiment: Experiment) -> tuple[list[Round], str | None]:
     """The rounds up to the first that is not over, and why the experiment stopped if it has."""
     store, rounds = plan.store, []
     for round_ in plan.rounds[experiment]:
@@ -25,22 +25,41 @@ def reached(plan: Plan, experiment: Experiment) -> tuple[list[recipes.Round], st
         if not store.has(round_.decision or round_.scores):
             return rounds, None
         if round_.decision:
-            decision = read_json(store.path(round_.decision, "decision.json"))
-            if decision["stop"]:
-                return rounds, decision["reason"]
+            decision = decision_of(store, round_.decision)
+            if decision.stop:
+                return rounds, decision.reason
     return rounds, "round limit"
 
 
-def progress(plan: Plan) -> Iterator[tuple[str, ...]]:
+def remember(plan: Plan) -> None:
+    """Note what a launch asks for, and which members the user has now."""
+    store = plan.store
+    asked = [experiment.label for experiment in plan.outcomes]
+    store.update_note("asked", lambda old: sorted({*(old or ()), *asked}))
+    trained = (ref for ref in store.planned if ref.startswith("train_member") and store.has(ref))
+    members = {store.label(ref): ref for ref in trained}
+    store.update_note("members", lambda old: (old or {}) | members)
+
+
+def asked_for(plan: Plan, always: Collection[Experiment]) -> list[Experiment]:
+    asked = set(plan.store.note("asked") or ())
+    return [
+        experiment
+        for experiment, ref in plan.outcomes.items()
+        if experiment in always or experiment.label in asked or plan.store.has(ref)
+    ]
+
+
+def progress(plan: Plan, experiments: Iterable[Experiment]) -> Iterator[tuple[str, ...]]:
     """A row of `COLUMNS` for each experiment."""
     store = plan.store
-    for experiment, planned in plan.rounds.items():
+    for experiment in experiments:
         rounds, stopped = reached(plan, experiment)
         members = rounds[-1].team.members
         scores = [round_scores(store, round_) for round_ in rounds if store.has(round_.scores)]
         yield (
             experiment.label,
-            f"{len(rounds)} of {len(planned)}",
+            f"{len(rounds)} of {len(plan.rounds[experiment])}",
             f"{sum(map(store.has, members))} of {len(members)}",
             " ".join(f"{score['uas']:.2f}/{score['las']:.2f}" for score in scores),
             f"stopped: {stopped}" if stopped else "unfinished",
@@ -64,13 +83,13 @@ def by_other_code(plan: Plan) -> Iterator[str]:
 
 
 def retraining(plan: Plan) -> Iterator[str]:
-    """Members that are still to train although the store has one of their name, and the cause."""
+    """Members that are still to train although the user had one of their name, and the cause."""
     store = plan.store
     trained = sorted(
         filter(store.has, store.refs("train_member")),
         key=lambda ref: read_json(store.path(ref, RECORD))["finished"],
     )
-    latest = {store.label(ref): ref for ref in trained}
+    latest = {store.label(ref): ref for ref in trained} | (store.note("members") or {})
     causes = _Comparison(store).causes
     for ref, label in store.planned.items():
         if ref.startswith("train_member") and not store.has(ref) and label in latest:
@@ -101,12 +120,12 @@ class _Comparison:
             for pair in zip(old, new, strict=False):
                 yield from self._differences(*pair, key)
         elif _rule(old) and _rule(new):
-            if _rule(new) == recipes.FILE:
+            if _rule(new) == FILE:
                 yield f"the content of {self.store.path(new)}"
             elif _rule(old) != _rule(new):
                 yield f"{_rule(old)} -> {_rule(new)}"
             else:
-                yield from self.causes(recipes.job_of(old), recipes.job_of(new))
+                yield from self.causes(job_of(old), job_of(new))
         else:
             # A member's seed is derived from the config's, so its value would tell nothing.
             yield key if key == "seed" else f"{key} {old} -> {new}"
@@ -114,7 +133,7 @@ class _Comparison:
 
 def _rule(value: object) -> str | None:
     rule, slash, _ = str(value).partition("/")
-    return rule if slash and (rule in recipes.RECIPES or rule == recipes.FILE) else None
+    return rule if slash and (rule in KINDS or rule == FILE) else None
 
 
 def _holds_refs(values: list[Any]) -> bool:

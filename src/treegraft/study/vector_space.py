@@ -3,7 +3,8 @@
 from functools import cache
 
 from treegraft.errors import InputError
-from treegraft.study import recipes
+from treegraft.jobs import vectors as jobs
+from treegraft.store.recipe import Recipe
 from treegraft.study.corpora import CorpusPlanner
 
 ENGLISH = "en"
@@ -11,71 +12,73 @@ ENGLISH = "en"
 
 class VectorPlanner:
     def __init__(self, corpora: CorpusPlanner) -> None:
-        self.corpora, self.sources = corpora, corpora.sources
+        self.corpora, self.root = corpora, corpora.root
         self.study, self.store, self.options = corpora.study, corpora.store, corpora.study.vectors
         self.vectors = cache(self._vectors)
 
     def _vectors(self, code: str) -> str:
         return self.store.add(self._recipe(code), code)
 
-    def _recipe(self, code: str) -> recipes.Recipe:
+    def _recipe(self, code: str) -> Recipe:
         method, language = self.options.method, self.study.languages.get(code)
         if language and language.vectors:
-            return self._read(self.sources.named(language.vectors, f"languages.{code}.vectors"))
+            return self._read(self.root.named(language.vectors, f"languages.{code}.vectors"))
         if language and language.glove:
-            return self._read(self.sources.glove(language.glove))
+            return self._read(self.root.glove(language.glove))
         if language and language.same_as:
             return self._recipe(language.same_as)
         if method == "aligned":
-            return self._read(self.sources.fasttext(code, aligned=True))
+            return self._read(self.root.fasttext(code, aligned=True))
         if method == "published":
-            return self._read(self.sources.fasttext(code, aligned=False), self.sources.matrix(code))
+            return self._read(self.root.fasttext(code, aligned=False), self.root.matrix(code))
         if code == ENGLISH:
             return self._english()
         alignments, english = self._alignments(code), self.vectors(ENGLISH)
         if method == "projection":
-            return recipes.ProjectVectors(alignments=alignments, english=english)
+            return jobs.ProjectVectors(alignments=alignments, english=english)
         # With the parallel text among the training text, the dictionary's words all get a vector.
         text = self.corpora.all_text(code, more=[foreign for _, foreign in self._corpora(code)])
-        own = self.store.add(self._train(code, text), f"{code}, unmapped")
-        return recipes.MapVectors(vectors=own, alignments=alignments, english=english)
+        unmapped = self.store.add(self._train(code, text), f"{code}, unmapped")
+        return jobs.MapVectors(vectors=unmapped, alignments=alignments, english=english)
 
-    def _english(self) -> recipes.Recipe:
+    def _english(self) -> Recipe:
         if self.options.english:
-            return self._read(self.sources.named(self.options.english, "vectors.english"))
+            return self._read(self.root.named(self.options.english, "vectors.english"))
         if self.options.glove:
-            return self._read(self.sources.glove(self.options.glove))
+            return self._read(self.root.glove(self.options.glove))
         paths = self.options.fasttext.english_text or ()
-        files = [self.sources.named(path, "vectors.fasttext.english_text") for path in paths]
+        files = [self.root.named(path, "vectors.fasttext.english_text") for path in paths]
         return self._train(ENGLISH, self.corpora.all_text(ENGLISH, files))
 
-    def _read(self, file: str, matrix: str | None = None) -> recipes.Recipe:
-        return recipes.ReadVectors(file=file, words=self.options.words, matrix=matrix)
+    def _read(self, file: str, matrix: str | None = None) -> Recipe:
+        return jobs.ReadVectors(file=file, words=self.options.words, matrix=matrix)
 
-    def _train(self, code: str, text: str) -> recipes.Recipe:
+    def _train(self, code: str, text: str) -> Recipe:
         options = self.options.fasttext.model_dump(exclude={"english_text"})
-        return recipes.TrainVectors(text=text, language=code, **options)
+        return jobs.TrainVectors(text=text, language=code, **options)
 
     def _corpora(self, code: str) -> list[tuple[str, str]]:
         pairs = (
-            self.sources.parallel(code, name) for name in self.study.languages[code].parallel or ()
+            self.root.parallel(code, name) for name in self.study.languages[code].parallel or ()
         )
         return [(english, foreign) for english, foreign in pairs]
 
     def _alignments(self, code: str) -> str:
-        parallel, label = None, f"en-{code}"
-        recipe: recipes.Recipe
-        if corpora := tuple(self._corpora(code)):
-            recipe = recipes.TokeniseParallel(
-                language=code, corpora=corpora, pairs=self.options.pairs
+        if code not in self.study.languages:
+            raise InputError(
+                f"config: '{code}' needs an entry in `languages`, with `parallel` text"
             )
+        parallel, label = None, f"en-{code}"
+        recipe: Recipe
+        if corpora := tuple(self._corpora(code)):
+            recipe = jobs.TokeniseParallel(language=code, corpora=corpora, pairs=self.options.pairs)
             parallel = self.store.add(recipe, label)
         if folder := self.study.languages[code].alignments:
             links, english, foreign = (
-                self.sources.named(folder / f"training.{suffix}", f"languages.{code}.alignments")
+                self.root.named(folder / f"training.{suffix}", f"languages.{code}.alignments")
                 for suffix in ("align", ENGLISH, code)
             )
-            recipe = recipes.ImportAlignments(
+            recipe = jobs.ImportAlignments(
                 links=links, english=english, foreign=foreign, parallel=parallel
             )
         elif parallel is None:
@@ -85,6 +88,6 @@ class VectorPlanner:
             )
         else:
             aligner = self.options.aligner
-            jar = self.sources.berkeley_jar() if aligner == "berkeley" else None
-            recipe = recipes.AlignWords(parallel=parallel, aligner=aligner, jar=jar)
+            jar = self.root.berkeley_jar() if aligner == "berkeley" else None
+            recipe = jobs.AlignWords(parallel=parallel, aligner=aligner, jar=jar)
         return self.store.add(recipe, label)

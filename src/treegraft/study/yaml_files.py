@@ -39,3 +39,20 @@ def merged(base: Mapping[Any, Any], changes: Mapping[Any, Any]) -> dict[Any, Any
         nested = isinstance(value, Mapping) and isinstance(result.get(key), Mapping)
         result[key] = merged(result[key], value) if nested else value
     return result
+
+
+def overlaid(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """One config on another. Names alone choose among the systems, tables or figures it has."""
+    result = merged(base, changes)
+    for section in ("systems", "tables", "figures"):
+        defined, names = base.get(section), changes.get(section)
+        if isinstance(defined, Mapping) and isinstance(names, str | list):
+            names = list(map(str, [names] if isinstance(names, str) else names))
+            result[section] = {name: defined.get(name) for name in names}
+            if section == "systems":  # the others stay defined, as bases and for other tables
+                result |= {"systems": result["systems"] | dict(defined), "table1_systems": names}
+        elif section == "systems" and isinstance(names, Mapping) and "table1_systems" in base:
+            listed = base["table1_systems"] or []
+            more = [*([listed] if isinstance(listed, str) else listed), *names]
+            result["table1_systems"] = changes.get("table1_systems", more)
+    return result

@@ -1,1 +1,1 @@
-"""The training loop, its two tasks, and the decisions of self-training."""
+"""The training loop and its tasks."""

@@ -7,11 +7,11 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from treegraft.model.batches import group_by_length
-from treegraft.model.corpus import Indices
-from treegraft.model.detector import Detector, DetectorBlueprint, spaced
-from treegraft.model.device import send
-from treegraft.model.vocabulary import by_frequency
+from treegraft.nn.batches import group_by_length
+from treegraft.nn.corpus import Indices
+from treegraft.nn.detector import Detector, DetectorBlueprint, spaced
+from treegraft.nn.device import send
+from treegraft.nn.vocabulary import by_frequency
 from treegraft.settings import DetectorSettings, LoopSettings
 from treegraft.training.loop import Task
 
@@ -76,5 +76,7 @@ class Detection(Task):
 
 def confusion(detector: Detector, texts: Texts) -> dict[str, dict[str, int]]:
     """For each true language, how many of its sentences were taken for each language."""
-    found = {true: Counter(name for name, _ in detector.detect(own)) for true, own in texts.items()}
+    found = {
+        true: Counter(name for name, _ in detector.detect(each)) for true, each in texts.items()
+    }
     return {true: {name: found[true][name] for name in detector.languages} for true in found}

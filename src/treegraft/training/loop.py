@@ -1,31 +1,27 @@
 """The one training loop, for parsers and for the language detector."""
 
-import signal
 import time
 from abc import abstractmethod
-from collections import defaultdict
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from copy import deepcopy
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from threading import Event
 from typing import Any
 
 import numpy as np
 import torch
 
-from treegraft.errors import InputError
-from treegraft.model.corpus import Indices
-from treegraft.model.device import made_ahead
-from treegraft.model.learner import Learner
-from treegraft.model.precision import choose_precision, computing_in
+from treegraft.errors import InputError, Stopped
+from treegraft.nn.corpus import Indices
+from treegraft.nn.device import prefetch
+from treegraft.nn.learner import Learner
+from treegraft.nn.precision import autocast, choose_precision
 from treegraft.progress import report, track
 from treegraft.settings import LoopSettings
-from treegraft.training.adam import Adam
-from treegraft.training.state import deferred_stop, load_state, save_state
+from treegraft.training import state as states
+from treegraft.training.optimiser import Optimiser
 
-WARM_UP = 0.1  # the share of one cycle in which the learning rate rises
+SECONDS_BETWEEN_SAVES = 120  # within a long epoch
 
 
 class Task(Learner):
@@ -72,28 +68,22 @@ class Trainer:
         self.settings = settings = task.settings
         self.rng = np.random.default_rng(settings.seed)
         self.precision = choose_precision(settings.precision, task.device)
-        groups = defaultdict[float, list[torch.Tensor]](list)
-        for name, weight in task.named_parameters():
-            if weight.requires_grad:
-                pretrained = name.startswith("network.transformer.")
-                rate = settings.transformer_learning_rate if pretrained else settings.learning_rate
-                groups[rate].append(weight)
-        self.optimiser = Adam(groups, settings)
+        steps, rng = None, deepcopy(self.rng)
+        if settings.one_cycle:
+            steps = sum(len(task.batches(rng)) for _ in range(settings.epochs))
+        self.optimiser = Optimiser(task, settings, steps)
         self.history: list[Epoch] = []
         self.best_weights: dict[str, torch.Tensor] = {}
         self.steps, self.total = 0, torch.zeros((), device=task.device)  # of the current epoch
 
     def run_epoch(self, stop: Callable[[], bool]) -> float | None:
-        """Go on with the epoch. Gives its mean loss, or None if `stop` cut it short."""
+        """Go on with the epoch. Gives its mean loss, or None if `stop` said so after a step."""
         self.task.train()
         rng = deepcopy(self.rng)  # `self.rng` stays at the epoch's start until that is over
         groups = self.task.batches(rng)
         left = groups[self.steps :]
-        loaded = made_ahead(self.task.load, left, self.task.device)
+        loaded = prefetch(self.task.load, left, self.task.device)
         for group in track(left, "batches", len(left)):
-            if self.settings.one_cycle:
-                done = (len(self.history) + (self.steps + 0.5) / len(groups)) / self.settings.epochs
-                self.optimiser.cycle = min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
             # One divisor for all batches, or words in short sentences would count for more.
             self.total += self._step(group, next(loaded), self.task.size / len(groups))
             self.steps += 1
@@ -106,7 +96,7 @@ class Trainer:
     def state(self) -> dict[str, Any]:
         on_gpu = self.task.device.type == "cuda"
         return {
-            "optimiser": self.optimiser.state(),
+            "optimiser": self.optimiser.state_dict(),
             "weights": self.task.learnt_weights(),
             "best_weights": self.best_weights,
             "history": [asdict(epoch) for epoch in self.history],
@@ -118,7 +108,7 @@ class Trainer:
         }
 
     def resume(self, state: dict[str, Any]) -> None:
-        self.optimiser.resume(state["optimiser"])
+        self.optimiser.load_state_dict(state["optimiser"])
         self.task.restore(state["weights"])
         self.best_weights, self.steps = state["best_weights"], state["steps"]
         self.history = [Epoch(**epoch) for epoch in state["history"]]
@@ -135,17 +125,14 @@ class Trainer:
         return done >= settings.epochs or since_best >= settings.patience
 
     def close_epoch(self, loss: float, start: float) -> None:
-        number, settings = len(self.history) + 1, self.settings
+        number = len(self.history) + 1
         if not np.isfinite(loss):
             raise InputError(f"the loss is {loss} in epoch {number}; lower the learning rate")
         epoch = Epoch(number, loss, self.task.eval().dev_scores(), time.monotonic() - start)
         self.history.append(epoch)
         if is_best := best_epoch(self.history) is epoch:
             self.best_weights = self.task.network.learnt_weights()
-        if (first := settings.anneal_after) and number in range(
-            first, settings.epochs, settings.anneal_every
-        ):
-            self.optimiser.factor *= settings.anneal_factor
+        self.optimiser.by_epoch.step()
         scores = ", ".join(f"{name} {score:.2f}" for name, score in epoch.dev.items())
         report(
             f"epoch {number}: loss {loss:.3f}, dev {scores}, "
@@ -156,7 +143,7 @@ class Trainer:
         """A batch that a GPU has no room for is taken in parts, whose gradients add up."""
         parts = 1
         while True:
-            self.optimiser.forget_gradients()
+            self.optimiser.zero_grad()
             each = map(self.task.load, np.array_split(batch, parts)) if parts > 1 else [loaded]
             try:
                 loss = torch.stack([self._backward(part, divisor) for part in each]).sum()
@@ -170,31 +157,47 @@ class Trainer:
         return loss
 
     def _backward(self, loaded: Any, divisor: float) -> torch.Tensor:
-        with computing_in(self.precision, self.task.device):
+        with autocast(self.precision, self.task.device):
             loss = self.task(loaded) / divisor
         loss.backward()
         return loss.detach()
 
 
-def train(task: Task, state_file: Path | None = None) -> list[Epoch]:
+def train(
+    task: Task, state_file: Path | None = None, stop: Callable[[], bool] = lambda: False
+) -> list[Epoch]:
     """Leave the task's network as it was after its best epoch.
 
-    With a `state_file`, training resumes from it, and saves it each epoch and when told to stop.
+    `stop` is asked after each step. With a `state_file`, training resumes from it, and saves it
+    now and then, and before it ends for `stop`, Ctrl-C or SIGTERM.
     """
     trainer = Trainer(task)
-    if state_file and (state := load_state(state_file)):
+    if state_file and (state := states.load(state_file, trainer.optimiser)):
         trainer.resume(state)
         report(f"resuming after {len(trainer.history)} epochs and {trainer.steps} batches")
-    with deferred_stop() if state_file else nullcontext(Event()) as terminated:
+    saved = time.monotonic()
+
+    def save() -> None:
+        nonlocal saved
+        if state_file:
+            states.save(state_file, trainer.state())
+        saved = time.monotonic()
+
+    with states.deferred_signals() as signalled:
+
+        def after_step() -> bool:
+            if time.monotonic() - saved > SECONDS_BETWEEN_SAVES:
+                save()
+            return signalled() or stop()
+
         while not trainer.finished:
             start = time.monotonic()
-            if (loss := trainer.run_epoch(terminated.is_set)) is not None:
+            if (loss := trainer.run_epoch(after_step)) is not None:
                 trainer.close_epoch(loss, start)
-            if state_file:
-                save_state(state_file, trainer.state())
-            if terminated.is_set():
-                report("terminated; the state is saved")
-                raise SystemExit(128 + signal.SIGTERM)
+            save()
+            if loss is None or signalled():
+                report("stopped; the state is saved" if state_file else "stopped")
+                raise Stopped
     task.network.restore(trainer.best_weights)
     task.eval()
     return trainer.history

@@ -1,23 +1,28 @@
 """What one member of an ensemble learns."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from random import Random
 from typing import Any
 
 import numpy as np
 import torch
 
-from treegraft.corpus.conllu import universal_relation
+from treegraft.corpus.conllu import DEPREL, HEAD, UPOS, universal_relation
 from treegraft.decoding.projectivity import is_projective
-from treegraft.model.batches import Batch, Dataset, group_by_length
-from treegraft.model.corpus import Corpus, Indices, check_vectors
-from treegraft.model.ensemble import Ensemble
-from treegraft.model.network import Blueprint, Network
-from treegraft.model.objectives import MultitaskLoss
-from treegraft.model.vocabulary import Vocabularies, by_frequency, count_values
+from treegraft.nn.batches import Batch, Dataset, group_by_length
+from treegraft.nn.corpus import NO_TARGET, Corpus, Indices
+from treegraft.nn.ensemble import Ensemble
+from treegraft.nn.heads.tree import TreeHead
+from treegraft.nn.inputs.features import FineTunedFeatures
+from treegraft.nn.network import Network, blueprint_for
+from treegraft.nn.objectives import MultitaskLoss
+from treegraft.nn.precision import choose_precision
+from treegraft.nn.transformer.respelling import enciphered, misspelt
 from treegraft.progress import report
 from treegraft.settings import MemberSettings, ModelSettings
 from treegraft.training import loop
+from treegraft.training.starting import Start
 
 
 class Parsing(loop.Task):
@@ -25,44 +30,66 @@ class Parsing(loop.Task):
     settings: MemberSettings
 
     def __init__(
-        self, train: Sequence[Corpus], dev: Sequence[Corpus], settings: MemberSettings
+        self,
+        train: Sequence[Corpus],
+        dev: Sequence[Corpus],
+        settings: MemberSettings,
+        start: Start | None = None,
     ) -> None:
         super().__init__(settings)
         self.dev = dev
-        self.network = Network(_blueprint(train, ModelSettings.part_of(settings)))
-        for corpus in train:
-            check_vectors(corpus, self.network.blueprint.vector_size)
-        counts = count_values(corpus.forms for corpus in train if corpus.modelled)
-        self.lm_words = by_frequency(counts, at_least=2)[: settings.masked_lm_vocabulary]
+        blueprint = blueprint_for(train, ModelSettings.part_of(settings))
+        self.network = start.network_for(blueprint) if start else Network(blueprint)
+        if isinstance(self.network.features, FineTunedFeatures) and not start:
+            self.network.features.measure(train, np.random.default_rng(settings.seed))
+        self.loss = MultitaskLoss(self.network, settings, train)
         self.data = self.dataset(train)
-        self.loss = MultitaskLoss(self.network, settings, len(self.lm_words))
-        self.size = int((self.data.lengths - 1).sum())
+        self.size = round(sum(c.passes * (len(c.heads) - len(c)) for c in train))
 
     def dataset(self, corpora: Sequence[Corpus]) -> Dataset:
-        return Dataset(corpora, self.network.blueprint.vocabularies, self.settings, self.lm_words)
+        objectives: list[Any] = list(self.loss.objectives)
+        return Dataset(corpora, [*self.network.readers(), *objectives])
 
     def batches(self, rng: np.random.Generator) -> list[Indices]:
-        limits = self.settings.batch_words, self.settings.batch_sentences
-        return group_by_length(self.data.lengths, *limits, rng)
+        limits, drawn = (
+            (self.settings.batch_words, self.settings.batch_sentences),
+            self.data.epoch(rng),
+        )
+        return [drawn[group] for group in group_by_length(self.data.lengths[drawn], *limits, rng)]
 
     def load(self, batch: Indices) -> Batch:
         return self.data.batch(batch).to(self.device)
 
     def forward(self, loaded: Batch) -> torch.Tensor:
+        if self.training and (self.settings.spelling_noise or self.settings.cipher_rate):
+            rng = Random(int(torch.randint(2**62, ())))
+            noisy = [self._noisy(words, rng) for words in loaded[FineTunedFeatures.name]]
+            loaded = loaded.with_values(**{FineTunedFeatures.name: noisy})
         return self.loss(self.network, loaded, modelling=not self.settings.pipeline)
 
+    def _noisy(self, words: Sequence[str], rng: Random) -> Sequence[str]:
+        draw = rng.random() - self.settings.cipher_rate
+        if draw < 0:
+            return enciphered(words, rng)
+        return misspelt(words, rng) if draw < self.settings.spelling_noise else words
+
     def dev_scores(self) -> dict[str, float]:
-        """Over all dev sets' words, each set read in its true language."""
+        """Over the words of all dev sets that have a head, each set read in its true language."""
         hits = np.concatenate([self._hits(corpus) for corpus in self.dev], axis=1)
         return dict(zip(("UAS", "LAS"), (100 * hits.mean(axis=1)).tolist(), strict=True))
 
     def _hits(self, dev: Corpus) -> np.typing.NDArray[np.bool_]:
-        trees = Ensemble([self.network]).predict(dev)
-        is_word = dev.forms.ids != 0
-        gold = np.array([universal_relation(name) for name in dev.relations.values])
-        attached = np.concatenate([heads for heads, _ in trees]) == dev.heads[is_word]
-        labels = np.array([universal_relation(name) for _, names in trees for name in names])
-        return np.stack([attached, attached & (labels == gold[dev.relations.ids[is_word]])])
+        given = dev.without(UPOS) if self.settings.hidden_upos else dev
+        # A transformer is most of the cost, and is no slower than it was in training.
+        precision = self.settings.precision if self.settings.fine_tune else "float32"
+        ensemble = Ensemble([self.network], precision=choose_precision(precision, self.device))
+        trees = [prediction.cells for prediction in ensemble.predict(given, [TreeHead.name])]
+        is_word, relations = dev.forms.ids != 0, dev.columns[DEPREL]
+        gold = np.array([universal_relation(name) for name in relations.values])
+        attached = np.concatenate([tree[HEAD] for tree in trees]) == dev.heads[is_word]
+        labels = np.array([universal_relation(name) for tree in trees for name in tree[DEPREL]])
+        hits = np.stack([attached, attached & (labels == gold[relations.ids[is_word]])])
+        return hits[:, dev.heads[is_word] != NO_TARGET]
 
 
 class Pretraining(loop.Task):
@@ -100,29 +127,21 @@ def train_member(
     settings: MemberSettings,
     device: torch.device,
     state_file: Path | None = None,
+    start: Start | None = None,
+    stop: Callable[[], bool] = lambda: False,
 ) -> tuple[Network, dict[str, Any]]:
     """The network as it was after its best epoch on `dev`, and an account of its training."""
-    task = Parsing(train, dev, settings).to(device)
+    task = Parsing(train, dev, settings, start).to(device)
     report(f"training on {len(task.data.lengths):,} sentences, {task.size:,} words, on {device}")
     lifted = 0
-    if task.network.transitions:
-        trees = (corpus.heads[corpus.rows(i)] for corpus in train for i in range(len(corpus)))
-        lifted = sum(not is_projective(heads.tolist()) for heads in trees)
+    if settings.decoder != "graph":
+        trees = (c.heads[c.rows(index)].tolist() for c in train for index in range(len(c)))
+        lifted = sum(NO_TARGET not in heads and not is_projective(heads) for heads in trees)
         report(f"{lifted:,} non-projective trees are lifted to projective ones")
     about: dict[str, Any] = {"words": task.size, "lifted": lifted}
     if settings.pipeline and settings.models_language:
         stage = Pretraining(task)
-        history = loop.train(stage, state_file and state_file.with_stem("pretraining"))
+        history = loop.train(stage, state_file and state_file.with_stem("pretraining"), stop)
         about["pretraining"] = loop.account(stage, history)["epochs"]
         torch.manual_seed(settings.seed)  # the same whether or not that stage was resumed
-    return task.network, about | loop.account(task, loop.train(task, state_file))
-
-
-def _blueprint(train: Sequence[Corpus], settings: ModelSettings) -> Blueprint:
-    vectors, source = train[0].vectors, settings.frozen_features
-    return Blueprint(
-        settings=settings,
-        vector_size=vectors.shape[1] if settings.word_vectors and vectors is not None else 0,
-        feature_size=train[0].features[source].shape[1] if source else 0,
-        vocabularies=Vocabularies.of(train, settings),
-    )
+    return task.network, about | loop.account(task, loop.train(task, state_file, stop))

@@ -2,7 +2,7 @@
 
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from pickle import UnpicklingError
@@ -11,13 +11,16 @@ from typing import Any
 import torch
 
 from treegraft.files import atomic
+from treegraft.nn.learner import current_names
 from treegraft.progress import report
+from treegraft.training.optimiser import Optimiser
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+MOMENTS = "exp_avg", "exp_avg_sq", "step"
 STOPS = signal.SIGINT, signal.SIGTERM
 
 
-def save_state(path: Path, state: dict[str, Any]) -> None:
+def save(path: Path, state: dict[str, Any]) -> None:
     with atomic(path) as partial, partial.open("wb") as file:
         try:
             torch.save(state | {"format_version": FORMAT_VERSION}, file)
@@ -25,7 +28,7 @@ def save_state(path: Path, state: dict[str, Any]) -> None:
             raise OSError(f"{path}: cannot be written; is the disk full?") from error
 
 
-def load_state(path: Path) -> dict[str, Any] | None:
+def load(path: Path, optimiser: Optimiser) -> dict[str, Any] | None:
     if not path.exists():
         return None
     try:
@@ -33,19 +36,49 @@ def load_state(path: Path) -> dict[str, Any] | None:
     except (RuntimeError, EOFError, OSError, UnpicklingError):  # a node died before it was on disk
         report(f"{path} is damaged; training from the start")
         return None
+    if state.get("format_version") == 1:
+        return _from_format_1(state, optimiser)
     if state.get("format_version") != FORMAT_VERSION:
         report(f"{path} has another format; training from the start")
         return None
     return state
 
 
+def _from_format_1(state: dict[str, Any], optimiser: Optimiser) -> dict[str, Any]:
+    """It had Adam's moments in a list, by learning rate, and one factor for decay and annealing."""
+    weights, old = current_names(state["weights"]), state["optimiser"]
+    rates = list(dict.fromkeys(map(optimiser.rate_of, weights)))
+    names = sorted(weights, key=lambda name: rates.index(optimiser.rate_of(name)))
+    moments = dict(zip(names, old["moments"], strict=True))
+    steps = int(max(step for *_, step in moments.values()))
+    adam = optimiser.adam.state_dict()
+    for group in adam["param_groups"]:
+        rate = optimiser.rate_of(group["param_names"][0])
+        group["lr"] = rate * old["factor"] * optimiser.cycle(steps)
+        for index, name in zip(group["params"], group["param_names"], strict=True):
+            adam["state"][index] = dict(zip(MOMENTS, moments[name], strict=True))
+    return state | {
+        "weights": weights,
+        "best_weights": current_names(state["best_weights"]),
+        "optimiser": {"adam": adam, "steps": steps, "epochs": len(state["history"])},
+    }
+
+
 @contextmanager
-def deferred_stop() -> Iterator[threading.Event]:
-    """Let Ctrl-C or SIGTERM, a scheduler's warning, set an event in place of ending the process."""
-    received = threading.Event()
-    previous = {s: signal.signal(s, lambda *_: received.set()) for s in STOPS}
+def deferred_signals() -> Iterator[Callable[[], bool]]:
+    """Hold back Ctrl-C and SIGTERM, a scheduler's warning. Gives whether one has come.
+
+    Only the main thread gets signals, so in any other this does nothing.
+    """
+    received: list[int] = []
+    numbers = STOPS if threading.current_thread() is threading.main_thread() else ()
+    previous = {n: signal.signal(n, lambda number, _: received.append(number)) for n in numbers}
     try:
-        yield received
+        yield lambda: bool(received)
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
+        if signal.SIGTERM in received:
+            raise SystemExit(128 + signal.SIGTERM) from None
+        if received:
+            raise KeyboardInterrupt from None

@@ -1,0 +1,1 @@
+"""Treebanks, languages and pools, and how to download what publishers offer."""

@@ -1,0 +1,1 @@
+"""Trees as SVG, and pages of them."""

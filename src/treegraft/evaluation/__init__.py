@@ -1,0 +1,1 @@
+"""Scores, their breakdowns, and tests of significance."""

@@ -1,0 +1,68 @@
+"""Scores by relation, arc length and sentence length."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+from treegraft.corpus.conllu import Sentence, universal_relation
+from treegraft.evaluation.scores import Verdict
+
+ARC_LENGTHS = (1, 2, 3, 7)  # where each range starts
+SENTENCE_LENGTHS = (1, 11, 21, 31, 41, 51)
+ROOT = "root"
+
+
+def _ranges(starts: Sequence[int]) -> list[str]:
+    closed = pairwise(starts)
+    return [f"{a}-{b - 1}" if b - a > 1 else str(a) for a, b in closed] + [f"{starts[-1]}+"]
+
+
+ARCS, SENTENCES = _ranges(ARC_LENGTHS), _ranges(SENTENCE_LENGTHS)
+
+
+def _relation(sentence: Sentence, word: int) -> str:
+    return universal_relation(sentence.relations[word])
+
+
+def _arc_length(sentence: Sentence, word: int) -> str:
+    head = sentence.heads[word]
+    return ARCS[bisect_right(ARC_LENGTHS, abs(head - word - 1)) - 1] if head else ROOT
+
+
+def _sentence_length(sentence: Sentence, word: int) -> str:
+    return SENTENCES[bisect_right(SENTENCE_LENGTHS, len(sentence)) - 1]
+
+
+GROUPINGS = {"relation": _relation, "arc-length": _arc_length, "sentence-length": _sentence_length}
+
+
+class Breakdown:
+    """`uas` and `las` are over a group's gold words, and `precision` over those predicted in it."""
+
+    def __init__(self, by: str) -> None:
+        self.by, self._group = by, GROUPINGS[by]
+        self._counts: dict[str, Counter[str]] = defaultdict(Counter)
+
+    def add(self, truth: Sentence, guess: Sentence, verdicts: Sequence[Verdict]) -> None:
+        for word, attached, labelled in verdicts:
+            self._counts[self._group(truth, word)].update(words=1, uas=attached, las=labelled)
+            self._counts[self._group(guess, word)].update(predicted=1)
+
+    def rows(self) -> dict[str, dict[str, Any]]:
+        order = {"arc-length": [ROOT, *ARCS], "sentence-length": SENTENCES}.get(self.by)
+        names = sorted(self._counts, key=order.index if order else str)
+        return {name: _row(self._counts[name]) for name in names}
+
+
+def _row(counts: Counter[str]) -> dict[str, Any]:
+    def percent(part: str, whole: str) -> float | None:
+        return 100 * counts[part] / counts[whole] if counts[whole] else None
+
+    return {
+        "words": counts["words"],
+        "uas": percent("uas", "words"),
+        "las": percent("las", "words"),
+        "precision": percent("las", "predicted"),
+    }

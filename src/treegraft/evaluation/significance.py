@@ -1,0 +1,70 @@
+"""Whether two parsers differ by more than the choice of test sentences explains.
+
+A parser's tallies are `[sentence, 3]`: words, right heads, and right heads with right relations.
+Where a score is a mean over several test sets, each is a stratum that is resampled separately.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+METRICS = ("uas", "las")
+RESAMPLES = 10_000
+SUBSETS, SUBSET_SENTENCES = 1000, 50
+Array = NDArray[np.float64]
+
+
+class Stratum(NamedTuple):
+    """Two parsers' tallies on one test set, and its weight in the mean."""
+
+    ours: ArrayLike
+    theirs: ArrayLike
+    weight: float = 1.0
+
+    def gains(self) -> Array:
+        """`[sentence, 3]`: words, and how many more of them ours has right."""
+        gains = np.asarray(self.ours, np.float64) - np.asarray(self.theirs, np.float64) * [0, 1, 1]
+        return gains[gains[:, 0] > 0]
+
+
+def _differences(strata: Sequence[Stratum], draw: Callable[[Array], Array], times: int) -> Array:
+    """`[draw, metric]`, in points."""
+    each = []
+    for gains in (stratum.gains() for stratum in strata):
+        sums = np.array([draw(gains).sum(axis=0) for _ in range(times)])
+        each.append(100 * sums[:, 1:] / sums[:, :1])
+    return np.average(each, axis=0, weights=[stratum.weight for stratum in strata])
+
+
+def paired_bootstrap(*strata: Stratum) -> dict[str, dict[str, float]]:
+    """For each metric the difference, its 95% interval, and a two-sided p-value.
+
+    That is the share of resamples of the sentences whose difference lies as far from the observed
+    one as zero does.
+    """
+    rng, (observed,) = np.random.default_rng(0), _differences(strata, lambda gains: gains, 1)
+    drawn = _differences(strata, lambda g: g.take(rng.integers(len(g), size=len(g)), 0), RESAMPLES)
+    far = (np.abs(drawn - observed) >= np.abs(observed) - 1e-9).sum(axis=0)
+    low, high = np.percentile(drawn, [2.5, 97.5], axis=0)
+    found = {"difference": observed, "low": low, "high": high, "p": (far + 1) / (RESAMPLES + 1)}
+    return {m: {name: float(v[i]) for name, v in found.items()} for i, m in enumerate(METRICS)}
+
+
+def subset_test(*strata: Stratum) -> dict[str, float]:
+    """Section 5.3's p-value that ours is no better: a paired t-test on 1,000 sets of 50 sentences.
+
+    The paper names the sampling but not the test. The sets overlap, so this finds significance too
+    readily unless the test set is far larger than all of them together.
+    """
+    from scipy.special import stdtr
+
+    if all(len(stratum.gains()) <= SUBSET_SENTENCES for stratum in strata):
+        return {}  # every set would be the same
+    rng = np.random.default_rng(0)
+    drawn = _differences(
+        strata, lambda g: rng.choice(g, min(len(g), SUBSET_SENTENCES), replace=False), SUBSETS
+    )
+    error = np.maximum(drawn.std(axis=0, ddof=1) / SUBSETS**0.5, 1e-12)
+    return dict(zip(METRICS, stdtr(SUBSETS - 1, -drawn.mean(axis=0) / error).tolist(), strict=True))

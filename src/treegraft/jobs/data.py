@@ -1,0 +1,24 @@
+"""How the recipes of networks name their data and their ensembles."""
+
+from treegraft.record import Record
+from treegraft.store.recipe import Ref
+
+
+class Data(Record):
+    """A corpus, with the inputs that members need for it."""
+
+    corpus: Ref
+    vectors: Ref | None = None
+    features: tuple[Ref, ...] = ()
+    weight: float = 1.0
+    language: str = ""  # only for a parser of several
+    modelled: bool = True  # by the language-model objectives
+    statistics: tuple[Ref, ...] = ()  # the features of the text that stands for its language
+    sampling: float = 1.0  # of its pool
+
+
+class Team(Record):
+    """The members of a round, and their weights in its ensemble."""
+
+    members: tuple[Ref, ...]
+    weights: tuple[float, ...]

@@ -1,0 +1,71 @@
+"""Downloads. Mirrors are no part of a recipe, so they come from the planner's advice."""
+
+import os
+from collections.abc import Iterable
+
+from treegraft.catalogue import remotes
+from treegraft.catalogue.remotes import Remote
+from treegraft.store.recipe import Recipe
+from treegraft.store.runner import Job
+from treegraft.store.store import Store
+
+
+class Download(Recipe):
+    activity = "Downloading"
+    remote: Remote
+
+    def run(self, job: Job) -> None:
+        from treegraft.catalogue.fetch import fetch
+
+        fetch(self.remote, job.out, state=job.store.root / "downloads", **job.store.advice(job.ref))
+
+
+class DownloadTreebank(Download):
+    rule = "download_treebank"
+
+
+class DownloadWikipedia(Download):
+    rule = "download_wikipedia"
+
+
+class DownloadTagger(Download):
+    rule = "download_tagger"
+
+
+class DownloadVectors(Download):
+    rule = "download_vectors"
+
+
+class DownloadMatrix(Download):
+    rule = "download_matrix"
+
+
+class DownloadParallel(Download):
+    rule = "download_parallel"
+
+
+class DownloadAligner(Download):
+    rule = "download_aligner"
+
+
+class DownloadTransformer(Recipe):
+    """Fills Hugging Face's cache, where exported parsers will look too."""
+
+    rule, activity = "download_transformer", "Fetching"
+    transformer: str
+
+    def run(self, job: Job) -> None:
+        if endpoint := job.store.advice(job.ref)["endpoint"]:
+            os.environ["HF_ENDPOINT"] = endpoint  # read when huggingface_hub is imported
+        from treegraft.nn.transformer.pretrained import load_pretrained
+
+        load_pretrained(self.transformer, layers=1)
+
+
+def download_notice(store: Store, refs: Iterable[str]) -> list[str]:
+    """Lines with the sizes and licences of the unfinished downloads among these jobs."""
+    waiting = (ref for ref in refs if ref.startswith("download_") and not store.has(ref))
+    pending = [store.recipe(ref, Recipe) for ref in waiting]
+    files = [recipe.remote for recipe in pending if isinstance(recipe, Download)]
+    names = [recipe.transformer for recipe in pending if isinstance(recipe, DownloadTransformer)]
+    return [*([remotes.summary(files)] if files else []), *map(remotes.transformer_summary, names)]

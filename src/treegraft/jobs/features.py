@@ -1,0 +1,95 @@
+"""A frozen transformer's features of a corpus."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from treegraft.corpus.conllu import Sentence
+from treegraft.errors import InputError
+from treegraft.files import write_json
+from treegraft.jobs.treebanks import sentences_of, size_of
+from treegraft.settings import FeatureSource, Precision
+from treegraft.store.recipe import Cost, Recipe, Ref
+from treegraft.store.runner import Job
+from treegraft.store.store import Store
+
+if TYPE_CHECKING:
+    from treegraft.nn.transformer.words import Weights
+
+FEATURES, STATISTICS, WORDS = "features.npy", "statistics.npy", "words.json"
+CHANGED = "changed.safetensors"
+LAYER_WEIGHTS = 14e6  # of a base model's layer, times the subwords of a word
+
+
+class WordDigest:
+    """Tells whether features are those of a corpus."""
+
+    def __init__(self) -> None:
+        self._hash, self.rows = hashlib.sha256(), 0
+
+    def of(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+        for sentence in sentences:
+            self._hash.update("\t".join([*sentence.forms, "\n"]).encode())
+            self.rows += len(sentence) + 1
+            yield sentence
+
+    def __str__(self) -> str:
+        return self._hash.hexdigest()
+
+
+def precision_in(job: Job, setting: Precision) -> str:
+    """The first job to meet `auto` settles it for the store, so that no store mixes precisions."""
+    from treegraft.nn.device import choose_device
+    from treegraft.nn.precision import choose_precision
+
+    best = choose_precision(setting, choose_device(job.runner.device))
+    if setting != "auto":
+        return best
+    settled = job.store.update_note("precision", lambda old: old or best)
+    if (settled, best) == ("bfloat16", "float32"):
+        raise InputError(
+            f"{job.store.root}: in this store `auto` means bfloat16, which this machine lacks; "
+            "set precision and transformer_precision to float32, or use another store"
+        )
+    return settled
+
+
+class EmbedCorpus(Recipe):
+    rule, activity = "embed_corpus", "Computing features"
+    corpus: Ref
+    source: FeatureSource
+    download: Ref | None
+    tuning: Ref | None = None
+    precision: Precision = "float32"
+    revision: int = 1
+
+    def changed_weights(self, store: Store) -> "Weights":
+        from safetensors.torch import load_file
+
+        return load_file(store.path(self.tuning, CHANGED)) if self.tuning else {}
+
+    def run(self, job: Job) -> None:
+        import numpy as np
+
+        from treegraft.nn.corpus import Corpus, statistics_of
+        from treegraft.nn.device import choose_device
+        from treegraft.nn.precision import autocast
+        from treegraft.nn.transformer.words import Transformer
+
+        digest, device = WordDigest(), choose_device(job.runner.device)
+        corpus = Corpus.of(digest.of(sentences_of(job.store, self.corpus)))
+        precision = precision_in(job, self.precision)
+        transformer = Transformer(self.source, self.changed_weights(job.store))
+        shape = len(corpus.heads), transformer.size
+        # Written, not mapped: on a full disk that gives an error, where a mapping would crash.
+        with (path := job.out / FEATURES).open("wb") as file, autocast(precision, device):
+            header = {"descr": np.dtype(np.float16).str, "fortran_order": False, "shape": shape}
+            np.lib.format.write_array_header_1_0(file, header)
+            for part in transformer.to(device).eval().embed_in_parts(corpus):
+                file.write(part.tobytes())
+        np.save(job.out / STATISTICS, statistics_of(np.load(path, "r"), corpus.starts))
+        write_json(job.out / WORDS, str(digest))
+
+    def cost(self, store: Store) -> Cost:
+        words = size_of(store, self.corpus).words
+        return Cost(4000 + words / 1e4, 15, 2 * max(self.source.layers) * LAYER_WEIGHTS * words)

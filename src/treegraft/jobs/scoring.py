@@ -1,0 +1,107 @@
+"""An ensemble's scores."""
+
+import shutil
+import time
+from collections.abc import Iterator
+from dataclasses import asdict
+from statistics import fmean
+
+from treegraft.corpus.conllu import MISSING, Sentence, write_conllu
+from treegraft.evaluation.scores import attachment_scores
+from treegraft.files import read_json, write_json
+from treegraft.jobs.data import Data, Team
+from treegraft.jobs.training import parsing_cost
+from treegraft.progress import report
+from treegraft.store.recipe import Cost, Recipe, Ref
+from treegraft.store.runner import Job
+from treegraft.store.store import Store
+
+SCORES, PARSED, UNTAGGED = "scores.json", "parsed.conllu", "untagged.conllu"
+
+
+class ScoreSet(Recipe):
+    """One ensemble on one set. It is a part of each `ScoreRound` that shows it."""
+
+    rule, activity = "score_set", "Scoring"
+    team: Team
+    data: Data
+    detector: Ref | None = None  # it alone then says which language a sentence is in
+    languages: tuple[Data, ...] = ()  # that it may choose
+    unscored_tags: tuple[str, ...] = ()
+    untagged: bool = False  # score it from words alone too, if it can tag
+
+    def run(self, job: Job) -> None:
+        import numpy as np
+
+        from treegraft.decoding.mst import warm_up
+        from treegraft.jobs import loading
+
+        sets = self.languages or (self.data,)
+        if self.team not in job.shared:
+            job.shared[self.team] = loading.ensemble_of(self.team, job.store, job.runner.device)
+        if not (annotator := job.shared.get(self.detector)):
+            annotator = loading.annotator_of(job.shared[self.team], sets, job.store, self.detector)
+        if self.detector:
+            job.shared[self.detector] = annotator
+        gold, features = loading.sentences_with_features(self.data, job.store)
+        warm_up(np.array([len(sentence) + 1 for sentence in gold]))  # so that loading is not timed
+        start = time.perf_counter()
+        parsed = list(annotator.annotate(gold, features))
+        found = {"seconds": time.perf_counter() - start}
+        write_conllu(job.out / PARSED, parsed)
+        scores = attachment_scores(gold, parsed, self.unscored_tags)
+        report(f"UAS {scores.uas:.2f}, LAS {scores.las:.2f}")
+        if vectors := annotator.vectors.get(self.data.language):
+            found |= vectors.coverage([form for sentence in gold for form in sentence.forms])
+        if self.untagged and annotator.can_tag:
+            bare = (sentence.with_tags([MISSING] * len(sentence)) for sentence in gold)
+            write_conllu(job.out / UNTAGGED, parsed := list(annotator.annotate(bare, features)))
+            found |= self._untagged_scores(gold, parsed)
+        write_json(job.out / SCORES, asdict(scores) | found)
+
+    def _untagged_scores(self, gold: list[Sentence], parsed: list[Sentence]) -> dict[str, float]:
+        scores = attachment_scores(gold, parsed, self.unscored_tags)
+        tags = ([tag for sentence in side for tag in sentence.tags] for side in (gold, parsed))
+        upos = 100 * fmean(map(str.__eq__, *tags))
+        return {"untagged_uas": scores.uas, "untagged_las": scores.las, "upos": upos}
+
+
+class ScoreRound(Recipe):
+    """Gathers a round's scores. A set that another experiment has scored is not parsed again."""
+
+    rule, activity = "score_round", "Scoring"
+    team: Team
+    source_devs: dict[str, Data]  # by language
+    tests: dict[str, Data]  # by treebank, or by language for a universal parser
+    detector: Ref | None = None
+    unscored_tags: tuple[str, ...] = ()  # in the tests
+
+    def _part(self, data: Data, is_test: bool) -> ScoreSet:
+        languages = (*self.source_devs.values(), *self.tests.values()) if self.detector else ()
+        return ScoreSet(
+            team=self.team,
+            data=data,
+            detector=self.detector,
+            languages=tuple({each.language: each for each in reversed(languages)}.values()),
+            unscored_tags=self.unscored_tags if is_test else (),
+            untagged=is_test,
+        )
+
+    def parts(self) -> Iterator[ScoreSet]:
+        yield from (self._part(data, False) for data in self.source_devs.values())
+        yield from (self._part(data, True) for data in self.tests.values())
+
+    def run(self, job: Job) -> None:
+        for kind, sets in (("source_devs", self.source_devs), ("tests", self.tests)):
+            scores = {}
+            for name, data in sets.items():
+                result = job.part(self._part(data, kind == "tests"), job.store.label(data.corpus))
+                scores[name] = read_json(result / SCORES)
+                for folder, file in (("tests", PARSED), ("untagged", UNTAGGED)):
+                    if kind == "tests" and (result / file).exists():
+                        (job.out / folder).mkdir(exist_ok=True)
+                        shutil.copyfile(result / file, job.out / folder / f"{name}.conllu")
+            write_json(job.out / f"{kind}.json", scores)
+
+    def cost(self, store: Store) -> Cost:
+        return parsing_cost(store, self.team, *self.source_devs.values(), *self.tests.values())

@@ -1,0 +1,128 @@
+"""Members, the tuning of their transformer, and their ensemble as a teacher."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from treegraft.corpus.conllu import write_conllu
+from treegraft.files import write_json
+from treegraft.jobs.data import Data, Team
+from treegraft.jobs.features import CHANGED, LAYER_WEIGHTS, precision_in
+from treegraft.jobs.treebanks import CORPUS, MakesCorpus, Size, size_of
+from treegraft.progress import track
+from treegraft.settings import MemberSettings
+from treegraft.store.recipe import Cost, Recipe, Ref
+from treegraft.store.runner import Job
+from treegraft.store.store import Store
+
+if TYPE_CHECKING:
+    from treegraft.nn.network import Network
+
+
+def _weights(settings: MemberSettings) -> float:
+    """Those that each word meets. Small products are slow, so attention's count twice."""
+    weights: float = 24 * settings.lstm_layers * settings.lstm_size**2
+    if settings.has_attention:
+        weights = 16 * (settings.attention_layers + 1) * settings.attention_size**2
+    return weights + settings.fine_tune * max(settings.transformer_layers) * LAYER_WEIGHTS
+
+
+class Training(Recipe):
+    settings: MemberSettings
+    train: tuple[Data, ...]
+    dev: tuple[Data, ...]
+    download: Ref | None = None  # of a transformer to fine-tune
+    start: tuple[Ref, Ref] | None = None  # a stored member's description and weights
+    detector: Ref | None = None  # which says what language each training sentence is in
+
+    def trained(self, job: Job) -> tuple["Network", dict[str, Any]]:
+        from treegraft.jobs import loading
+        from treegraft.nn.device import choose_device
+        from treegraft.pipeline.folder import load_detector, read_member
+        from treegraft.training.parsing import train_member
+        from treegraft.training.starting import Start
+
+        train, dev = (loading.corpora_of(sets, job.store) for sets in (self.train, self.dev))
+        if self.detector:
+            detect = load_detector(job.path(self.detector), job.runner.device).detect
+            texts = ([" ".join(corpus.words(n)) for n in range(len(corpus))] for corpus in train)
+            found = ([language for language, _ in detect(each)] for each in texts)
+            train = [replace(c, languages=codes) for c, codes in zip(train, found, strict=True)]
+        precision = precision_in(job, self.settings.precision)
+        return train_member(
+            train,
+            dev,
+            self.settings.model_copy(update={"precision": precision}),
+            choose_device(job.runner.device),
+            job.state_file,
+            Start(*read_member(*map(job.path, self.start))) if self.start else None,
+            job.runner.stop,
+        )
+
+    def cost(self, store: Store) -> Cost:
+        settings, weights = self.settings, _weights(self.settings)
+        words = sum(size_of(store, data.corpus).words for data in self.train)
+        passes = 1 + bool(settings.masked_lm_weight) + bool(settings.word_order_weight)
+        products = 2 if settings.lora_rank else 3  # frozen weights need no gradient
+        flop = 2 * products * passes * weights * words * settings.epochs
+        return Cost(2000 + (100 * weights + 500 * words) / 1e6, 15, flop)
+
+
+class TrainMember(Training):
+    rule, activity = "train_member", "Training"
+    revision: int
+
+    def run(self, job: Job) -> None:
+        from treegraft.nn.ensemble import Ensemble
+        from treegraft.pipeline.annotator import Annotator
+        from treegraft.pipeline.folder import save_pipeline
+        from treegraft.pipeline.pipeline import Pipeline
+
+        network, account = self.trained(job)
+        save_pipeline(Pipeline(Annotator(Ensemble([network]))), job.out, account)
+
+
+class TuneTransformer(Training):
+    """Trains a parser with `fine_tune`, and keeps only what changed in its transformer."""
+
+    rule, activity = "tune_transformer", "Tuning"
+    revision: int = 1
+
+    def run(self, job: Job) -> None:
+        from safetensors.torch import save
+
+        from treegraft.nn.inputs.features import FineTunedFeatures
+
+        network, account = self.trained(job)
+        assert isinstance(network.features, FineTunedFeatures)
+        changed = network.features.transformer.changed_weights()
+        (job.out / CHANGED).write_bytes(save(dict(changed)))
+        write_json(job.out / "training.json", account)
+
+
+def parsing_cost(store: Store, team: Team, *sets: Data) -> Cost:
+    weights = sum(_weights(store.recipe(member, TrainMember).settings) for member in team.members)
+    words = sum(size_of(store, data.corpus).words for data in sets)
+    return Cost(2500 + 200 * len(team.members), 15, 3 * weights * words)
+
+
+class LabelText(MakesCorpus):
+    """The teacher's pseudo-labels."""
+
+    rule, activity = "label_text", "Teaching"
+    team: Team
+    data: Data
+    revision: int = 1
+
+    def run(self, job: Job) -> None:
+        from treegraft.jobs import loading
+
+        ensemble = loading.ensemble_of(self.team, job.store, job.runner.device)
+        annotator = loading.annotator_of(ensemble, [self.data], job.store)
+        parsed = annotator.annotate(*loading.sentences_with_features(self.data, job.store))
+        write_conllu(job.out / CORPUS, track(parsed, "sentences parsed"))
+
+    def expected_size(self, store: Store) -> Size:
+        return size_of(store, self.data.corpus)
+
+    def cost(self, store: Store) -> Cost:
+        return parsing_cost(store, self.team, self.data)

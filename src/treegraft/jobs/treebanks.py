@@ -1,0 +1,100 @@
+"""Treebanks in the store, and the size of any corpus there."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from itertools import chain
+from math import ceil
+from pathlib import Path
+from typing import NamedTuple
+
+from treegraft.corpus.conllu import Sentence, read_conllu, read_treebank, write_conllu
+from treegraft.corpus.text import sample
+from treegraft.corpus.upos import require_upos
+from treegraft.errors import InputError
+from treegraft.files import read_lines
+from treegraft.progress import report
+from treegraft.store.recipe import FILE, Recipe, Ref, job_of
+from treegraft.store.runner import Job
+from treegraft.store.store import Store
+
+CORPUS = "corpus.conllu"
+
+
+class Size(NamedTuple):
+    sentences: float
+    words: float
+
+
+LARGE_TREEBANK = Size(12_500, 205_000)  # stands for one that is yet to be downloaded
+
+
+class MakesCorpus(Recipe):
+    """Its result has a `CORPUS`."""
+
+    def expected_size(self, store: Store) -> Size:
+        return Size(0, 0)
+
+
+def sentences_of(store: Store, ref: str) -> Iterator[Sentence]:
+    """Those of a job's corpus, or of a local file."""
+    return read_conllu(store.path(ref, CORPUS))
+
+
+def size_of(store: Store, ref: str) -> Size:
+    """Counted if the corpus exists, and else foreseen."""
+    if ref.startswith(f"{FILE}/") or store.has(job_of(ref)):
+        path = store.path(ref, CORPUS if ref == job_of(ref) else "")
+        with suppress(InputError):  # the job that reads it will say so
+            return _counted(path.resolve(), ref)
+    elif isinstance(recipe := store.recipe(job_of(ref), Recipe), MakesCorpus):
+        return recipe.expected_size(store)
+    return LARGE_TREEBANK
+
+
+@cache
+def _counted(path: Path, ref: str) -> Size:
+    sentences = words = 0
+    for line in read_lines(path):
+        sentences, words = sentences + line.startswith("1\t"), words + line[:1].isdigit()
+    return Size(sentences, words)
+
+
+class PrepareTreebank(MakesCorpus):
+    """Checks and merges files, and draws `sentences` of them, after passing over `skip`."""
+
+    rule, activity = "prepare_treebank", "Reading"
+    files: tuple[Ref, ...]
+    sentences: int | None = None
+    seed: int | None = None
+    skip: int = 0
+    held_out: float = 0.0  # a share to pass over
+    take_held_out: bool = False  # or to draw from, alone
+
+    def run(self, job: Job) -> None:
+        read = chain.from_iterable(read_treebank(job.path(file)) for file in self.files)
+        trees = require_upos(read, "a study's treebanks must have gold tags")
+        if self.held_out:
+            chosen = self._split(list(trees))
+        else:
+            chosen = sample(trees, self.sentences, self.seed or 0, self.skip, Sentence.text)
+        if not chosen:
+            remedy = "it is too small to hold any out" if self.held_out else "lower split_dev"
+            raise InputError(
+                f"{job.path(self.files[0])}: no sentence is left to train on; {remedy}"
+            )
+        write_conllu(job.out / CORPUS, chosen)
+        report(f"{len(chosen):,} sentences, {sum(map(len, chosen)):,} words")
+
+    def _split(self, trees: list[Sentence]) -> list[Sentence]:
+        """Drawn by their words, so that a sentence and its repetitions stay on one side."""
+        seed, texts = self.seed or 0, dict.fromkeys(map(Sentence.words, trees))
+        held = set(sample(texts, ceil(self.held_out * len(texts)), seed))
+        side = (tree for tree in trees if (tree.words() in held) == self.take_held_out)
+        return sample(side, self.sentences, seed, key=Sentence.text)
+
+    def expected_size(self, store: Store) -> Size:
+        sentences, words = map(sum, zip(*(size_of(store, f) for f in self.files), strict=True))
+        left = sentences * (self.held_out if self.take_held_out else 1 - self.held_out)
+        taken = min(self.sentences or left, left)
+        return Size(taken, words * taken / max(1, sentences))

@@ -1,0 +1,1 @@
+"""Methods: functions from data and settings to jobs. Commands and studies both call them."""

@@ -1,0 +1,57 @@
+"""What a method may ask of one language. Nothing is planned until it is asked for."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple, NoReturn
+
+from treegraft.catalogue.treebanks import Language
+from treegraft.corpus.conllu import Sentence
+from treegraft.jobs.treebanks import PrepareTreebank
+from treegraft.store.store import Store
+
+
+class Text(NamedTuple):
+    """Which unlabeled text."""
+
+    sentences: int | None
+    tagged: bool  # by UDPipe, for a teacher without a tagger
+    held_out: bool = False  # other sentences, which no member learns from
+    revision: int = 1
+    beside: tuple[str, ...] = ()  # the names of the targets that its student serves too
+
+
+def _lacking(*arguments: object) -> NoReturn:
+    raise NotImplementedError("this language was given no such data")
+
+
+@dataclass(frozen=True, eq=False)
+class Corpora:
+    """Each function gives refs in the store."""
+
+    name: str  # among those of one experiment
+    language: Language
+    train: Callable[[int | None], str] = _lacking  # so many sentences, or the usual number
+    dev: Callable[[], str | None] = lambda: None
+    annotated: Callable[[int], Sequence[str]] = lambda sentences: ()  # a target's few trees
+    text: Callable[[Text], str] = _lacking
+    vectors: Callable[[], str] = _lacking
+    sampling: float = 1.0  # of the pool that it belongs to
+
+
+def add_sentences(store: Store, sentences: Sequence[Sentence], name: str) -> str:
+    return store.add_text("".join(sentence.text() for sentence in sentences), f"{name}.conllu")
+
+
+def samples_of(
+    store: Store, files: Sequence[str], label: str, usual: int | None = None
+) -> Callable[[int | None], str]:
+    """A function that plans a sample of these treebank files."""
+
+    @cache
+    def sample(sentences: int | None) -> str:
+        size = sentences or usual
+        recipe = PrepareTreebank(files=tuple(files), sentences=size, seed=1 if size else None)
+        return store.add(recipe, label)
+
+    return sample

@@ -1,0 +1,122 @@
+"""Where each input comes from: a file under the data root if there is one, or else a download."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from treegraft.catalogue import remotes
+from treegraft.catalogue.remotes import Remote, source_names
+from treegraft.catalogue.treebanks import Treebank, treebank_name
+from treegraft.errors import InputError, require, suggest
+from treegraft.files import OPENERS, at_home
+from treegraft.jobs.downloads import Download, DownloadTransformer, DownloadTreebank
+from treegraft.record import Record
+from treegraft.settings import split_revision
+from treegraft.store.store import Store
+
+SUFFIXES = ("", *OPENERS)
+
+
+class DownloadOptions(Record):
+    offline: bool = False
+    mirrors: dict[str, str] = Field(default_factory=dict)
+    checksums: dict[str, str] = Field(default_factory=dict)
+    contact: str | None = None
+    accept_berkeley_licence: bool = False
+
+    @model_validator(mode="after")
+    def _known_sources(self) -> Self:
+        require("mirrors", self.mirrors, {*source_names(), "transformers"})
+        return self
+
+
+def split_files(folder: Path, split: str) -> list[str]:
+    """The one file that holds a split, or the parts of a training set that UD keeps in several."""
+    names = sorted(
+        {path.stem if path.suffix in OPENERS else path.name for path in folder.glob("[!.]*")}
+    )  # macOS leaves ._name beside each file that it copies
+    whole = [name for name in names if re.fullmatch(rf"(.*[-_.])?{split}\.conllu", name)]
+    if len(whole) > 1:
+        raise InputError(
+            f"{folder}: both {whole[0]} and {whole[1]} could be the {split} set; keep one"
+        )
+    parts = [name for name in names if re.fullmatch(r".*-ud-train-[a-z]{1,2}(-\d)?\.conllu", name)]
+    return whole or (parts if split == "train" else [])
+
+
+class DataRoot:
+    """Each method gives refs of files. A path that the user names is never downloaded."""
+
+    def __init__(self, store: Store, root: Path, options: DownloadOptions | None = None) -> None:
+        self.store, self.root, self.options = store, root, options or DownloadOptions()
+
+    def local(self, *paths: Path | str) -> str | None:
+        """The first of these files that exists, plain or compressed."""
+        candidates = (self.root / at_home(f"{p}{suffix}") for p in paths for suffix in SUFFIXES)
+        found = next(filter(Path.is_file, candidates), None)
+        return self.store.add_file(found) if found else None
+
+    def named(self, path: Path | str, key: str) -> str:
+        """A file that the setting `key` names."""
+        if (ref := self.local(path)) is None:
+            place = self.root / at_home(path)
+            raise InputError(f"config: {key}: there is no file {place}, plain or compressed")
+        return ref
+
+    def download(
+        self, kind: type[Download], find: Remote | Callable[[], Remote], by_hand: Path | str
+    ) -> list[str]:
+        options, place = self.options, self.root / by_hand
+        if options.offline:
+            raise InputError(f"config: there is no file {place}, and downloads.offline is set")
+        try:
+            remote = find if isinstance(find, Remote) else find()
+            remotes.host_of(remote, options.mirrors)  # a bad mirror fails now, not in a job
+        except InputError as error:
+            raise InputError(f"config: there is no file {place}, and {error}") from None
+        ref = self.store.add(kind(remote=remote), remote.files[-1])
+        route = options.model_dump(include={"mirrors", "checksums", "contact"})
+        self.store.advise(ref, route | {"by_hand": str(place)})
+        return [f"{ref}/{name}" for name in remote.files]
+
+    def folder_of(self, treebank: Treebank) -> Path:
+        if treebank.is_folder:
+            return at_home(treebank.treebank)
+        return Path(f"ud-treebanks-v{treebank.release}/UD_{treebank.name}")
+
+    def local_split(self, treebank: Treebank, split: str) -> list[str]:
+        folder = self.folder_of(treebank)
+        return [self.named(folder / f, "treebanks") for f in split_files(self.root / folder, split)]
+
+    def split(self, treebank: Treebank, split: str, needed: bool = True) -> list[str]:
+        """The files of one split; none where the treebank has no such split."""
+        folder = self.folder_of(treebank)
+        exists, found = (self.root / folder).is_dir(), self.local_split(treebank, split)
+        if treebank.is_folder and not exists:
+            others = [treebank_name(path.name) for path in (self.root / folder).parent.glob("*/")]
+            hint = f"; {suggest(treebank.name, others)}" if others else ""
+            raise InputError(f"config: treebanks: there is no folder {self.root / folder}{hint}")
+        if found or treebank.is_folder or (exists and self.options.offline and not needed):
+            return found
+        try:
+            parts = remotes.treebank(str(treebank.release), treebank.name, split, treebank.language)
+        except InputError as error:
+            if exists:
+                return []  # the user's treebank, kept among UD's
+            raise InputError(f"config: the treebanks of '{treebank.language}': {error}") from None
+        return [self.download(DownloadTreebank, part, folder / part.name)[0] for part in parts]
+
+    def transformer(self, transformer: str) -> tuple[str, str | None]:
+        """Its name for recipes, and its download. A local folder's revision is its files' hash."""
+        folder = at_home(split_revision(transformer)[0])
+        if folder.is_dir():
+            files = filter(Path.is_file, sorted(folder.iterdir()))
+            digests = " ".join(map(self.store.digest, files))
+            return f"{folder}@{hashlib.sha256(digests.encode()).hexdigest()}", None
+        ref = self.store.add(DownloadTransformer(transformer=transformer), transformer)
+        self.store.advise(ref, {"endpoint": self.options.mirrors.get("transformers")})
+        return transformer, ref

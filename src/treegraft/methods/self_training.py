@@ -1,0 +1,300 @@
+"""Algorithm 1 of the first paper, unrolled up to the round limit. Rounds count from 1.
+
+Training on one treebank is the same with one round of one member.
+"""
+
+import hashlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+
+from treegraft.errors import InputError
+from treegraft.jobs.data import Data, Team
+from treegraft.jobs.detector import TrainDetector
+from treegraft.jobs.rounds import DecideRound, FinishExperiment, Round
+from treegraft.jobs.scoring import ScoreRound
+from treegraft.jobs.training import LabelText, TrainMember
+from treegraft.methods.corpora import Corpora, Text
+from treegraft.methods.features import FeaturePlanner, Tuning
+from treegraft.settings import (
+    DetectorSettings,
+    MemberChange,
+    MemberSettings,
+    SelfTrainingSettings,
+    System,
+)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """One repeat of one system. Without a `target`, it parses its sources."""
+
+    system: Callable[[int, bool], System]  # by round; if false, without the target's overrides
+    sources: tuple[Corpora, ...]
+    target: Corpora | None = None
+    other_targets: Sequence[Corpora] = ()  # whose text a shared student reads too
+    tests: Mapping[str, tuple[str, Corpora]] = field(default_factory=dict)  # by name
+    unscored_tags: tuple[str, ...] = ()
+    repeat: int = 1
+    transformer: str | None = None  # in place of the system's, if that has one
+    start: tuple[str, str] | None = None  # the files of a member that every member starts from
+    name: str = "the parser"  # this and the next two are for labels
+    source_name: str = "the source"
+    pair: str = "your language"
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} {self.pair} repeat {self.repeat}"
+
+
+def self_training(setup: Setup, features: FeaturePlanner) -> str:
+    """Leave all its jobs in the store, and give the one that finishes it."""
+    recipe = FinishExperiment(rounds=tuple(_Planner(setup, features).rounds()))
+    return features.store.add(recipe, setup.label)
+
+
+def language_detector(setup: Setup, features: FeaturePlanner) -> str:
+    system = setup.system(1, True)
+    recipe = TrainDetector(
+        settings=DetectorSettings.part_of(system),
+        seed=member_seed(system.seed, setup.repeat, 0, 0),
+        revision=system.revision,
+        train=tuple((source.name, source.train(None)) for source in setup.sources),
+        dev={source.name: dev for source in setup.sources if (dev := source.dev())},
+    )
+    return features.store.add(recipe, setup.label)
+
+
+def member_seed(seed: int, repeat: int, round_: int, member: int) -> int:
+    """The system and the target play no part, so equal members are trained once for all."""
+    digest = hashlib.sha256(f"{seed} {repeat} {round_} {member}".encode()).digest()
+    return int.from_bytes(digest[:4])
+
+
+def member_count(settings: SelfTrainingSettings, round_: int) -> int:
+    """The last count given holds for all later rounds."""
+    return settings.members[min(round_, len(settings.members)) - 1]
+
+
+def confidence(settings: SelfTrainingSettings, round_: int, same_family: bool) -> float:
+    """The weight of the teacher's trees in this round's loss, where a gold tree has 1."""
+    if settings.confidence is not None:
+        return settings.confidence
+    line = settings.confidence_same_family if same_family else settings.confidence_other_family
+    return max(0.0, round(line.intercept + line.slope * round_, 10))
+
+
+@dataclass(frozen=True)
+class _Teacher:
+    """A round's ensemble, as the next round needs it."""
+
+    team: Team
+    settings: Sequence[MemberSettings]
+    scores: str
+    reads: tuple[Data, ...]
+    label: str
+
+
+@dataclass(frozen=True)
+class _PseudoLabels:
+    trees: str
+    text: str
+    target: Corpora
+    weight: float
+
+
+class _Planner:
+    def __init__(self, setup: Setup, features: FeaturePlanner) -> None:
+        self.setup, self.features, self.store = setup, features, features.store
+        self.first = first = setup.system(1, True)
+        seed = member_seed(first.seed, setup.repeat, 0, 0)
+        self.tuning = Tuning(setup.sources, setup.source_name, seed, first.revision)
+        self.several_languages = not setup.target and len(setup.sources) > 1
+        self.devs = {source: dev for source in setup.sources if (dev := source.dev())}
+
+    def rounds(self) -> Iterator[Round]:
+        target, teacher = self.setup.target, None
+        for number in count(1):
+            system = self.setup.system(number, True)
+            students = self._train(system, number, teacher)
+            last = not target or number >= system.rounds
+            yield Round(
+                team=students.team,
+                confidence=self._confidence(number, target) if teacher and target else None,
+                reads=students.reads,
+                scores=students.scores,
+                decision=None if last or not teacher else self._decide(number, teacher, students),
+            )
+            if last:
+                return
+            teacher = students
+
+    def _system_for(self, number: int, target: Corpora) -> System:
+        """An override for one target leaves the others' text as it is."""
+        return self.setup.system(number, target is self.setup.target)
+
+    def _confidence(self, number: int, target: Corpora) -> float:
+        families = {source.language.family for source in self.setup.sources}
+        same_family = target.language.family in families
+        return confidence(self._system_for(number, target), number, same_family)
+
+    def _taught(self, system: System) -> list[Corpora]:
+        """The targets whose text a student of this system reads."""
+        assert self.setup.target
+        others = self.setup.other_targets if system.shared_student else ()
+        return [self.setup.target, *others]
+
+    def _text(self, number: int, target: Corpora, held_out: bool = False) -> str:
+        system = self.setup.system(number, True)
+        sentences = self._system_for(number, target).text_sentences
+        beside = tuple(sorted(each.name for each in self._taught(system)))
+        tagged = not system.tagger_size
+        return target.text(Text(sentences, tagged, held_out, self.first.revision, beside))
+
+    def _data(
+        self,
+        corpus: str,
+        corpora: Corpora,
+        members: Sequence[MemberSettings],
+        same_words: str | None = None,
+        **roles: float | bool,
+    ) -> Data:
+        """What `members` need to read `corpus`. It shares features with the corpus `same_words`."""
+        statistics: tuple[str, ...] = ()
+        if standardising := [m for m in members if m.standardise and m.frozen_features]:
+            is_source = corpora in self.setup.sources
+            typical = corpora.train(None) if is_source else self._text(1, corpora)
+            statistics = self.features.of(typical, standardising, self.tuning)
+        inputs = {
+            "corpus": corpus,
+            "vectors": corpora.vectors() if any(m.word_vectors for m in members) else None,
+            "features": self.features.of(same_words or corpus, members, self.tuning),
+            "statistics": statistics,
+            "language": corpora.name if self._names_languages(members) else "",
+        }
+        return Data.model_validate(inputs | roles)
+
+    def _names_languages(self, members: Sequence[MemberSettings]) -> bool:
+        """Whether a sentence's language picks an embedding, vectors or statistics."""
+        return self.several_languages and any(
+            m.language_size or m.word_vectors or (m.standardise and m.frozen_features)
+            for m in members
+        )
+
+    def _train(self, system: System, number: int, teacher: _Teacher | None) -> _Teacher:
+        setup, target = self.setup, self.setup.target
+        shared = system.shared_student if teacher else system.source_lm  # by all targets
+        annotated = target and target.annotated(system.annotated_sentences)
+        pair = setup.source_name if shared and not annotated else setup.pair
+        label = f"{setup.name} {pair} repeat {setup.repeat} round {number}"
+        pseudo_labels = self._pseudo_labels(system, number, teacher) if teacher else []
+
+        members, weights, all_settings = [], [], []
+        for position in range(member_count(system, number) if target else 1):
+            change = (*system.member_settings[position:], MemberChange())[0]
+            settings = self._member_settings(system, change, number, position + 1)
+            tuned = settings.transformer if settings.fine_tune else None
+            detects = system.train_on_detected and settings.language_size
+            recipe = TrainMember(
+                settings=settings,
+                revision=system.revision,
+                train=tuple(self._training_data(system, number, settings, pseudo_labels)),
+                dev=tuple(self._data(dev, source, [settings]) for source, dev in self.devs.items()),
+                download=self.features.transformer(tuned)[1] if tuned else None,
+                start=setup.start,
+                detector=language_detector(setup, self.features) if detects else None,
+            )
+            members.append(self.store.add(recipe, f"{label} member {position + 1}"))
+            weights.append(change.weight)
+            all_settings.append(settings)
+        if len({settings.decoder for settings in all_settings}) > 1:
+            raise InputError(f"config: {label}: an ensemble's members must have the same decoder")
+        team = Team(members=tuple(members), weights=tuple(weights))
+        return _Teacher(team, all_settings, *self._score(team, all_settings, number), label)
+
+    def _score(
+        self, team: Team, members: Sequence[MemberSettings], number: int
+    ) -> tuple[str, tuple[Data, ...]]:
+        """The job, and data of the languages that the ensemble is for."""
+        setup, names_languages = self.setup, self._names_languages(members)
+        recipe = ScoreRound(
+            team=team,
+            source_devs={s.name: self._data(dev, s, members) for s, dev in self.devs.items()},
+            tests={name: self._data(*test, members) for name, test in setup.tests.items()},
+            detector=language_detector(setup, self.features) if names_languages else None,
+            unscored_tags=setup.unscored_tags,
+        )
+        reads = list(recipe.tests.values())
+        if not setup.target:
+            covered = {corpora for _, corpora in setup.tests.values()}
+            reads += [
+                self._data(s.train(None), s, members) for s in setup.sources if s not in covered
+            ]
+        elif not reads:
+            reads = [self._data(self._text(number, setup.target), setup.target, members)]
+        return self.store.add(recipe, f"{setup.label} round {number}"), tuple(reads)
+
+    def _pseudo_labels(self, system: System, number: int, teacher: _Teacher) -> list[_PseudoLabels]:
+        """In an order that owes nothing to that of the targets."""
+        found = []
+        for target in self._taught(system):
+            trees = self._label(
+                teacher, target, text := self._text(number, target), system.revision
+            )
+            found.append(_PseudoLabels(trees, text, target, self._confidence(number, target)))
+        return sorted(found, key=lambda each: (each.trees, each.weight))
+
+    def _training_data(
+        self,
+        system: System,
+        number: int,
+        member: MemberSettings,
+        pseudo_labels: Sequence[_PseudoLabels],
+    ) -> Iterator[Data]:
+        target = self.setup.target
+        target_lm_only = bool(target) and member.models_language and not system.source_lm
+        for source in self.setup.sources:
+            roles = {"modelled": not target_lm_only, "sampling": source.sampling}
+            yield self._data(source.train(None), source, [member], None, **roles)
+        if not target:
+            return
+        for trees in target.annotated(system.annotated_sentences):
+            yield from [self._data(trees, target, [member])] * system.annotated_copies
+        for each in pseudo_labels:
+            yield self._data(each.trees, each.target, [member], each.text, weight=each.weight)
+        if target_lm_only and not pseudo_labels:
+            yield self._data(self._text(number, target), target, [member], weight=0)
+
+    def _member_settings(
+        self, system: System, change: MemberChange, round_: int, member: int
+    ) -> MemberSettings:
+        where = f"config: member_settings of member {member} of {self.setup.name}"
+        settings = MemberSettings.checked(dict(MemberSettings.part_of(system)) | change.set, where)
+        if transformer := settings.transformer:
+            transformer, _ = self.features.transformer(self.setup.transformer or transformer)
+        resolved = {
+            "seed": member_seed(settings.seed, self.setup.repeat, round_, member),
+            "transformer": transformer,
+            "language_size": settings.language_size if self.several_languages else 0,
+        }
+        return settings.model_copy(update=resolved).in_effect()
+
+    def _label(self, teacher: _Teacher, target: Corpora, text: str, revision: int) -> str:
+        data = self._data(text, target, teacher.settings)
+        recipe = LabelText(team=teacher.team, data=data, revision=revision)
+        return self.store.add(recipe, f"{teacher.label} on {self.store.label(text)}")
+
+    def _decide(self, number: int, teacher: _Teacher, students: _Teacher) -> str | None:
+        system, target = self.setup.system(number, True), self.setup.target
+        if system.stop_on == "limit" or not target:
+            return None
+        previous, current = teacher.scores, students.scores
+        if system.stop_on == "target_change":
+            text, revision = self._text(number, target, held_out=True), self.first.revision
+            previous, current = (
+                self._label(t, target, text, revision) for t in (teacher, students)
+            )
+        recipe = DecideRound(
+            on=system.stop_on, threshold=system.stop_threshold, previous=previous, current=current
+        )
+        return self.store.add(recipe, students.label)

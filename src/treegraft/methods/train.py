@@ -1,0 +1,141 @@
+"""`treegraft train`: one parser from files, outside any study."""
+
+import shutil
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from treegraft.catalogue.treebanks import Language
+from treegraft.corpus.conllu import Sentence, read_treebank
+from treegraft.corpus.text import sample
+from treegraft.corpus.upos import require_upos
+from treegraft.errors import InputError, suggest
+from treegraft.files import atomic, read_json, require_new
+from treegraft.jobs.rounds import finished_rounds
+from treegraft.jobs.vectors import ReadVectors
+from treegraft.methods.corpora import Corpora, add_sentences, samples_of
+from treegraft.methods.data_root import DataRoot
+from treegraft.methods.features import FeaturePlanner
+from treegraft.methods.self_training import Setup, self_training
+from treegraft.methods.starting import member_files, settings_of
+from treegraft.progress import report, warn_of_unused
+from treegraft.settings import MemberSettings, System, with_dropouts
+from treegraft.store.runner import Runner
+from treegraft.store.store import Store
+from treegraft.systems import SYSTEMS
+from treegraft.vectors.table import Vectors
+
+MAX_VECTORS = 500_000  # the most frequent; the model folder holds them all
+
+
+def train_parser(
+    treebanks: Sequence[Path],
+    output: Path,
+    dev_file: Path | None,
+    system_name: str,
+    vector_file: Path | None,
+    changes: Mapping[str, Any],
+    start: Path | None,
+    device: str,
+    stop: Callable[[], bool],
+) -> None:
+    """The work is kept beside `output` until the model is whole, so the same call goes on."""
+    system = _system(system_name, changes, vector_file is not None, start)
+    require_new(output)
+    train = [tree for path in treebanks for tree in _read(path, system)]
+    train, dev = (train, _read(dev_file, system)) if dev_file else _hold_out(train, system.seed)
+    output = output.resolve()
+    store = Store(output.with_name(f".{output.name}.work"))
+    try:
+        source = _source(store, train, dev, vector_file)
+        runner = Runner(store, device, stop)
+        if vector_file:
+            runner.run([source.vectors()])
+            forms = [form for tree in train for form in tree.forms]
+            share = Vectors.load(store.path(source.vectors())).coverage(forms)["any_vector"]
+            report(f"{share:.1f}% of the training words have a vector")
+        del train, dev  # the jobs read them again, more tightly
+        setup = Setup(
+            system=lambda round_, overridden: system,
+            sources=(source,),
+            start=member_files(store, start) if start else None,
+            name=system_name,
+            source_name=source.name,
+            pair=source.name,
+        )
+        runner.run([experiment := self_training(setup, FeaturePlanner(DataRoot(store, Path())))])
+        _export(store, experiment, output, [path.name for path in treebanks])
+    except InputError:
+        if not any(map(store.has, [*store.refs("train_member"), *store.refs("tune_transformer")])):
+            shutil.rmtree(store.root, ignore_errors=True)
+        raise
+    shutil.rmtree(store.root)
+
+
+def _system(name: str, changes: Mapping[str, Any], has_vectors: bool, start: Path | None) -> System:
+    if name not in SYSTEMS:
+        raise InputError(f"--system: '{name}' is not a system; {suggest(name, SYSTEMS)}")
+    preset = SYSTEMS[name].around({})
+    values = {key: value for key, value in preset.items() if key in MemberSettings.model_fields}
+    if not has_vectors and values.get("word_vectors", True):
+        values["word_size"] = 100
+    values |= (settings_of(start) if start else {}) | {"word_vectors": has_vectors}
+    settings = MemberSettings.checked(values | (changes := with_dropouts(changes)), "--set")
+    if settings.word_vectors != has_vectors:
+        raise InputError("--set: word_vectors follows from --vectors; leave it out")
+    system = System.model_validate(dict(settings))
+    warn_of_unused("--set", changes.keys() & system.unused(False, False))
+    return system
+
+
+def _source(
+    store: Store, train: list[Sentence], dev: list[Sentence], vector_file: Path | None
+) -> Corpora:
+    whole, held = add_sentences(store, train, "train"), add_sentences(store, dev, "dev")
+    part = samples_of(store, [whole], "train")
+
+    @cache
+    def vectors() -> str:
+        assert vector_file
+        if not vector_file.is_file():
+            raise InputError(f"{vector_file}: cannot be read: No such file")
+        recipe = ReadVectors(file=store.add_file(vector_file), words=MAX_VECTORS, matrix=None)
+        return store.add(recipe, vector_file.name)
+
+    return Corpora(
+        name="your trees",
+        language=Language(code=""),
+        train=lambda sentences: part(sentences) if sentences else whole,
+        dev=lambda: held,
+        vectors=vectors,
+    )
+
+
+def _export(store: Store, experiment: str, output: Path, treebanks: list[str]) -> None:
+    from treegraft.jobs.loading import final_annotator
+    from treegraft.pipeline.folder import export_pipeline
+    from treegraft.pipeline.pipeline import Pipeline
+
+    (member,) = finished_rounds(store, experiment)[0][-1].team.members
+    account = read_json(store.path(member, "parser.json"))["about"]
+    with atomic(output) as folder:
+        pipeline = Pipeline(final_annotator(experiment, store))
+        export_pipeline(pipeline, folder, {"treebanks": treebanks} | account)
+    best = account["epochs"][account["best_epoch"] - 1]
+    report(f"saved epoch {best['number']}, with dev LAS {best['dev']['LAS']:.2f}, in {output}")
+
+
+def _read(path: Path, settings: MemberSettings) -> list[Sentence]:
+    trees = read_treebank(path)
+    if settings.upos_size or settings.tagger_size:
+        trees = require_upos(trees, "tag the words, or train without tags: --set upos_size=0")
+    return list(trees)
+
+
+def _hold_out(trees: list[Sentence], seed: int) -> tuple[list[Sentence], list[Sentence]]:
+    if len(trees) < 2:
+        raise InputError("one sentence is too few to hold any out; give --dev")
+    held = set(sample(range(len(trees)), max(1, len(trees) // 10), seed))
+    report(f"no --dev: holding out {len(held):,} of {len(trees):,} sentences")
+    return [t for i, t in enumerate(trees) if i not in held], [trees[i] for i in sorted(held)]

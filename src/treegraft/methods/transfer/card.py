@@ -1,0 +1,46 @@
+"""The model card: what a parser was made from, what it scored, and its limits."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from treegraft.catalogue.remotes import transformer_licence
+
+EWT = "UD English-EWT 2.2 (Silveira et al. 2014), CC BY-SA 4.0"
+
+
+def card(about: Mapping[str, Any]) -> Iterator[str]:
+    """Markdown, with the user's own words in code spans."""
+
+    def code(*names: str) -> str:
+        return ", ".join(f"`` {' '.join(name.replace('`', ' ').split())} ``" for name in names)
+
+    files, encoder = about["files"], about["encoder"]
+    theirs = "under its owner's terms"
+    yield f"# A Universal Dependencies parser for {code(about['language'])}\n"
+    yield f"Made by treegraft {about['treegraft']}. Use it with `treegraft parse`.\n"
+    yield "## Data and licences\n"
+    yield f"- Encoder: {code(encoder)}, {transformer_licence(encoder) or theirs}"
+    yield f"- Source: {code(*files['source']) + ', ' + theirs if files['source'] else EWT}"
+    yield f"- Text: {about['sentences']:,} sentences of {code(*files['text'])}, {theirs}"
+    if files["annotated"]:
+        yield f"- Trees: {about['trees']:,} of {code(*files['annotated'])}, {theirs}"
+    yield "\n## Scores\n"
+    yield from (f"- {line}" for line in scores(about))
+    yield "\n## Limits\n"
+    yield f"- {about['familiarity']}"
+    yield "- Where this language's annotation guidelines differ from the source's, it follows the"
+    yield "  source, unless it was given trees that show otherwise."
+    yield "- It cuts text into words by rule, and does not split multiword tokens."
+
+
+def scores(about: Mapping[str, Any]) -> Iterator[str]:
+    source = about["source_dev"]
+    yield f"On held-out sentences of the source: {source['uas']:.1f} UAS, {source['las']:.1f} LAS."
+    if found := about["cross_validation"]:
+        yield (
+            f"On your trees, from words alone, by {about['folds']}-fold cross-validation: "
+            f"{found['untagged_uas']:.1f} UAS, {found['untagged_las']:.1f} LAS, "
+            f"{found['upos']:.1f} UPOS. That is of single parsers, before they learn from the text."
+        )
+    else:
+        yield f"On this language: not measured, which takes {about['trees_needed']} of its trees."

@@ -1,0 +1,71 @@
+"""The user's files, read and checked before any work starts."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from treegraft.corpus.conllu import Sentence, is_conllu, read_conllu, read_treebank
+from treegraft.corpus.text import fingerprint, sample
+from treegraft.corpus.upos import require_upos
+from treegraft.errors import InputError
+from treegraft.files import display_name
+from treegraft.segment.layout import Layout
+from treegraft.segment.plain import read_text
+from treegraft.segment.segmenter import RuleSegmenter
+from treegraft.segment.words import Spelling
+
+MAX_SENTENCES = 50_000  # drawn from the text
+MAX_LEARNT_WORDS = 100  # a longer one is a list, or several sentences
+
+
+@dataclass(frozen=True)
+class Inputs:
+    spelling: Spelling
+    names: dict[str, list[str]]  # of the files, by their role
+    text: list[Sentence]
+    too_long: int  # sentences left out of it
+    sources: list[list[Sentence]]
+    annotated: list[Sentence]
+
+    @classmethod
+    def read(
+        cls,
+        texts: Sequence[Path],
+        sources: Sequence[Path],
+        annotated: Sequence[Path],
+        spelling: Spelling,
+        layout: Layout,
+    ) -> Self:
+        too_long, segmenter = 0, RuleSegmenter(spelling)
+
+        def usable() -> Iterator[Sentence]:
+            nonlocal too_long
+            for path in texts:
+                for s in (
+                    read_conllu(path) if is_conllu(path) else read_text(path, segmenter, layout)
+                ):
+                    if len(s) > MAX_LEARNT_WORDS:
+                        too_long += 1
+                    elif fingerprint(s.words()):
+                        yield s
+
+        drawn = sample(usable(), MAX_SENTENCES, seed=0, key=Sentence.words)
+        if not drawn:
+            raise InputError(
+                f"{', '.join(map(display_name, texts))}: found no sentence of 1 to "
+                f"{MAX_LEARNT_WORDS} words; if the text has no full stops, put one on each line"
+            )
+        roles = {"text": texts, "source": sources, "annotated": annotated}
+        return cls(
+            spelling=spelling,
+            names={role: [path.name for path in paths] for role, paths in roles.items()},
+            text=list({sentence.words(): sentence for sentence in drawn}.values()),
+            too_long=too_long,
+            sources=[_trees(path) for path in sources],
+            annotated=list({t.words(): t for path in annotated for t in _trees(path)}.values()),
+        )
+
+
+def _trees(path: Path) -> list[Sentence]:
+    return list(require_upos(read_treebank(path), "trees to learn from need their tags"))

@@ -1,0 +1,1 @@
+"""Encoders: from each word's inputs to its state in the sentence."""

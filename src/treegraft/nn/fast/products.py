@@ -1,0 +1,156 @@
+"""Matrix products, by the faster of torch's two libraries for a CPU.
+
+Its default, MKL, leaves AVX-512 unused on AMD's CPUs, so with AVX-512 the large products go to
+oneDNN. Without it MKL is the faster, but for an LSTM's steps, which have few rows.
+"""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+LARGE = 2**17  # weights; with fewer, oneDNN takes longer to prepare a product than it saves
+WIDE = bool(torch.cpu.get_capabilities().get("avx512_f"))
+_LAID_OUT = ContextVar[dict[tuple[Tensor, torch.dtype], Tensor]]("laid out")
+
+# Each batch has a new shape, for which oneDNN and torch's wrapper both keep a prepared product.
+# Their default of 1,024 costs gigabytes. Both read these variables at the first product.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "128")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "128")
+
+
+def _suits_onednn(x: Tensor, weights: int) -> bool:
+    return x.is_cpu and weights >= LARGE and onednn_works()
+
+
+@cache
+def onednn_works() -> bool:
+    """Its operators are private to torch, so they are tried before they are trusted."""
+    if not torch.cpu.get_capabilities().get("avx2"):  # they have been timed on x86 alone
+        return False
+    weight = torch.arange(12.0).view(3, 4)
+    try:
+        with torch.autocast("cpu", enabled=False):
+            forms = weight, _packed(weight)
+            return all(torch.equal(_onednn(torch.eye(4), form), weight.T) for form in forms)
+    except (AttributeError, RuntimeError, TypeError):
+        return False
+
+
+def _packed(weight: Tensor) -> Tensor:
+    return torch.ops.mkldnn._reorder_linear_weight(weight, 32)
+
+
+def _onednn(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return torch.ops.mkldnn._linear_pointwise.default(x, weight, bias, "none", [], "")
+
+
+def product_type(x: Tensor) -> torch.dtype:
+    """The type in which products of `x` are to be computed now."""
+    kind = x.device.type
+    lower = torch.amp.is_autocast_available(kind) and torch.is_autocast_enabled(kind)
+    return torch.bfloat16 if lower else x.dtype
+
+
+class _Linear(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+        ctx.save_for_backward(x, weight)
+        return _onednn(x, weight, bias)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        x, weight = ctx.saved_tensors
+        of_x, of_weight, of_bias = ctx.needs_input_grad
+        rows = gradient.flatten(0, -2)
+        return (
+            _onednn(gradient, weight.T) if of_x else None,
+            _summed_outer(rows, x.flatten(0, -2)) if of_weight else None,
+            rows.sum(dim=0) if of_bias else None,
+        )
+
+
+@contextmanager
+def inference_mode() -> Iterator[None]:
+    """Inference, in which each matrix is laid out for oneDNN just once."""
+    token = _LAID_OUT.set({})
+    try:
+        with torch.inference_mode():
+            yield
+    finally:
+        _LAID_OUT.reset(token)
+
+
+def _laid_out(weight: Tensor, dtype: torch.dtype) -> Tensor:
+    known = _LAID_OUT.get({})
+    if (weight, dtype) not in known:
+        known[weight, dtype] = _packed(weight.to(dtype))
+    return known[weight, dtype]
+
+
+def _is_large(x: Tensor, weight: Tensor) -> bool:
+    return bool(WIDE and _suits_onednn(x, weight.numel()) and x.numel())
+
+
+def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    if not _is_large(x, weight):
+        return functional.linear(x, weight, bias)
+    dtype = product_type(weight)
+    x, bias = x.to(dtype), None if bias is None else bias.to(dtype)
+    if _LAID_OUT.get(None) is not None:
+        return _onednn(x, _laid_out(weight, dtype), bias)
+    return _Linear.apply(x, weight.to(dtype), bias)
+
+
+def _summed_outer(a: Tensor, b: Tensor) -> Tensor:
+    """`a.T @ b`."""
+    return _onednn(a.T, b.contiguous().T)
+
+
+def adding_product(weight: Tensor, dtype: torch.dtype) -> Callable[[Tensor, Tensor], object]:
+    """A function that adds `x @ weight.T` to `total`: for many small `x`, without gradients."""
+    if _suits_onednn(weight, weight.numel()):
+        blocked = _laid_out(weight, dtype)
+        return lambda total, x: total.add_(_onednn(x.to(dtype), blocked))
+    transposed = weight.to(dtype).T
+    return lambda total, x: total.add_(x.to(dtype) @ transposed)
+
+
+class _FrozenLinear(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, weight: Tensor, transposed: Tensor, bias: Tensor) -> Tensor:
+        ctx.transposed = transposed
+        return _onednn(x, weight, bias)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        return _onednn(gradient, ctx.transposed), None, None, None
+
+
+class Linear(nn.Linear):
+    """While the layers around it are trained, a frozen one keeps its weights laid out."""
+
+    _frozen: tuple[Tensor, Tensor, Tensor] | None = None
+
+    def forward(self, input: Tensor) -> Tensor:
+        weight, bias = self.weight, self.bias
+        if weight.requires_grad or bias is None or not (self.training and _is_large(input, weight)):
+            self._frozen = None
+            return linear(input, weight, bias)
+        dtype = product_type(weight)
+        if not self._frozen or self._frozen[2].dtype != dtype:
+            self._frozen = _packed(weight.to(dtype)), _packed(weight.to(dtype).T), bias.to(dtype)
+        return _FrozenLinear.apply(input.to(dtype), *self._frozen)
+
+
+def use_fast_products(module: nn.Module) -> None:
+    """For a module that is not ours."""
+    for part in module.modules():
+        if type(part) is nn.Linear:
+            part.__class__ = Linear

@@ -1,0 +1,8 @@
+"""What a network predicts. A new head needs only a place in `HEADS`."""
+
+from treegraft.nn.heads.base import Head
+from treegraft.nn.heads.classifier import Tagger
+from treegraft.nn.heads.graph import GraphHead
+from treegraft.nn.heads.transitions import TransitionHead
+
+HEADS: list[type[Head]] = [GraphHead, TransitionHead, Tagger]

@@ -1,0 +1,126 @@
+"""The deep biaffine scorers of Dozat and Manning (2017); section 3 of the paper."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from treegraft.corpus.confidence import Confidence
+from treegraft.corpus.conllu import DEPREL, HEAD
+from treegraft.decoding.marginals import arc_marginals
+from treegraft.decoding.mst import best_trees
+from treegraft.nn.batches import Batch
+from treegraft.nn.encoders.attention import DistanceBias
+from treegraft.nn.encoders.lstm import reorder
+from treegraft.nn.fast.products import Linear
+from treegraft.nn.heads.base import Encoding, Prediction, Sizes, Vote, cross_entropy, log_mean
+from treegraft.nn.heads.tree import HeadAndDependent, TreeHead
+from treegraft.nn.part import Blueprint
+from treegraft.nn.vocabulary import Vocabulary
+from treegraft.settings import ModelSettings
+
+CACHED_ROWS = 256  # words whose products for every label fit a CPU's cache
+
+
+def _bilinear(size: int, outputs: int) -> Linear:
+    """Turns a dependent into what multiplies its head, once for each output."""
+    layer = Linear(size + 1, outputs * (size + 1), bias=False)
+    nn.init.zeros_(layer.weight)
+    return layer
+
+
+class ArcScorer(nn.Module):
+    def __init__(
+        self, input_size: int, size: int, dropout: float, bias: DistanceBias | None
+    ) -> None:
+        super().__init__()
+        self.bias = bias
+        self.roles = HeadAndDependent(input_size, size, dropout)
+        self.bilinear = _bilinear(size, 1)
+
+    def forward(self, states: Tensor, present: Tensor) -> Tensor:
+        """Log probabilities `[batch, dependent, head]`. No word can head itself."""
+        heads, dependents = self.roles(states)
+        scores = (self.bilinear(dependents) @ heads.transpose(1, 2)).float()
+        if self.bias:
+            scores = scores + self.bias(states.shape[1])
+        itself = torch.eye(states.shape[1], dtype=torch.bool, device=states.device)
+        return scores.masked_fill(itself | ~present[:, None, :], -torch.inf).log_softmax(dim=2)
+
+
+class LabelScorer(nn.Module):
+    def __init__(self, input_size: int, size: int, labels: int, dropout: float) -> None:
+        super().__init__()
+        self.roles = HeadAndDependent(input_size, size, dropout)
+        self.bilinear = _bilinear(size, labels)
+
+    def forward(self, states: Tensor, heads: Tensor) -> Tensor:
+        """Log probabilities `[batch, dependent, label]`, for the arcs from `heads` alone."""
+        as_head, as_dependent = self.roles(states)
+        roles = as_dependent.flatten(0, 1), reorder(as_head, heads).flatten(0, 1)
+        part = CACHED_ROWS if states.is_cpu else len(roles[0])
+        scores = torch.cat([*map(self._scores, *(role.split(part) for role in roles))])
+        return scores.unflatten(0, heads.shape).float().log_softmax(dim=2)
+
+    def _scores(self, dependents: Tensor, heads: Tensor) -> Tensor:
+        by_label = self.bilinear(dependents).unflatten(1, (-1, heads.shape[1]))
+        return (heads[:, None] @ by_label.transpose(1, 2)).squeeze(1)
+
+
+class GraphHead(TreeHead):
+    def __init__(
+        self, vocabulary: Vocabulary, subtypes: bool, arcs: ArcScorer, labels: LabelScorer
+    ) -> None:
+        super().__init__(vocabulary, subtypes)
+        self.arcs, self.labels = arcs, labels
+
+    @classmethod
+    def is_on(cls, settings: ModelSettings) -> bool:
+        return settings.decoder == "graph"
+
+    @classmethod
+    def build(cls, blueprint: Blueprint, sizes: Sizes) -> Self:
+        settings, vocabulary = blueprint.settings, blueprint.vocabularies[cls.name]
+        bias, dropout = None, settings.scorer_dropout
+        if settings.has_attention:
+            bias = DistanceBias(settings.max_distance, 1, settings.signed_distance)
+        arcs = ArcScorer(sizes.states, settings.arc_size, dropout, bias)
+        labels = LabelScorer(sizes.states, settings.label_size, len(vocabulary), dropout)
+        return cls(vocabulary, settings.subtypes, arcs, labels)
+
+    def forward(self, encoding: Encoding) -> Tensor:
+        return encoding.states
+
+    def loss(self, encoding: Encoding, batch: Batch) -> Tensor:
+        heads = batch["heads"]
+        of_arcs = cross_entropy(self.arcs(encoding.states, batch.present), heads, batch)
+        labels = self.labels(encoding.states, heads.clamp(min=0))
+        return of_arcs + cross_entropy(labels, batch["relations"], batch)
+
+    @classmethod
+    def decode(
+        cls, vote: Vote, outputs: Sequence[Tensor], batch: Batch, temperature: float | None
+    ) -> list[Prediction]:
+        """Averages arcs, decodes, and then averages labels on the chosen arcs alone."""
+        lengths, members = batch.host.lengths.numpy(), list(zip(vote.heads, outputs, strict=True))
+        each = [head.arcs(states, batch.present) for head, states in members]
+        heads = best_trees(arcs := log_mean(each, vote.weights).cpu().numpy(), lengths)
+        chosen = torch.from_numpy(heads).to(outputs[0].device)
+        # The root's label is certain, and no other word can have it.
+        labels = vote.mean([head.labels(states, chosen) for head, states in members])[..., 1:]
+        names = vote.names[np.where(heads == 0, 0, labels.argmax(dim=2).cpu().numpy() + 1)]
+        if temperature:
+            of_labels = (labels / temperature).softmax(dim=2).amax(dim=2).cpu().numpy()
+            of_labels = np.where(heads == 0, 1, of_labels)
+        predictions = []
+        for row, length in enumerate(lengths):
+            words, confidence = slice(1, length), None
+            if temperature:
+                marginals = arc_marginals(arcs[row, :length, :length] / temperature)
+                of_arcs = marginals[np.arange(length - 1), heads[row, words]]
+                confidence = Confidence(of_arcs.tolist(), of_labels[row, words].tolist())
+            cells = {HEAD: heads[row, words].tolist(), DEPREL: names[row, words].tolist()}
+            predictions.append(Prediction(cells, confidence))
+        return predictions

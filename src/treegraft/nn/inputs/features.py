@@ -1,0 +1,105 @@
+"""A transformer's features. They depend on the whole sentence, so they are not in `INPUTS`."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from treegraft.nn.batches import Batch, Dataset, Reader, Selection
+from treegraft.nn.corpus import Corpus, release, statistics_of
+from treegraft.nn.inputs.base import Input
+from treegraft.nn.part import Blueprint
+from treegraft.nn.transformer.low_rank import add_low_rank
+from treegraft.nn.transformer.words import Transformer
+from treegraft.settings import FeatureSource
+
+TYPICAL_SENTENCES = 300  # whose features stand for all the training data's
+
+
+def _standardised(features: Tensor, statistics: Tensor) -> Tensor:
+    mean, deviation = statistics[..., None, :].unbind(-3)
+    features = (features - mean) / deviation
+    features[:, 0] = 0  # the summary token is far from any word's mean
+    return features
+
+
+class StoredFeatures(Input):
+    """Those of a frozen transformer, which each corpus brings along with its statistics."""
+
+    name, setting = "features", "frozen_features"
+
+    def __init__(self, source: FeatureSource, size: int, standardise: bool) -> None:
+        super().__init__()
+        self.source, self.size, self.standardise = source, size, standardise
+
+    @classmethod
+    def build(cls, blueprint: Blueprint) -> Self:
+        settings = blueprint.settings
+        assert settings.frozen_features
+        return cls(settings.frozen_features, blueprint.feature_size, settings.standardise)
+
+    def reader(self, data: Dataset) -> Reader:
+        return self._read
+
+    def _read(self, selection: Selection) -> dict[str, Any]:
+        padded = np.zeros((*selection.rows.shape, self.size), np.float16)
+        for row, (corpus, index) in enumerate(selection.sentences):
+            features = corpus.features[self.source][corpus.rows(index)]
+            padded[row, : len(features)] = features
+        for corpus in {id(corpus): corpus for corpus, _ in selection.sentences}.values():
+            release(corpus.features[self.source])
+        if not self.standardise:
+            return {self.name: padded}
+        statistics = [corpus.statistics[self.source] for corpus, _ in selection.sentences]
+        return {self.name: padded, "statistics": np.stack(statistics)}
+
+    def forward(self, batch: Batch) -> Tensor:
+        features = batch[self.name].float()
+        return _standardised(features, batch["statistics"]) if self.standardise else features
+
+
+class FineTunedFeatures(Input):
+    """Those of a transformer that is trained with the network."""
+
+    name, setting = "sentences", "fine_tune"
+    statistics: Tensor | None  # the same for all languages
+
+    def __init__(self, transformer: Transformer, standardise: bool) -> None:
+        super().__init__()
+        self.transformer, self.size = transformer, transformer.size
+        self.register_buffer("statistics", torch.ones(2, self.size) if standardise else None)
+
+    @classmethod
+    def build(cls, blueprint: Blueprint) -> Self:
+        settings = blueprint.settings
+        assert settings.feature_source
+        transformer = Transformer(settings.feature_source, respell=settings.respell)
+        transformer.freeze_below(settings.fine_tune_from)
+        if settings.lora_rank:
+            add_low_rank(transformer, settings.lora_rank)
+            # So few weights do without it, and it rules out the fused attention.
+            transformer.model.config.attention_probs_dropout_prob = 0.0
+        return cls(transformer, settings.standardise)
+
+    def measure(self, corpora: Sequence[Corpus], rng: np.random.Generator) -> None:
+        """Take the statistics, before any training."""
+        if self.statistics is not None:
+            everything = [(corpus, index) for corpus in corpora for index in range(len(corpus))]
+            drawn = rng.permutation(len(everything))[:TYPICAL_SENTENCES]
+            sentences = [
+                corpus.words(index) for corpus, index in map(everything.__getitem__, drawn)
+            ]
+            starts = np.cumsum([0, *(len(words) + 1 for words in sentences)])
+            found = statistics_of(self.transformer.eval().embed_sentences(sentences), starts)
+            self.statistics.copy_(torch.from_numpy(found))
+
+    def reader(self, data: Dataset) -> Reader:
+        return lambda selection: {self.name: [c.words(index) for c, index in selection.sentences]}
+
+    def forward(self, batch: Batch) -> Tensor:
+        rows = self.transformer(batch[self.name])
+        features = pad_sequence(rows.split(batch.host.lengths.tolist()), batch_first=True)
+        return features if self.statistics is None else _standardised(features, self.statistics)

@@ -1,0 +1,43 @@
+"""What the training loop and the model folder need of any network."""
+
+import re
+
+import torch
+from torch import Tensor, nn
+
+# The weights that format 1 of models and of training states had under other names.
+RENAMED = {
+    r"(arcs|labels)\.": r"heads.relations.\2.",
+    r"transitions\.": "heads.relations.scorer.",
+    r"tagger\.": "heads.tags.",
+    r"transformer\.": "features.transformer.",
+    r"inputs\.(words|tags|languages)\.(?=weight)": r"inputs.\2.embedding.",
+}
+
+
+def current_names(weights: dict[str, Tensor]) -> dict[str, Tensor]:
+    for old, new in RENAMED.items():
+        pattern = re.compile(rf"^(network\.|){old}")
+        weights = {pattern.sub(rf"\g<1>{new}", name): weight for name, weight in weights.items()}
+    return weights
+
+
+class Learner(nn.Module):
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    def learnt(self) -> dict[str, Tensor]:
+        """All that training changes or measures."""
+        weights = {name: w for name, w in self.named_parameters() if w.requires_grad}
+        measured = {name: b for name, b in self.named_buffers() if name.endswith("statistics")}
+        return weights | measured
+
+    def learnt_weights(self) -> dict[str, Tensor]:
+        """A copy of those on the CPU."""
+        return {name: w.detach().to("cpu", copy=True) for name, w in self.learnt().items()}
+
+    def restore(self, weights: dict[str, Tensor]) -> None:
+        if weights.keys() != self.learnt().keys():
+            raise ValueError("the weights are those of another network")
+        self.load_state_dict(weights, strict=False)

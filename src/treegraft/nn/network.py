@@ -1,0 +1,85 @@
+"""One member: inputs, an encoder and heads."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from treegraft.nn.batches import Batch, Reads
+from treegraft.nn.corpus import Corpus
+from treegraft.nn.dropout import drop_features
+from treegraft.nn.encoders.attention import AttentionEncoder
+from treegraft.nn.encoders.lstm import BiLSTM
+from treegraft.nn.fast import int8
+from treegraft.nn.heads import HEADS
+from treegraft.nn.heads.base import Encoding, Head, Sizes
+from treegraft.nn.heads.graph import GraphHead
+from treegraft.nn.heads.tree import HeadAndDependent
+from treegraft.nn.inputs import INPUTS, Inputs
+from treegraft.nn.inputs.features import FineTunedFeatures, StoredFeatures
+from treegraft.nn.learner import Learner
+from treegraft.nn.part import Blueprint, Part
+from treegraft.nn.transformer.low_rank import merge_low_rank
+from treegraft.settings import ModelSettings
+
+
+def blueprint_for(train: Sequence[Corpus], settings: ModelSettings) -> Blueprint:
+    vectors, source = train[0].vectors, settings.frozen_features
+    kinds: list[type[Part]] = [kind for kind in (*INPUTS, *HEADS) if kind.is_on(settings)]
+    return Blueprint(
+        settings=settings,
+        vector_size=vectors.shape[1] if settings.word_vectors and vectors is not None else 0,
+        feature_size=train[0].features[source].shape[1] if source else 0,
+        vocabularies={kind.name: kind.vocabulary_of(train, settings) for kind in kinds},
+    )
+
+
+class Network(Learner):
+    def __init__(self, blueprint: Blueprint) -> None:
+        super().__init__()
+        self.blueprint = blueprint
+        self.settings = settings = blueprint.settings
+        self.inputs = Inputs(blueprint)
+        features = FineTunedFeatures if settings.fine_tune else StoredFeatures
+        self.features = features.build(blueprint) if features.is_on(settings) else None
+        feature_size = self.features.size if self.features else 0
+        encoder = BiLSTM if settings.has_lstm else AttentionEncoder
+        self.encoder = encoder(self.inputs.size + feature_size, settings)
+        sizes = Sizes(words=self.inputs.form_size + feature_size, states=self.encoder.size)
+        kinds = (kind for kind in HEADS if kind.is_on(settings))
+        self.named_heads: dict[str, Head] = {
+            kind.name: kind.build(blueprint, sizes) for kind in kinds
+        }
+        self.heads = nn.ModuleDict(self.named_heads)
+
+    def readers(self) -> list[Reads]:
+        """All the parts that take values from a batch."""
+        features = [self.features] if self.features else []
+        return [self.inputs, *self.inputs.parts, *features, *self.named_heads.values()]
+
+    def prepare_to_parse(self, precision: str) -> None:
+        """Make it as fast as it gets, after which it can be neither trained nor saved."""
+        merge_low_rank(self)
+        if precision == "int8" and int8.works():
+            self.encoder.quantise()
+            for part in list(self.modules()):
+                if isinstance(part, GraphHead | HeadAndDependent | FineTunedFeatures):
+                    int8.quantise_linear_layers(part)
+
+    def encode(self, inputs: Tensor, lengths: Tensor, features: Tensor | None = None) -> Tensor:
+        """States `[batch, position, size]`. The language-model objectives give no `features`."""
+        x = self.inputs.drop(inputs)
+        if features is not None:
+            dropped = drop_features(features, self.settings.embedding_dropout, self.training)
+            x = torch.cat([x, dropped], dim=2)
+        return self.encoder(x, lengths)
+
+    def forward(self, batch: Batch, inputs: Tensor | None = None) -> Encoding:
+        """`inputs` are those of the batch, if the caller has them already."""
+        given = self.inputs(batch) if inputs is None else inputs
+        features = self.features(batch) if self.features else None
+        forms = given[..., : self.inputs.form_size]
+        return Encoding(
+            words=lambda: forms if features is None else torch.cat([forms, features], dim=2),
+            states=lambda: self.encode(given, batch.host.lengths, features),
+        )

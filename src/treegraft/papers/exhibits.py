@@ -1,0 +1,53 @@
+"""From a table's or figure's layout to its experiments."""
+
+from collections.abc import Iterator
+from itertools import product
+
+from treegraft.study.config import Study
+from treegraft.study.experiments import Experiment
+from treegraft.study.layouts import Layout, Pairs, Series
+
+
+def table1_layout(study: Study) -> Layout | None:
+    """Each system's monolingual and cross-lingual runs, if the study has any."""
+    alone: Pairs = {code: (code,) for code in study.monolingual}
+    kinds = [*([alone] if alone else []), *([None] if study.targets else [])]
+    series = [Series(system=name, pairs=pairs) for name in study.shown_systems for pairs in kinds]
+    if not series:
+        return None
+    return Layout(
+        title="Monolingual and cross-lingual scores",
+        experiments=tuple(series),
+        rows=("target",),
+        columns=("kind", "system"),
+        average=True,
+    )
+
+
+def _pairs(
+    study: Study, layout: Layout, series: Series
+) -> list[tuple[tuple[str, ...], str | None]]:
+    """Sources and a target, or a language alone for a monolingual run."""
+    given = series.pairs or layout.pairs or {}
+    by_source: dict[tuple[str, ...], tuple[str, ...]] = {
+        (code,): targets for code, targets in given.items()
+    }
+    return [
+        ((target,), None) if series.monolingual or sources == (target,) else (sources, target)
+        for sources, targets in (
+            by_source or {tuple(dict.fromkeys(study.source)): study.targets}
+        ).items()
+        for target in targets
+    ]
+
+
+def experiments_of(study: Study, layout: Layout) -> Iterator[tuple[Experiment, dict[str, object]]]:
+    """Each with its label and value in the layout."""
+    repeats = range(1, (layout.repeats or study.repeats) + 1)
+    for series in layout.experiments:
+        pairs = dict.fromkeys(_pairs(study, layout, series))
+        for (sources, target), (value, changes) in product(pairs, layout.changes(series).items()):
+            system, swept = series.system or layout.system, tuple(changes.items())
+            for repeat in repeats:
+                experiment = Experiment(system, sources, target, repeat, swept, layout.scored_on)
+                yield experiment, {"label": layout.label_of(series), "value": value}

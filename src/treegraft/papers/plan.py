@@ -1,0 +1,208 @@
+"""A plan with a study's tables and figures: what the Snakefile asks for its rules' inputs."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, Self
+
+from treegraft.errors import InputError, suggest
+from treegraft.papers import universal
+from treegraft.papers.differences import differences, other_treebanks
+from treegraft.papers.exhibits import experiments_of, table1_layout
+from treegraft.papers.requests import UNFINISHED, Entry, Request
+from treegraft.study.experiments import UNIVERSAL, Experiment
+from treegraft.study.launch import Launch
+from treegraft.study.layouts import RIGHT_ARC
+from treegraft.study.plan import Plan
+from treegraft.study.unused import unused_settings
+
+WHOLE = ("all", "downloads", "data", "report", "comparison")
+TAKE_ALL = ("--cores", "-c", "--jobs", "-j", "--local-cores")  # as a value, not as the target
+TARGET = re.compile(r"results/.*|.*/done")  # the second is a job in the store
+
+
+class ExhibitPlan(Plan):
+    """Table 1 is planned at once, and any other table or figure when it is asked for."""
+
+    def __init__(self, launch: Launch) -> None:
+        super().__init__(launch)
+        first = table1_layout(self.study)
+        self.layouts = ({"table1": first} if first else {}) | self.study.layouts
+        self._table1 = [e for e, _ in experiments_of(self.study, first)] if first else []
+        for experiment in self._table1:
+            self.add(experiment)
+        self.table1_downloads = self.downloads()
+        named = self.study.parsers.items()
+        self.parsers = {name: Experiment(p.system, (p.source,), None, 1) for name, p in named}
+        self.exhibit = cache(self._exhibit)
+
+    def exhibits(self) -> list[str]:
+        """The names of all the tables and figures that it has."""
+        first = ["table1", "table2"] if self._table1 else []
+        return [*first, *self.study.layouts, *(universal.TABLES if self.study.universal else ())]
+
+    def _exhibit(self, name: str) -> list[Entry]:
+        if name in ("table1", "table2"):
+            self.table1()
+        if name == "table2":
+            return list(self._counted())
+        if name in self.layouts:
+            places = experiments_of(self.study, self.layouts[name])
+            return [entry for place in places for entry in self._shown(name, *place)]
+        if not self.study.universal:
+            raise InputError("config: the second paper's outputs need a `universal` section")
+        return universal.entries(name, self, self.entry)
+
+    def whole(self) -> Self:
+        """With every table and figure planned."""
+        for name in self.exhibits():
+            if name != "table1":
+                self.exhibit(name)
+        for experiment in self.parsers.values():
+            self.add(experiment)
+        return self
+
+    def foresee(self, arguments: Iterable[str]) -> None:
+        """Plan what a command line is about to ask for, so that its downloads can be announced."""
+        words = (word for before, word in pairwise(["", *arguments]) if before not in TAKE_ALL)
+        targets = [word for word in words if TARGET.fullmatch(word) or word in (*WHOLE, UNIVERSAL)]
+        for name in [Path(target).stem for target in targets] or ["all"]:
+            if name in WHOLE:
+                self.whole()
+            elif name in self.parsers:
+                self.add(self.parsers[name])
+            elif name in self.study.layouts:
+                self.exhibit(name)
+            elif self.study.universal and (name in universal.TABLES or name.startswith(UNIVERSAL)):
+                for table in universal.TABLES:
+                    self.exhibit(table)
+
+    def warnings(self) -> list[str]:
+        study = self.study
+        laid_out = (e for layout in self.layouts.values() for e, _ in experiments_of(study, layout))
+        experiments = [e for e in laid_out if e.system != RIGHT_ARC]
+        experiments += self.parsers.values()
+        pairs = {(e.sources, e.transfer): e for e in experiments if not self._lacking(e)}
+        caveats = (f"warning: {text}" for text in map(self._caveat, pairs.values()) if text)
+        return [
+            *unused_settings(study, [*experiments, *universal.all_experiments(study)]),
+            *caveats,
+        ]
+
+    def table1(self) -> list[Experiment]:
+        if not self._table1:
+            raise InputError("config: Table 1 needs systems, and targets or monolingual languages")
+        return self._table1
+
+    def experiment(self, system: str, pair: str, repeat: int = 1) -> Experiment:
+        """The experiment that a path names."""
+        name = f"{system}/{pair}/repeat-{repeat}"
+        for plan in (lambda: self, self.whole):
+            by_name = {f"{e.name}/{e.pair}/repeat-{e.repeat}": e for e in plan().outcomes}
+            if name in by_name:
+                return by_name[name]
+        raise InputError(f"the study has no experiment {name}; {suggest(name, by_name)}")
+
+    def entry(self, experiment: Experiment) -> Entry:
+        """An experiment's outcome, and what stands beside each of its scores."""
+        study, codes = self.study, experiment.sources + experiment.targets
+        releases = (t.release for code in codes for t in study.treebanks(code) if not t.is_folder)
+        names = (study.languages[c].name if c in study.languages else c for c in experiment.sources)
+        conditions = {
+            "study": study.name,
+            "system": experiment.system,
+            **dict(experiment.swept),
+            "source": experiment.source,
+            "target": experiment.target,
+            "repeat": experiment.repeat,
+            "source_treebank": "+".join(names),
+            "ud_release": "+".join(dict.fromkeys(map(str, releases))) or None,
+        }
+        return Entry(
+            ref=self.add(experiment), conditions=conditions, caveat=self._caveat(experiment)
+        )
+
+    def _caveat(self, experiment: Experiment) -> str | None:
+        target = experiment.transfer
+        if target and (shared := self.shared_treebanks(experiment.sources, target)):
+            return f"{experiment.pair} is not cross-lingual: {', '.join(shared)} is a source too."
+        return None
+
+    def _lacking(self, experiment: Experiment) -> str | None:
+        codes = experiment.sources + experiment.targets
+        return next(filter(None, map(self.root.lacking, codes)), None)
+
+    def _shown(
+        self, name: str, experiment: Experiment, place: dict[str, object]
+    ) -> Iterator[Entry]:
+        """An experiment's entry; or one a test set, if it has no data or needs no training."""
+        conditions = place | {
+            key: getattr(experiment, key) for key in ("system", "source", "target")
+        }
+        conditions["kind"] = "cross" if experiment.transfer else "mono"
+        if lacking := self._lacking(experiment):
+            for treebank in self.study.treebanks(experiment.target):
+                yield Entry(conditions=conditions | {"treebank": treebank.name}, gap=lacking)
+            return
+        conditions |= {"repeat": experiment.repeat, "unscored_tags": self.unscored_tags(experiment)}
+        if experiment.system != RIGHT_ARC:
+            caveat = self._caveat(experiment)
+            found = differences(
+                self, experiment, self.layouts[name].repeats or self.study.repeats, name
+            )
+            found += (caveat,) if caveat else ()
+            yield Entry(
+                ref=self.add(experiment), conditions=conditions, differences=found, caveat=caveat
+            )
+        elif experiment.repeat == 1:
+            for treebank_name, (corpus, _) in self.tests(experiment).items():
+                yield Entry(ref=corpus, conditions=conditions | {"treebank": treebank_name})
+
+    def _counted(self) -> Iterator[Entry]:
+        """Table 2: each test set of Table 1, and the training sets that it uses."""
+        study, corpora = self.study, self.corpora
+        trained = {*study.monolingual, *(study.source if study.targets else ())}
+        for code, entry in study.languages.items():
+            if entry.treebanks and (code in trained or code in study.targets):
+                family = study.language(code).family
+                yield Entry(
+                    ref=corpora.treebank(code, "test"),
+                    also=corpora.treebank(code, "train") if code in trained else None,
+                    conditions={"language": code, "family": family, "treebank": entry.name},
+                    differences=tuple(other_treebanks(study, [code], [code])),
+                )
+
+    def describe(self, *entries: Entry, **more: Any) -> str:
+        """A `Request` as a rule's parameter. Snakemake compares only a string reliably."""
+        notice = self.study.notice
+        return Request(
+            store=self.store.root, notice=notice, entries=entries, **more
+        ).model_dump_json()
+
+    def describe_parser(self, experiment: Experiment) -> str:
+        known = experiment.target in self.study.languages
+        language = self.study.language_of(experiment.target) if known else None
+        return self.describe(self.entry(experiment), language=language)
+
+    def describe_exhibit(self, name: str, partial: bool = False) -> str:
+        """With `partial`, of the experiments that are finished now."""
+        entries, languages = self.exhibit(name), self.study.languages
+        if partial:
+            gap = {"gap": UNFINISHED}
+            entries = [e if self.store.has(e.ref) else e.model_copy(update=gap) for e in entries]
+        return self.describe(
+            *entries,
+            layout=self.layouts.get(name),
+            treebanks={code: language.name for code, language in languages.items()},
+            trained_on={code: language.trained_on for code, language in languages.items()},
+            systems=self.study.shown_systems,
+        )
+
+    def parser_folders(self) -> list[str]:
+        return [f"results/parsers/{e.system}/{e.pair}" for e in self.table1() if e.repeat == 1]
+
+    def universal_folders(self) -> list[str]:
+        systems = self.study.universal.systems if self.study.universal else ()
+        return [f"results/parsers/{system}/{UNIVERSAL}" for system in systems]

@@ -1,0 +1,71 @@
+"""What a readable output is to show, and the rows of `scores.tsv`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from treegraft.evaluation.scores import UNTAGGED
+from treegraft.jobs.rounds import SCORING, finished_rounds, round_scores
+from treegraft.record import Record
+from treegraft.store.store import Store
+from treegraft.study.layouts import Layout
+from treegraft.training.stopping import first_stop
+
+UNFINISHED = "unfinished"
+
+
+class Entry(Record):
+    ref: str = ""  # of a `FinishExperiment`; or of a detector's scores, or a treebank
+    also: str | None = None
+    conditions: dict[str, Any]
+    differences: tuple[str, ...] = ()  # from the paper's conditions
+    gap: str | None = None  # why it has no scores: `UNFINISHED`, or what the user must supply
+    caveat: str | None = None  # why its scores are not what they seem
+
+
+class Request(Record):
+    """What a table or another readable output is to show. When this changes, it is made again."""
+
+    store: Path
+    notice: str
+    entries: tuple[Entry, ...]
+    layout: Layout | None = None
+    round: int | None = None
+    language: str | None = None  # of a parser's rules for words
+    treebanks: dict[str, str] = Field(default_factory=dict)  # a table's rows
+    trained_on: dict[str, str] = Field(default_factory=dict)
+    systems: tuple[str, ...] = ()
+
+    def score_rows(self) -> list[dict[str, Any]]:
+        store = Store(self.store)
+        return [row for entry in self.entries for row in _score_rows(store, entry)]
+
+
+def _score_rows(store: Store, entry: Entry) -> Iterator[dict[str, Any]]:
+    """An experiment's rows of `scores.tsv`: one for each round and test set."""
+    rounds, stopped = finished_rounds(store, entry.ref)
+    by_round = [round_scores(store, round_) for round_ in rounds]
+    paper_stop = first_stop([scores["source_dev"]["las"] for scores in by_round])
+    for number, (round_, scores) in enumerate(zip(rounds, by_round, strict=True), 1):
+        final = number == len(rounds)
+        for treebank, test in scores["tests"].items():
+            yield {
+                **entry.conditions,
+                "round": number,
+                "final": final,
+                "treebank": treebank,
+                **{name: test[name] for name in ("uas", "las", "sentences", "words")},
+                **{name: test.get(name) for name in (*UNTAGGED, "upos")},
+                "source_dev_las": scores["source_dev"]["las"],
+                "members": scores["members"],
+                "confidence": scores["confidence"],
+                "own_vector": test.get("own_vector"),
+                "any_vector": test.get("any_vector"),
+                **{name: scores[name] for name in SCORING},
+                "paper_rule_stops": number == paper_stop,
+                "stopped": stopped if final else None,
+                "predictions": str(store.path(round_.scores, f"tests/{treebank}.conllu")),
+                **({"note": entry.caveat} if entry.caveat else {}),
+            }

@@ -1,0 +1,20 @@
+"""Tables for programs and spreadsheets."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from treegraft.files import atomic
+
+
+def write_tsv(table: pd.DataFrame, path: Path) -> None:
+    with atomic(path) as partial:
+        table.map(as_text).to_csv(partial, sep="\t", index=False, lineterminator="\n")
+
+
+def as_text(cell: Any) -> str:
+    """An apostrophe keeps a spreadsheet from running a name such as `=1+1`."""
+    if isinstance(cell, str):
+        return f"'{cell}" if cell.startswith(tuple("=+-@")) else cell
+    return "NA" if pd.isna(cell) else f"{cell:.2f}" if isinstance(cell, float) else str(cell)

@@ -1,0 +1,1 @@
+"""A whole parser, from text to trees, and its model folder."""

@@ -1,0 +1,180 @@
+"""An ensemble with all that it needs to fill in sentences' columns."""
+
+import logging
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import compress
+
+import numpy as np
+
+from treegraft.corpus.conllu import MISSING, UPOS, Sentence
+from treegraft.corpus.upos import UNIVERSAL_TAGS, require_upos
+from treegraft.errors import InputError, suggest
+from treegraft.nn.corpus import Corpus, Features, Statistics
+from treegraft.nn.detector import Detector
+from treegraft.nn.ensemble import Ensemble
+from treegraft.nn.fast import int8
+from treegraft.nn.heads.base import Prediction
+from treegraft.nn.heads.classifier import Tagger
+from treegraft.nn.precision import autocast
+from treegraft.nn.transformer.words import Transformer, Weights
+from treegraft.settings import FeatureSource
+from treegraft.vectors.table import Vectors
+
+ANY = ""
+CHUNK_LINES = 20_000  # read at a time and sorted by length: this bounds the memory
+
+
+@dataclass(frozen=True)
+class Adaptation:
+    """What a parser adds to a pretrained transformer."""
+
+    changed: Weights = field(default_factory=dict)  # by tuning
+    statistics: dict[str, Statistics] = field(default_factory=dict)  # by language
+
+
+class Annotator:
+    def __init__(
+        self,
+        ensemble: Ensemble,
+        vectors: Mapping[str, Vectors] | None = None,
+        detector: Detector | None = None,
+        adaptations: Mapping[FeatureSource, Adaptation] | None = None,
+    ) -> None:
+        self.ensemble = ensemble
+        self.vectors = vectors or {}  # by language, which is `ANY` if there is no detector
+        self.detector = detector
+        self.adaptations = {s: (adaptations or {}).get(s, Adaptation()) for s in ensemble.sources}
+        self._transformers: dict[FeatureSource, Transformer] = {}
+
+    @property
+    def can_tag(self) -> bool:
+        return Tagger.name in self.ensemble.heads
+
+    def annotate(
+        self,
+        sentences: Iterable[Sentence],
+        stored: Mapping[FeatureSource, Features] | None = None,
+        language: str | None = None,
+        temperature: float | None = None,
+    ) -> Iterator[Sentence]:
+        """Stream sentences through. `stored` features of them spare the transformer.
+
+        With a `temperature`, each gets its confidences. One above 1 flattens them.
+        """
+        self._check_language(language)
+        if any(member.settings.upos_size for member in self.ensemble.members):
+            sentences = self._check_tags(sentences)
+        for chunk in in_chunks(sentences):
+            worded = list(filter(None, chunk))
+            languages = self._languages(worded, language)
+            lengths = [len(sentence) + 1 for sentence in worded]
+            done = {}
+            for code in dict.fromkeys(languages):
+                chosen = [other == code for other in languages]
+                rows = np.flatnonzero(np.repeat(chosen, lengths))
+                features = {source: stored[source][rows] for source in self.adaptations if stored}
+                done[code] = self._fill(list(compress(worded, chosen)), code, features, temperature)
+            in_order = (next(done[code]) for code in languages)
+            yield from (next(in_order) if sentence else sentence for sentence in chunk)
+            stored = {source: rest[sum(lengths) :] for source, rest in (stored or {}).items()}
+
+    def _fill(
+        self,
+        sentences: list[Sentence],
+        language: str,
+        features: Mapping[FeatureSource, Features],
+        temperature: float | None,
+    ) -> Iterator[Sentence]:
+        """For sentences of one language. Tags come first if a member cannot do without them."""
+        corpus = Corpus.of(sentences, self.vectors.get(language), language=language)
+        adaptations = self.adaptations.items()
+        corpus = replace(
+            corpus,
+            features=features or {source: self._embed(source, corpus) for source, _ in adaptations},
+            statistics={
+                s: added.statistics[language] for s, added in adaptations if added.statistics
+            },
+        )
+        heads = [
+            name
+            for name, head in self.ensemble.heads.items()
+            if head.overwrites or MISSING in corpus.columns[head.column].values
+        ]
+        if Tagger.name in heads and self._needs_upos:
+            heads.remove(Tagger.name)
+            sentences = list(
+                map(self._merge, sentences, self.ensemble.predict(corpus, [Tagger.name]))
+            )
+            tags = Corpus.of(sentences).columns[UPOS]
+            corpus = replace(corpus, columns={**corpus.columns, UPOS: tags})
+        return map(self._merge, sentences, self.ensemble.predict(corpus, heads, temperature))
+
+    def _merge(self, sentence: Sentence, prediction: Prediction) -> Sentence:
+        cells = dict(prediction.cells)
+        for head in self.ensemble.heads.values():
+            if not head.overwrites and head.column in cells:
+                pairs = zip(sentence.column(head.column), cells[head.column], strict=True)
+                cells[head.column] = [
+                    guess if given == MISSING else given for given, guess in pairs
+                ]
+        sentence = sentence.with_columns(cells)
+        return (
+            sentence.with_confidence(prediction.confidence) if prediction.confidence else sentence
+        )
+
+    @property
+    def _needs_upos(self) -> bool:
+        return any(member.settings.needs_upos for member in self.ensemble.members)
+
+    def _languages(self, sentences: Sequence[Sentence], given: str | None) -> list[str]:
+        if given or not self.detector:
+            return [given or ANY] * len(sentences)
+        return [language for language, _ in self.detector.detect([s.words() for s in sentences])]
+
+    def _check_language(self, language: str | None) -> None:
+        if language is None:
+            return
+        if not self.detector:
+            raise InputError("this model treats all text alike, so it takes no language")
+        if language not in (known := self.detector.languages):
+            raise InputError(f"this model has no language '{language}'; {suggest(language, known)}")
+
+    def _embed(self, source: FeatureSource, corpus: Corpus) -> Features:
+        precision, device = self.ensemble.precision, self.ensemble.device
+        if source not in self._transformers:
+            changed = self.adaptations[source].changed
+            self._transformers[source] = Transformer(source, changed).to(device).eval()
+            if precision == "int8" and int8.works():
+                int8.quantise_linear_layers(self._transformers[source])
+        with autocast(precision, device):
+            return self._transformers[source].embed(corpus)
+
+    def _check_tags(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+        learnt = (m.blueprint.vocabularies.get(Tagger.name, ()) for m in self.ensemble.members)
+        expected = {*UNIVERSAL_TAGS, MISSING}.union(*learnt)
+        if self._needs_upos and not self.can_tag:
+            sentences = require_upos(sentences, "tag the words first, for example with UDPipe")
+        for sentence in sentences:
+            for index, tag in enumerate(sentence.tags):
+                if tag not in expected:
+                    expected.add(tag)
+                    logging.getLogger("treegraft").warning(
+                        "%s: warning: %r is not a UPOS tag; words with it will be parsed less well",
+                        sentence.place(index),
+                        tag,
+                    )
+            yield sentence
+
+
+def in_chunks(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
+    chunk: list[Sentence] = []
+    lines = 0
+    for sentence in sentences:
+        chunk.append(sentence)
+        lines += len(sentence.lines) + 1
+        if lines >= CHUNK_LINES:
+            yield chunk
+            chunk, lines = [], 0
+    if chunk:
+        yield chunk

@@ -1,0 +1,216 @@
+"""The model folder: JSON and safetensors, so that loading runs no code.
+
+parser.json              format version, the members' weights in the ensemble, provenance
+member-<n>.json          a member's settings and vocabularies
+member-<n>.safetensors   its weights
+vectors.json, vectors.safetensors   the word vectors of the language to be parsed, if any
+transformer-<n>.safetensors   for the members' nth transformer: its tuned weights, and the
+                         statistics that standardise its features, if it has either
+pretrained/<name>/       in a self-contained model, a transformer as Hugging Face saves it
+detector.json, detector.safetensors   the language detector, if any
+vectors-<language>/      in a model with a detector, each language's word vectors
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import torch
+from pydantic import Field, PositiveFloat
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save
+
+from treegraft.errors import InputError
+from treegraft.files import atomic, read_json, write_json
+from treegraft.nn.detector import Detector, DetectorBlueprint
+from treegraft.nn.device import choose_device
+from treegraft.nn.ensemble import Ensemble
+from treegraft.nn.learner import Learner, current_names
+from treegraft.nn.network import Network
+from treegraft.nn.part import Blueprint
+from treegraft.nn.transformer.pretrained import load_pretrained
+from treegraft.pipeline.annotator import ANY, Adaptation, Annotator
+from treegraft.pipeline.pipeline import Pipeline
+from treegraft.record import Record
+from treegraft.segment.words import Spelling
+from treegraft.settings import split_revision
+from treegraft.vectors.table import Vectors
+
+FORMAT_VERSION = 2  # format 1 had other names for some weights
+DETECTOR, STATISTICS = "detector", "statistics/"
+Kind = TypeVar("Kind", bound=Learner)
+
+
+class _Manifest(Record):
+    format_version: int
+    weights: Annotated[list[PositiveFloat], Field(min_length=1)]
+    detector: bool = False
+    spelling: Spelling = Spelling()
+    temperature: PositiveFloat = 1.0
+    about: dict[str, Any]  # for people; nothing reads it
+
+
+def save_pipeline(pipeline: Pipeline, folder: Path, about: Mapping[str, Any]) -> None:
+    folder.mkdir(exist_ok=True)
+    annotator = pipeline.annotator
+    for number, member in enumerate(annotator.ensemble.members, 1):
+        save_network(member, folder, f"member-{number}")
+    for language, vectors in annotator.vectors.items():
+        vectors.save(_vector_folder(folder, language))
+    for number, added in enumerate(annotator.adaptations.values(), 1):
+        tensors = {STATISTICS + code: torch.tensor(s) for code, s in added.statistics.items()}
+        if tensors := tensors | dict(added.changed):
+            (folder / f"transformer-{number}.safetensors").write_bytes(save(tensors))
+    if annotator.detector:
+        save_network(annotator.detector, folder, DETECTOR)
+    manifest = _Manifest(
+        format_version=FORMAT_VERSION,
+        weights=annotator.ensemble.weights,
+        detector=bool(annotator.detector),
+        spelling=pipeline.spelling,
+        temperature=pipeline.temperature,
+        about=dict(about),
+    )
+    write_json(folder / "parser.json", manifest.model_dump())
+
+
+def save_network(network: Network | Detector, folder: Path, name: str) -> None:
+    write_json(folder / f"{name}.json", network.blueprint.model_dump())
+    (folder / f"{name}.safetensors").write_bytes(save(network.learnt_weights()))
+
+
+def export_pipeline(pipeline: Pipeline, folder: Path, about: Mapping[str, Any]) -> None:
+    """Save for use from any working directory: a transformer's folder gets its full path."""
+    for member in pipeline.annotator.ensemble.members:
+        name, _ = split_revision(member.settings.transformer or "")
+        if name and Path(name).is_dir():
+            member.blueprint = _with_transformer(member.blueprint, Path(name))
+    save_pipeline(pipeline, folder, about)
+
+
+def bundle(folder: Path) -> None:
+    """Copy the layers that a model uses of each transformer into its folder."""
+    depths = Counter[str]()
+    for member in load_ensemble(folder, "cpu").members:
+        if source := member.settings.feature_source:
+            depths[source.transformer] = max(depths[source.transformer], *source.layers)
+    for name, layers in depths.items():
+        if not Path(name).is_relative_to(folder.resolve()):
+            with atomic(_bundled(folder, name)) as partial:
+                for part in load_pretrained(name, layers):
+                    part.save_pretrained(partial)
+
+
+def _bundled(model: Path, transformer: str) -> Path:
+    return model / "pretrained" / re.sub(r"\W+", "-", transformer).strip("-")[-200:]
+
+
+def _with_transformer(blueprint: Blueprint, folder: Path) -> Blueprint:
+    settings = blueprint.settings.model_copy(update={"transformer": str(folder.resolve())})
+    return blueprint.model_copy(update={"settings": settings})
+
+
+def load_pipeline(folder: Path, device: str = "auto", precision: str = "float32") -> Pipeline:
+    ensemble, detector = load_ensemble(folder, device, precision), detector_of(folder, device)
+    for member in ensemble.members:
+        member.prepare_to_parse(precision)
+    vectors, languages = {}, detector.languages if detector else [ANY]
+    if sizes := {member.blueprint.vector_size for member in ensemble.members} - {0}:
+        for language in languages:
+            with _reading((place := _vector_folder(folder, language)) / "vectors.safetensors"):
+                vectors[language] = Vectors.load(place)
+                if sizes != {vectors[language].size}:
+                    raise ValueError("these are not the vectors that the model was trained with")
+    standardised = {m.settings.frozen_features for m in ensemble.members if m.settings.standardise}
+    adaptations = {
+        source: _adaptation(folder, number, languages if source in standardised else [])
+        for number, source in enumerate(ensemble.sources, 1)
+        if source.tuned or source in standardised
+    }
+    annotator, manifest = Annotator(ensemble, vectors, detector, adaptations), _manifest(folder)
+    return Pipeline(annotator, manifest.spelling, manifest.temperature)
+
+
+def _adaptation(folder: Path, number: int, languages: Sequence[str]) -> Adaptation:
+    with _reading(path := folder / f"transformer-{number}.safetensors"):
+        tensors = load_file(path)
+        statistics = {code: tensors.pop(STATISTICS + code).numpy() for code in languages}
+    return Adaptation(tensors, statistics)
+
+
+def load_ensemble(folder: Path, device: str = "auto", precision: str = "float32") -> Ensemble:
+    chosen, weights = choose_device(device), _manifest(folder).weights
+
+    def build(text: bytes) -> Network:
+        blueprint = Blueprint.model_validate_json(text)
+        name = blueprint.settings.transformer
+        if name and (copy := _bundled(folder, name)).is_dir():
+            blueprint = _with_transformer(blueprint, copy)
+        return Network(blueprint)
+
+    members = [_load(folder, f"member-{n}", build) for n in range(1, len(weights) + 1)]
+    return Ensemble([member.to(chosen) for member in members], weights, precision)
+
+
+def read_member(description: Path, weights: Path) -> tuple[Blueprint, dict[str, torch.Tensor]]:
+    """A member's two files, for training to start from."""
+    with _reading(description):
+        blueprint = Blueprint.model_validate_json(description.read_bytes())
+    with _reading(weights):
+        return blueprint, current_names(load_file(weights))
+
+
+def join_members(folders: Sequence[Path], weights: Sequence[float], device: str) -> Ensemble:
+    """One ensemble from stored models of one member each."""
+    return Ensemble([load_ensemble(folder, device).members[0] for folder in folders], weights)
+
+
+def detector_of(model: Path, device: str) -> Detector | None:
+    return load_detector(model, device) if _manifest(model).detector else None
+
+
+def load_detector(folder: Path, device: str) -> Detector:
+    parse = DetectorBlueprint.model_validate_json
+    return _load(folder, DETECTOR, lambda text: Detector(parse(text))).to(choose_device(device))
+
+
+def _load(folder: Path, name: str, build: Callable[[bytes], Kind]) -> Kind:
+    with _reading(path := folder / f"{name}.json"):
+        network = build(path.read_bytes())
+    with _reading(path := folder / f"{name}.safetensors"):
+        network.restore(current_names(load_file(path)))
+    return network.eval()
+
+
+def _vector_folder(model: Path, language: str) -> Path:
+    return model if language == ANY else model / f"vectors-{language}"
+
+
+def _manifest(folder: Path) -> _Manifest:
+    path = folder / "parser.json"
+    if not path.is_file():
+        raise InputError(f"{folder}: not a model folder; one holds a file named parser.json")
+    with _reading(path):
+        description = read_json(path)
+        if (version := description["format_version"]) > FORMAT_VERSION:
+            raise InputError(
+                f"{folder}: the model has format {version}, and this treegraft reads up to "
+                f"format {FORMAT_VERSION}; upgrade treegraft"
+            )
+        return _Manifest.model_validate(description)
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
+        cause = str(error).partition("\n")[0]
+        raise InputError(
+            f"{path}: the model is damaged or incomplete ({cause}); copy its folder again"
+        ) from None

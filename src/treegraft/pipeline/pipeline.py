@@ -1,0 +1,71 @@
+"""The one thing that is saved, loaded and used: a segmenter and an annotator."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from conllu import TokenList
+
+from treegraft.corpus.conllu import Sentence
+from treegraft.corpus.token_lists import (
+    SentenceLike,
+    to_sentence,
+    to_token_list,
+    with_annotations_of,
+)
+from treegraft.pipeline.annotator import Annotator
+from treegraft.segment.layout import Layout
+from treegraft.segment.plain import read_text
+from treegraft.segment.segmenter import RuleSegmenter, Segmenter
+from treegraft.segment.words import Spelling
+
+
+@dataclass
+class Pipeline:
+    """What `treegraft.load` gives. `parse` is its public method."""
+
+    annotator: Annotator
+    spelling: Spelling = field(default_factory=Spelling)
+    temperature: float = 1.0  # of its confidences
+
+    def parse(
+        self,
+        sentences: Iterable[SentenceLike],
+        *,
+        language: str | None = None,
+        confidence: bool = False,
+    ) -> list[TokenList]:
+        """Copies of `sentences` with `head`, `deprel` and, if the model tags, `upos` filled in.
+
+        A sentence is a `conllu.TokenList`, a list of `(word, UPOS)` pairs or, for a model that
+        tags or needs no UPOS, a list of words. `language` overrides the model's language detector.
+        `confidence` adds `ArcConf` and `LabelConf` to `misc`, and `confidence` to the metadata.
+        """
+        given = [to_token_list(sentence, number) for number, sentence in enumerate(sentences, 1)]
+        converted = (to_sentence(tokens, number) for number, tokens in enumerate(given, 1))
+        parsed = self.annotate(converted, language=language, confidence=confidence)
+        return [with_annotations_of(*pair) for pair in zip(parsed, given, strict=True)]
+
+    def annotate(
+        self, sentences: Iterable[Sentence], language: str | None = None, confidence: bool = False
+    ) -> Iterator[Sentence]:
+        temperature = self.temperature if confidence else None
+        return self.annotator.annotate(sentences, language=language, temperature=temperature)
+
+    @property
+    def has_confidences(self) -> bool:
+        return self.annotator.ensemble.members[0].settings.decoder == "graph"
+
+    def segmenter(self, language: str | None = None, word_characters: str = "") -> Segmenter:
+        """For a text of which the caller may know more than the model does."""
+        spelling = Spelling(
+            language=language or self.spelling.language,
+            word_characters=self.spelling.word_characters + word_characters,
+        )
+        return RuleSegmenter(spelling)
+
+    def read(
+        self, file: Path, layout: Layout, language: str | None = None, word_characters: str = ""
+    ) -> Iterator[Sentence]:
+        """Plain text as sentences to annotate."""
+        return read_text(file, self.segmenter(language, word_characters), layout)

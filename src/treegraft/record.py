@@ -1,0 +1,61 @@
+"""Checked, immutable records: what configs, settings and recipes are made of."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Self, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from treegraft.errors import InputError, suggest
+
+Item = TypeVar("Item")
+
+
+def _listed(value: object) -> object:
+    """`members: 2` is short for `members: [2]`, and a key without a value for an empty list."""
+    return value if isinstance(value, list | tuple) else [] if value is None else [value]
+
+
+Several = Annotated[tuple[Item, ...], BeforeValidator(_listed)]
+OneOrMore = Annotated[tuple[Item, ...], BeforeValidator(_listed), Field(min_length=1)]
+
+
+# These become parts of paths and of column names.
+Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.+-]*$")]
+# YAML reads an unquoted `no` as false.
+Code = Annotated[Name, BeforeValidator(lambda code: "no" if code is False else code)]
+
+
+class Record(BaseModel):
+    """Immutable, and closed to misspelt keys."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, values: Any) -> Any:
+        if values is None:
+            return {}  # a section with nothing under it
+        fields = cls.model_fields
+        for key, value in values.items() if isinstance(values, Mapping) else ():
+            if key not in fields:
+                raise ValueError(f"unknown key '{key}'; {suggest(str(key), fields)}")
+            if isinstance(value, bool) and fields[key].annotation in (int, float):
+                raise ValueError(f"{key}: needs a number")
+        if isinstance(values, Mapping) and "null" in values.values():  # as --config leaves it
+            return {key: None if value == "null" else value for key, value in values.items()}
+        return values
+
+    @classmethod
+    def checked(cls, values: object, where: str) -> Self:
+        """Validate what a user wrote; `where` starts the message."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            first = error.errors()[0]
+            key = ".".join(map(str, first["loc"]))
+            cause = first["msg"].removeprefix("Value error, ").replace("tuple", "list")
+            raise InputError(": ".join(filter(None, [where, key, cause]))) from None
+
+    @classmethod
+    def part_of(cls, whole: "Record") -> Self:
+        return cls(**{name: getattr(whole, name) for name in cls.model_fields})

@@ -1,0 +1,1 @@
+"""Results keyed by all that determines them, and a runner for their jobs."""

@@ -1,0 +1,132 @@
+"""A recipe is all that determines a job's result. Its class declares that kind of job."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+
+from pydantic import AfterValidator
+
+from treegraft.record import Record
+from treegraft.settings import MemberSettings
+
+if TYPE_CHECKING:
+    from treegraft.store.runner import Job
+    from treegraft.store.store import Store
+
+
+class _Ref(str):
+    """A type of its own, so that a recipe's parents can be found among its fields."""
+
+
+# `<rule>/<key>` is another recipe's result, `<rule>/<key>/<name>` a file in it, and `file/<hash>`
+# a local file.
+Ref = Annotated[str, AfterValidator(_Ref)]
+FILE = "file"
+KEY_LENGTH = 20
+KINDS: dict[str, type["Recipe"]] = {}  # by rule; importing `treegraft.jobs` fills it
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Rough, and on the generous side."""
+
+    mem_mb: float = 2000
+    minutes: int = 30  # to ask a cluster for, beside the time for `flop`
+    flop: float = 0  # of matrix products
+
+    def memory(self, gpu: bool) -> int:
+        return round(self.mem_mb + 1500 * gpu)
+
+    def runtime(self, gpu: bool) -> int:
+        """In minutes. A longer member resumes where it stopped."""
+        return min(24 * 60, self.minutes + round(self.flop / (1e12 if gpu else 2e10) / 60))
+
+
+class Recipe(Record):
+    rule: ClassVar[str]  # also the name of its rule in the workflow
+    activity: ClassVar[str]  # for people
+    version: ClassVar[int] = 1  # raise it when the same recipe would give another result
+    fixed_cost: ClassVar[Cost] = Cost()
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "rule" in vars(cls):
+            KINDS[cls.rule] = cls
+
+    def run(self, job: "Job") -> None:
+        """Leave the result in `job.out`. Import slow libraries here, so that planning is quick."""
+        raise NotImplementedError
+
+    def cost(self, store: "Store") -> Cost:
+        return self.fixed_cost
+
+    def needs(self, store: "Store", wait_for: Callable[[str], object]) -> list[str]:
+        """The jobs to finish first. Where that depends on a result, it calls `wait_for` on it."""
+        return parents(self)
+
+    def parts(self) -> Iterable["Recipe"]:
+        """The jobs that it runs in its own process, since each is over in seconds."""
+        return ()
+
+    def ref(self) -> str:
+        content = self.model_dump(mode="json", exclude_defaults=True)
+        if settings := vars(self).get("settings"):
+            content["settings"] = _keyed(settings)
+        text = json.dumps([self.rule, self.version, content], sort_keys=True)
+        return f"{self.rule}/{hashlib.sha256(text.encode()).hexdigest()[:KEY_LENGTH]}"
+
+
+@cache
+def unkeyed_values() -> dict[str, Any]:
+    """Each setting's first default. Keys leave these out, so a new setting keeps them valid."""
+    return json.loads(files("treegraft.store").joinpath("unkeyed.json").read_bytes())
+
+
+def _keyed(settings: Record) -> dict[str, Any]:
+    """A default that is changed in the code thus enters the key, like any other value."""
+    unkeyed, values = unkeyed_values(), settings.model_dump(mode="json")
+    idle = settings.idle() if isinstance(settings, MemberSettings) else ()
+    unkeyed = {name: field.default for name, field in type(settings).model_fields.items()} | unkeyed
+    return {name: v for name, v in values.items() if name not in idle and v != unkeyed[name]}
+
+
+def job_of(ref: str) -> str:
+    """A ref without the name of a file in the result."""
+    return "/".join(ref.split("/")[:2])
+
+
+def refs(value: object) -> list[str]:
+    """The jobs and local files that a recipe, or a part of one, names."""
+    found, waiting = set(), [value]
+    while waiting:
+        part = waiting.pop()
+        if isinstance(part, _Ref):
+            found.add(job_of(part))
+        elif isinstance(part, tuple):
+            waiting += part
+        elif isinstance(part, dict):
+            waiting += part.values()
+        elif isinstance(part, Record) and not isinstance(part, MemberSettings):
+            waiting += vars(part).values()
+    return sorted(found)
+
+
+def parents(value: object) -> list[str]:
+    return [ref for ref in refs(value) if not ref.startswith(f"{FILE}/")]
+
+
+def with_parents(value: Any, change: Callable[[str], str]) -> Any:
+    """A recipe, or a part of one, with other jobs in the place of its parents."""
+    if isinstance(value, _Ref) and not value.startswith(f"{FILE}/"):
+        return _Ref(change(job_of(value)) + value.removeprefix(job_of(value)))
+    if isinstance(value, tuple):
+        return tuple(with_parents(part, change) for part in value)
+    if isinstance(value, dict):
+        return {name: with_parents(part, change) for name, part in value.items()}
+    if isinstance(value, Record):
+        return value.model_copy(update=with_parents(vars(value), change))
+    return value

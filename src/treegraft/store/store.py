@@ -1,0 +1,174 @@
+"""Where results are kept, each under the hash of its recipe.
+
+<rule>/<key>/recipe.json   what to make; written when the study is planned
+<rule>/<key>/out/          the result; it gets this name only when it is whole
+<rule>/<key>/done          what Snakemake sees, and may delete without losing the result
+<rule>/<key>/log
+<rule>/<key>/resume/       the state of unfinished training
+<rule>/<key>/advice.json   for a download: mirrors and the like, which may change at any time
+file/<hash>/path           where a local file with this content was last seen
+inputs/<hash>/<name>       a file that was made for the store, not found
+notes/<name>.json          what holds for the whole store
+"""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from filelock import FileLock, Timeout
+
+from treegraft.errors import InputError
+from treegraft.files import atomic, read_json, write_json, write_lines
+from treegraft.store.recipe import FILE, KEY_LENGTH, KINDS, Recipe
+
+FORMAT_VERSION = 2  # `jobs/migration.py` says how format 1 differed
+RESUME = "resume"
+Kind = TypeVar("Kind", bound=Recipe)
+
+
+class Store:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.planned: dict[str, str] = {}  # the refs given to `add`, and their labels
+        self._recipes: dict[str, Recipe] = {}
+        self._by_key: dict[str, str] = {}
+
+    def add(self, recipe: Recipe, label: str) -> str:
+        """Leave a recipe for its job. `label` names it for people, and is no part of its key."""
+        ref = recipe.ref()
+        if ref not in self.planned:
+            self._recipes[ref], self.planned[ref] = recipe, label
+            self._by_key[ref.partition("/")[2]] = ref
+            if not (path := self.root / ref / "recipe.json").exists():
+                head = {"format_version": FORMAT_VERSION, "label": label, "version": recipe.version}
+                write_json(path, head | {"recipe": recipe.model_dump(mode="json")})
+        return ref
+
+    def advise(self, ref: str, advice: dict[str, Any]) -> None:
+        if not (self.root / ref / "advice.json").exists() or self.advice(ref) != advice:
+            write_json(self.root / ref / "advice.json", advice)
+
+    def advice(self, ref: str) -> dict[str, Any]:
+        return read_json(self.root / ref / "advice.json")
+
+    def add_file(self, path: Path) -> str:
+        ref = f"{FILE}/{self.digest(path)}"
+        note = self.root / ref / "path"
+        if not note.exists() or note.read_bytes() != os.fsencode(path):
+            with atomic(note) as partial:
+                partial.write_bytes(os.fsencode(path))
+        return ref
+
+    def add_text(self, text: str, name: str) -> str:
+        """As a local file of this name."""
+        content = text.encode()
+        path = self.root / "inputs" / hashlib.sha256(content).hexdigest()[:KEY_LENGTH] / name
+        if not path.exists() or path.read_bytes() != content:
+            with atomic(path) as partial:
+                partial.write_bytes(content)
+        return self.add_file(path)
+
+    def note(self, name: str) -> Any:
+        """None if there is none."""
+        path = self.root / f"notes/{name}.json"
+        return read_json(path) if path.exists() else None
+
+    def update_note(self, name: str, change: Callable[[Any], Any]) -> Any:
+        """One process at a time. Gives the new content."""
+        with FileLock(self.root / f"notes/{name}.lock"):
+            if (new := change(old := self.note(name))) != old:
+                write_json(self.root / f"notes/{name}.json", new)
+        return new
+
+    def digest(self, path: Path) -> str:
+        """The hash of a file's content, which is read again only once the file is touched."""
+        status = path.stat()
+        state = f"{path.resolve()} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        note = self.root / "digests" / hashlib.sha256(os.fsencode(state)).hexdigest()[:KEY_LENGTH]
+        if not note.exists():
+            with path.open("rb") as file:
+                write_json(note, hashlib.file_digest(file, "sha256").hexdigest())
+        return read_json(note)
+
+    def recipe(self, ref: str, kind: type[Kind]) -> Kind:
+        if ref not in self._recipes:
+            stored = read_json(self.root / ref / "recipe.json")
+            if stored["format_version"] > FORMAT_VERSION:
+                raise InputError(f"{self.root / ref}: written by a newer treegraft; upgrade")
+            self._recipes[ref] = KINDS[ref.partition("/")[0]].model_validate(stored["recipe"])
+        recipe = self._recipes[ref]
+        assert isinstance(recipe, kind)
+        return recipe
+
+    def find(self, key: str) -> str:
+        """The ref with this key, which no two rules share."""
+        if key not in self._by_key:
+            found = (rule for rule in KINDS if (self.root / rule / key).is_dir())
+            self._by_key[key] = f"{next(found, '*')}/{key}"
+        return self._by_key[key]
+
+    def label(self, ref: str) -> str:
+        if ref.startswith(f"{FILE}/"):
+            return self.path(ref).name
+        return self.planned.get(ref) or read_json(self.root / ref / "recipe.json")["label"]
+
+    def refs(self, rule: str = "*") -> list[str]:
+        """Everything that has ever been planned here."""
+        folders = (path.parent for path in self.root.glob(f"{rule}/*/recipe.json"))
+        return sorted(f"{folder.parent.name}/{folder.name}" for folder in folders)
+
+    def has(self, ref: str) -> bool:
+        return self.path(ref).exists()
+
+    def marker(self, ref: str) -> Path:
+        return self.root.joinpath(ref, "done")
+
+    def path(self, ref: str, name: str = "") -> Path:
+        """A job's result folder or a file in it; or a local file, if it is still as planned."""
+        kind, key, *file = ref.split("/")
+        if kind != FILE:
+            return self.root.joinpath(kind, key, "out", *file, name)
+        path = Path(os.fsdecode((self.root / ref / "path").read_bytes()))
+        if self.digest(path) != key:
+            raise InputError(f"{path}: changed after the study was planned; run the workflow again")
+        return path
+
+    def build(self, ref: str, make: Callable[[Path], None]) -> None:
+        """Have `make` fill a new folder unless the result exists, one process at a time."""
+        with FileLock(self.root / ref / "lock"):
+            if not self.has(ref):
+                self._remove(ref, ".*.partial")  # left by a kill
+                with atomic(self.path(ref)) as partial:
+                    partial.mkdir()
+                    make(partial)
+                    for file in filter(Path.is_file, partial.rglob("*")):
+                        with file.open("rb") as written:
+                            os.fsync(written.fileno())  # or a lost node could leave it hollow
+            self._remove(ref, RESUME)
+            write_lines(self.marker(ref), [ref])
+
+    def size(self, ref: str) -> int:
+        """The bytes that `delete` would free."""
+        folders = filter(Path.is_dir, (self.root / ref).iterdir())
+        return sum(file.stat().st_size for folder in folders for file in folder.rglob("*"))
+
+    def delete(self, ref: str) -> bool:
+        """Delete a result, unless a job is at work on it. The recipe stays for any that waits."""
+        try:
+            with FileLock(self.root / ref / "lock", blocking=False):
+                for name in ("done", "log"):
+                    (self.root / ref / name).unlink(missing_ok=True)
+                self._remove(ref, ".*.partial")
+                if self.has(ref):  # half a result must never keep the name
+                    self.path(ref).rename(self.root / ref / ".out.deleted.partial")
+                self._remove(ref, "*")
+        except Timeout:
+            return False
+        return True
+
+    def _remove(self, ref: str, folders: str) -> None:
+        for folder in filter(Path.is_dir, list((self.root / ref).glob(folders))):
+            shutil.rmtree(folder)

@@ -1,0 +1,43 @@
+"""Training that starts from the weights of another network."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from treegraft.decoding.transitions import KINDS
+from treegraft.errors import InputError
+from treegraft.nn.network import Network
+from treegraft.nn.part import Blueprint
+
+BY_KIND = "heads.relations.scorer.output."  # has a row for each kind of move and label
+
+
+@dataclass(frozen=True)
+class Start:
+    blueprint: Blueprint
+    weights: dict[str, Tensor]
+
+    @torch.no_grad()
+    def network_for(self, blueprint: Blueprint) -> Network:
+        """It knows all that the start knew, and after that the new data's words, tags and labels.
+
+        Their rows, and any head that the start lacks, begin as in a new network.
+        """
+        known = self.blueprint.vocabularies
+        vocabularies = {
+            name: tuple(dict.fromkeys((*known.get(name, ()), *found)))
+            for name, found in blueprint.vocabularies.items()
+        }
+        network = Network(blueprint.model_copy(update={"vocabularies": vocabularies}))
+        learnt = network.learnt()
+        for name, weight in self.weights.items():
+            target = learnt.get(name, torch.empty(0, 0, 0, 0))
+            if target.shape[1:] != weight.shape[1:] or len(target) < len(weight):
+                raise InputError(f"the settings leave no place for the starting model's {name}")
+            if name.startswith(BY_KIND):
+                target, weight = (
+                    w.unflatten(0, (len(KINDS), -1)).transpose(0, 1) for w in (target, weight)
+                )
+            target[: len(weight)] = weight
+        return network
