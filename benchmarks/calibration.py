@@ -11,7 +11,7 @@ import numpy as np
 
 from treegraft import load
 from treegraft.corpus.conllu import MISSING, Sentence, read_treebank, universal_relation
-from treegraft.pipeline.annotator import Parser
+from treegraft.pipeline.pipeline import Pipeline
 
 BINS = 10
 COLUMNS = "uas", "las", "upos", "confidence", "calibration_error", "las_of_surest_half"
@@ -21,7 +21,7 @@ def words_alone(trees: Sequence[Sentence]) -> list[Sentence]:
     return [tree.with_tags([MISSING] * len(tree)) for tree in trees]
 
 
-def measure(parser: Parser, gold: Sequence[Sentence]) -> str:
+def measure(parser: Pipeline, gold: Sequence[Sentence]) -> str:
     """`COLUMNS`, in percent. A word's confidence is that of its head times that of its label."""
     rows = []
     for tree, ours in zip(gold, parser.annotate(words_alone(gold), confidence=True), strict=True):

@@ -40,6 +40,7 @@ def train_on_much_text(folder: Path) -> tuple[float, float]:
 
     from treegraft.collector import reuse_freed_memory
     from treegraft.nn.corpus import Corpus
+    from treegraft.segment.words import Word, sentence_of
     from treegraft.settings import MemberSettings
     from treegraft.systems import MBERT
     from treegraft.training.loop import Trainer
@@ -54,7 +55,8 @@ def train_on_much_text(folder: Path) -> tuple[float, float]:
     def sentences() -> Iterator[Sentence]:
         for length in rng.integers(11, 2 * WORDS - 10, SENTENCES):
             forms = [words[int(TYPES**x) - 1] for x in rng.random(length)]  # by Zipf's law
-            yield Sentence([], [], forms, ["X"] * length, [None] * length, ["dep"] * length, "", 1)
+            sentence = sentence_of((Word(form, True) for form in forms), "made up")
+            yield sentence.with_tags(["X"] * length).with_tree(range(length), ["dep"] * length)
 
     corpus = Corpus.of(sentences(), Vectors(words, rng.random((TYPES, 300), np.float32)))
     with (path := folder / "features").open("wb") as file:

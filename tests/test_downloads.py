@@ -205,12 +205,12 @@ def test_a_mirror_has_its_own_connection_limit():
 
 
 def test_the_summary_counts_what_is_transferred_once():
-    remotes = [
+    wanted = [
         *remotes.treebank("2.2", "German-GSD", "train", "de"),
         *remotes.treebank("2.4", "Wolof-WTB", "dev", "wo"),
         *[remotes.fasttext_vectors("en", 200_000, False), remotes.berkeley_jar()] * 2,
     ]
-    assert remotes.summary(remotes).splitlines() == [
+    assert remotes.summary(wanted).splitlines() == [
         "source             files   about MB  licences",
         "fasttext_wiki          1      524.0  CC BY-SA 3.0",
         "berkeley               1        1.2  research and education only",

@@ -233,11 +233,11 @@ def test_equal_experiments_are_trained_once(study):
     _, plan = study
 
     def members(name, label):
-        entries = [e for e in plan.exhibit(name) if e.conditions.get("label", label) == label]
+        entries = [e for e in plan.exhibit(name) if e.conditions["label"] == label]
         rounds = plan.store.recipe(entries[0].ref, FinishExperiment).rounds
         return [round_.team.members for round_ in rounds]
 
-    table1 = members("table1", "")
+    table1 = members("table1", "multitask")
     assert table1 == members("table6", "Ours") == members("figure3", "multitask")
     assert members("figure4", "Direct transfer") == table1[:1]
     assert members("table5", "Without both") == members("table4", "Biaffine")

@@ -60,7 +60,8 @@ def test_a_test_set_reaches_training_only_as_sentences_to_leave_out():
     test = store.recipe(rounds[0].scores, ScoreRound).tests["German-Sample"].corpus
     deciding = ancestors(store, rounds[2].team.members)
     assert test not in deciding
-    (text,) = [store.recipe(ref, SelectText) for ref in deciding if ref.startswith("select_text")]
+    (ref,) = [ref for ref in deciding if ref.startswith("select") and store.label(ref) == "de text"]
+    text = store.recipe(ref, SelectText)
     listed = {line for ref in text.exclude for line in store.path(ref).read_text().split("\n")}
     assert {fingerprint(tree.words()) for tree in sample_trees("de", "test")} < listed
 

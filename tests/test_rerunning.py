@@ -200,3 +200,32 @@ def test_treegraft_run_finds_the_workflow_and_its_configs_from_any_folder(tmp_pa
     sample = run("treegraft", "run", "-n", "results/parsers/bert/en-de", cwd=tmp_path, text=True)
     assert re.search(r"train_member +4", sample.stdout + sample.stderr)
     assert sample.returncode == 0, sample.stdout + sample.stderr
+
+
+def test_a_rounds_scores_follow_the_config_without_snakemakes_records(folder):
+    target = "results/runs/multitask/en-de/repeat-1/round-2/scores.json"
+    for config, confidence in ((BASE | OVERRIDE, 0.9), (BASE, 0.66)):
+        launch(folder, config, target)
+        assert json.loads((folder / target).read_text())["confidence"] == confidence
+        shutil.rmtree(folder / ".snakemake")
+
+
+def test_status_compares_with_what_the_user_last_had_and_lists_what_was_asked_for(folder):
+    launch(folder, BASE | OVERRIDE)
+    launch(folder)  # back, although the override's members are the newest
+    config = BASE | {"tables": {"table6": {"pairs": {"en": "de"}}}}
+    config["round_overrides"] = [{"round": 2, "set": {"confidence": 0.8}}]
+    status = command(folder, "status", "--configfile", config=config)
+    assert f"{member(2)}: confidence 0.66 -> 0.8\n" in status
+    assert (status.count("unfinished"), "4 more belong to tables" in status) == (1, True)
+    assert command(folder, "status", "--all", "--configfile", config=config).count("unfinished") == 5
+
+
+def test_a_source_that_is_the_targets_treebank_is_marked_in_every_table(folder):
+    german = BASE["languages"]["de"]["treebanks"]
+    languages = BASE["languages"] | {"xx": {"family": "X", "treebanks": german}}
+    config = BASE | {"languages": languages, "source": "xx", "systems": "biaffine"}
+    targets = [SCORES, "results/tables/table1.md", "results/tables/table1-partial.tsv"]
+    assert "xx-de is not cross-lingual" in launch(folder, config, *targets).output
+    for target in [*targets, "results/tables/table1-partial.txt"]:
+        assert "xx-de is not cross-lingual" in (folder / target).read_text()

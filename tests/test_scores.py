@@ -7,7 +7,6 @@ from udtools.udeval import evaluate, load_conllu_file
 from treegraft import InputError
 from treegraft.corpus.conllu import read_trees, write_conllu
 from treegraft.evaluation.scores import attachment_scores
-from treegraft.papers.table1 import table1, write_tsv
 
 
 @pytest.mark.parametrize("code", ["en", "de", "fr"])
@@ -40,28 +39,3 @@ def test_equals_the_official_scorer(tmp_path, code):
 def test_different_words_are_refused(predicted, message):
     with pytest.raises(InputError, match=message):
         attachment_scores(sentences_in(conllu_of(["a", "b"])), sentences_in(conllu_of(*predicted)))
-
-
-def test_table1_joins_test_sets_and_averages_repeats(tmp_path):
-    columns = ["source", "target", "repeat", "final", "words", "uas", "las"]
-    rows = [
-        ["en", "en", 1, True, 10, 90, 80],
-        ["en", "no", 1, False, 10, 1, 1],
-        ["en", "no", 1, True, 10, 50, 40],
-        ["en", "no", 1, True, 30, 70, 60],  # with the row above: 65 and 55
-        ["en", "no", 2, True, 10, 75, 56],
-        ["en", "no", 2, True, 30, 75, 56],
-        ["en", "de", 1, True, 99, 61, 50],
-    ]
-    scores = [dict(zip(columns, row, strict=True), system="s") for row in rows]
-    write_tsv(table1(scores, {"en": "E", "no": "A+B", "de": "=1+1"}, ["s"]), tmp_path / "t.tsv")
-    assert (tmp_path / "t.tsv").read_text().splitlines() == [
-        "language\ttreebank\tmono_s_uas\tmono_s_las\tcross_s_uas\tcross_s_las",
-        "en\tE\t90.00\t80.00\tNA\tNA",
-        "no\tA+B\tNA\tNA\t70.00\t55.50",
-        "de\t'=1+1\tNA\tNA\t61.00\t50.00",
-        "AVG\tNA\t90.00\t80.00\t65.50\t52.75",
-    ]
-    gappy = table1(scores[:-1], {"no": "N", "de": "D"}, ["s"], [("s", "en", "de")])
-    assert gappy["cross_s_las"].tolist() == [55.5, "unfinished", "unfinished"]
-    assert table1([], {"de": "D"}, ["s"], [("s", "en", "de")])["cross_s_uas"][0] == "unfinished"

@@ -244,7 +244,7 @@ def test_mapped_vectors_from_a_dump_and_ntrex(server):
         (
             {"offline": True},
             {},
-            r"no file data/ud-treebanks-v2.2/.*en_ewt-ud-train.conllu.*offline",
+            r"no file data/ud-treebanks-v2.2/.*en_ewt-ud-dev.conllu.*offline",
         ),
         ({"mirrors": {"udpip": "http://127.0.0.1"}}, {}, "did you mean 'udpipe'"),
         ({"mirrors": {"udpipe": "http://[x"}}, {}, "is no http"),

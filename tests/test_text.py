@@ -5,7 +5,7 @@ from helpers import SAMPLE, sample_trees, sentences_in
 from udtools import Validator
 
 from treegraft import InputError
-from treegraft.corpus import udpipe
+from treegraft.segment import udpipe
 from treegraft.corpus.text import fingerprints, sample, usable_sentences
 from treegraft.study.corpora import UPOS_ONLY
 

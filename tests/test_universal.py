@@ -10,16 +10,17 @@ import pytest
 import torch
 import yaml
 from helpers import ROOT, TINY, run, sample_file, sample_trees
-from studies import Run, plan_of, tiny_config
+from studies import Run, build, plan_of, tiny_config
 from udtools.udeval import evaluate, load_conllu_file
 
 import treegraft
 from treegraft.corpus.conllu import write_conllu
 from treegraft.jobs.training import TrainMember
 from treegraft.jobs.treebanks import CORPUS
-from treegraft.nn.detector import spaced
+from treegraft.nn.detector import Detector, spaced
 from treegraft.papers.requests import Request
 from treegraft.papers.tables import sheet_of
+from treegraft.nn.inputs.labels import LanguageEmbedding
 from treegraft.settings import DetectorSettings, System
 from treegraft.store.recipe import Recipe, parents
 from treegraft.systems import SYSTEMS
@@ -163,6 +164,25 @@ def test_the_detector_sees_140_characters_and_not_its_neighbours(tied):
     assert not torch.equal(scores("a" * 140), scores("a" * 139 + "b"))
     assert torch.equal(scores("a猫"), scores("aß"))
     assert spaced("Hi,  «you»!") == spaced("Hi , « you » !") == "Hi , « you » !"
+
+
+def test_a_parser_can_learn_from_the_detectors_guesses(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(Detector, "detect", lambda _, texts: [("de", 1.0)] * len(texts))
+    seen, forward = set(), LanguageEmbedding.forward
+
+    def watched(embedding, batch):
+        if embedding.training:
+            seen.update(embedding.vocabulary[row - 1] for row in batch["languages"].tolist())
+        return forward(embedding, batch)
+
+    monkeypatch.setattr(LanguageEmbedding, "forward", watched)
+    for detected, languages in ((False, set(CODES)), (True, {"de"})):
+        seen.clear()
+        plan = plan_of(CONFIG | {"settings": SETTINGS | {"train_on_detected": detected}})
+        (member,) = plan.rounds[plan.experiment("arcswift", "universal")][0].team.members
+        build(plan, member)
+        assert seen == languages
 
 
 def test_the_defaults_are_the_papers():

@@ -1,15 +1,19 @@
 """The real workflow, on tiny data."""
 
 import json
+import shutil
+from collections import Counter
+from contextlib import chdir
 
 import pandas as pd
 import pytest
 from helpers import TINY, sample_file, sample_trees
-from studies import Run, copy_of_sample, tiny_config
+from studies import Run, copy_of_sample, plan_of, tiny_config
 from udtools.udeval import evaluate, load_conllu_file
 
 import treegraft
 from treegraft.corpus.conllu import read_trees, write_conllu
+from treegraft.store.recipe import KINDS, Recipe, parents
 
 TABLE = "results/tables/table1.tsv"
 
@@ -122,3 +126,31 @@ def test_a_bad_config_stops_before_any_job(tmp_path):
     assert "config: unknown key 'repeat'; did you mean 'repeats'?" in failed.output
     assert "Traceback" not in failed.output
     assert not (tmp_path / "results").exists()
+
+
+def test_an_exported_parser_follows_the_config_without_snakemakes_records(study):
+    folder, config, _ = study
+    target = "results/parsers/bert/en-de"
+    shorter = config | {"round_overrides": [{"system": "bert", "round": 1, "set": {"rounds": 1}}]}
+    for each, rounds in ((shorter, 1), (config, 3)):
+        shutil.rmtree(folder / ".snakemake")
+        assert not Run(folder, each, target).succeeded().trained
+        assert json.loads((folder / target / "parser.json").read_text())["about"]["round"] == rounds
+
+
+def test_the_rules_name_every_input_of_their_jobs(tmp_path):
+    """For all of the sample, with the kinds of job that it lacks."""
+    config = {"systems": {"bert": {"fine_tune": True}, "arcswift": {"train_on_detected": True}}}
+    config |= {"settings": {"stop_on": "limit"}, "vectors": {"method": "mapped"}}
+    printed = Run(tmp_path, config, "--d3dag").succeeded().output
+    graph = json.loads(printed[printed.index("{\n") : printed.rindex("}") + 1])
+    rules = {node["id"]: node["value"]["rule"] for node in graph["nodes"]}
+    found = Counter((rules[link["u"]], rules[link["v"]]) for link in graph["links"])
+    with chdir(tmp_path):
+        store = plan_of(config).whole().store
+    expected = Counter(
+        (parent.split("/")[0], ref.split("/")[0])
+        for ref in store.planned
+        for parent in parents(store.recipe(ref, Recipe))
+    )
+    assert {link: count for link, count in found.items() if link[1] in KINDS} == expected

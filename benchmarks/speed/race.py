@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 import torch
-from treegraft.study.data import DataPlanner
+from treegraft.study.plan import Plan
 from worker import MBERT
 
 from treegraft.collector import MMAP_THRESHOLD, TRIM_THRESHOLD
@@ -22,7 +22,7 @@ from treegraft.corpus.conllu import read_conllu, write_conllu
 from treegraft.errors import InputError, exit_on_error
 from treegraft.evaluation.scores import attachment_scores
 from treegraft.home import HOME
-from treegraft.jobs.__main__ import run_job
+from treegraft.store.runner import Runner
 from treegraft.jobs.treebanks import CORPUS
 from treegraft.nn.precision import check_precision
 from treegraft.nn.transformer.pretrained import load_pretrained
@@ -62,11 +62,10 @@ PRODUCT = Side("product", "treegraft", "float32")
 def prepare(options: argparse.Namespace, folder: Path) -> None:
     """EWT's sentences, found or downloaded as the laptop study would."""
     launch = Launch.from_files([HOME / "config/cpu.yaml"], options.config)
-    store, corpora = launch.store, DataPlanner(launch.study, launch.store).corpora
+    store, corpora = launch.store, Plan(launch).corpora
     for split in ("train", "dev"):
         ref = corpora.treebank("en", split, options.sentences)
-        for job in [*parents(store.recipe(ref, Recipe)), ref]:
-            run_job(store.root / job)
+        Runner(store).run([ref])
         trees = read_conllu(store.path(ref, CORPUS))
         # Without comments and empty nodes, so that every side reads the same lines.
         bare = (replace(t, lines=[t.lines[index] for index in t.word_lines]) for t in trees)

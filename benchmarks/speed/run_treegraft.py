@@ -8,7 +8,10 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from treegraft.model import ensemble, products
+from treegraft.nn.ensemble import Ensemble
+from treegraft.nn.fast import products
+from treegraft.nn.heads import graph
+from treegraft.pipeline.pipeline import Pipeline
 from worker import MBERT, TRAIN_BATCH_WORDS, Job, Run, Stopwatch, serve, timed
 
 import treegraft
@@ -18,8 +21,8 @@ from treegraft.decoding.mst import best_trees
 from treegraft.nn.corpus import Corpus
 from treegraft.nn.network import Network
 from treegraft.nn.transformer.words import Transformer
-from treegraft.pipeline.annotator import Parser
-from treegraft.pipeline.folder import save_parser
+from treegraft.pipeline.annotator import Annotator
+from treegraft.pipeline.folder import save_pipeline
 from treegraft.settings import MemberSettings
 from treegraft.training.loop import Trainer
 from treegraft.training.parsing import Parsing
@@ -38,7 +41,7 @@ VARIANTS = {
 
 def flop_per_word(network: Network) -> int:
     """Of one pass through the encoder's and the scorers' matrices."""
-    parts = network.encoder, network.arcs, network.labels
+    parts = network.encoder, network.heads
     return 2 * sum(w.numel() for part in parts for w in part.parameters() if w.dim() > 1)
 
 
@@ -57,15 +60,15 @@ def train(job: Job) -> Iterator[Run]:
     while True:
         run = timed(lambda: trainer.run_epoch(lambda: False))
         if job.variant == "biaffine":
-            save_parser(Parser(ensemble.Ensemble([task.network])), job.folder / "treegraft", {})
+            save_pipeline(Pipeline(Annotator(Ensemble([task.network]))), job.folder / "treegraft", {})
         yield run | known | {"once": once}
 
 
 def parse(job: Job) -> Iterator[Run]:
     parser = treegraft.load(job.folder / "treegraft", device=job.device, precision=job.variant)
     files = job.folder / "dev.conllu", job.folder / f"treegraft-{job.variant}.conllu"
-    flop = flop_per_word(parser.ensemble.members[0])
-    vars(ensemble)["best_trees"] = decoding = Stopwatch(best_trees)
+    flop = flop_per_word(parser.annotator.ensemble.members[0])
+    vars(graph)["best_trees"] = decoding = Stopwatch(best_trees)
     while True:
         decoding.seconds = 0
         run = timed(lambda: write_conllu(files[1], parser.annotate(read_conllu(files[0]))))

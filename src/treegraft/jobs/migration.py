@@ -40,9 +40,11 @@ def open_store(root: Path) -> Store:
                     migration.new_ref(ref, migration.first_revision(ref))
         return FORMAT_VERSION
 
-    if (Store(root).note("format") or Store(root).update_note("format", migrate)) > FORMAT_VERSION:
+    store = Store(root)
+    found = root.is_dir() and (store.note("format") or store.update_note("format", migrate))
+    if found > FORMAT_VERSION:
         raise InputError(f"{root}: written by a newer treegraft; upgrade")
-    return Store(root)
+    return store
 
 
 class _Wrong(Exception):

@@ -17,13 +17,15 @@ from treegraft.store.store import Store
 if TYPE_CHECKING:
     from treegraft.nn.network import Network
 
+OVERHEAD = 3e5  # all that is no matrix product, in weights
+
 
 def _weights(settings: MemberSettings) -> float:
     """Those that each word meets. Small products are slow, so attention's count twice."""
     weights: float = 24 * settings.lstm_layers * settings.lstm_size**2
     if settings.has_attention:
         weights = 16 * (settings.attention_layers + 1) * settings.attention_size**2
-    return weights + settings.fine_tune * max(settings.transformer_layers) * LAYER_WEIGHTS
+    return OVERHEAD + weights + settings.fine_tune * max(settings.transformer_layers) * LAYER_WEIGHTS
 
 
 class Training(Recipe):

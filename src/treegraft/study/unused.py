@@ -46,6 +46,7 @@ def unused_settings(study: Study, experiments: Iterable[Experiment]) -> Iterator
                     (where, k) for k, v in changes.items() if v == final[k] and k not in unused
                 }
             ignored.setdefault(experiment.system, set()).update(_overruled(study, layers))
+    given["settings"] -= set().union(*ignored.values())  # these get the more exact warning
     for where, names in given.items():
         if names := {name for name in names if (where, name) not in used}:
             yield unused_warning(where, names)

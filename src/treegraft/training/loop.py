@@ -87,7 +87,7 @@ class Trainer:
             # One divisor for all batches, or words in short sentences would count for more.
             self.total += self._step(group, next(loaded), self.task.size / len(groups))
             self.steps += 1
-            if stop():
+            if stop() and self.steps < len(groups):
                 return None
         loss = self.total.item() / len(groups)
         self.rng, self.steps, self.total = rng, 0, torch.zeros_like(self.total)
@@ -195,7 +195,7 @@ def train(
             if (loss := trainer.run_epoch(after_step)) is not None:
                 trainer.close_epoch(loss, start)
             save()
-            if loss is None or signalled():
+            if loss is None or signalled() or (stop() and not trainer.finished):
                 report("stopped; the state is saved" if state_file else "stopped")
                 raise Stopped
     task.network.restore(trainer.best_weights)
