@@ -11,17 +11,18 @@ from itertools import accumulate
 from pathlib import Path
 
 from calibration import COLUMNS, measure, words_alone
-from treegraft.transfer.workflow import run_study
 
 from treegraft.corpus.conllu import Sentence, read_treebank
+from treegraft.jobs.migration import open_store
+from treegraft.methods.data_root import DataRoot
 from treegraft.methods.transfer.inputs import Inputs
-from treegraft.methods.transfer.plan import TARGET, study_of
-from treegraft.methods.transfer.steps import finished_parser
-from treegraft.pipeline.annotator import Parser
+from treegraft.methods.transfer.plan import plan_transfer
+from treegraft.methods.transfer.steps import finished_pipeline
+from treegraft.pipeline.pipeline import Pipeline
 from treegraft.pipeline.suggestion import candidates, most_useful
 from treegraft.segment.words import Spelling
 from treegraft.settings import read_setting
-from treegraft.study.launch import Launch
+from treegraft.store.runner import Runner
 
 SUGGESTED = 50
 
@@ -42,11 +43,13 @@ def main() -> None:
     shuffled = random.Random(0).sample(list(by_words.values()), len(by_words))
     text = words_alone(shuffled)
 
-    def transfer(trees: Sequence[Sentence]) -> Parser:
-        inputs = Inputs(Spelling(), {}, text, 0, [], list(trees))
-        study = study_of(inputs, options.quick, changes, options.cache.resolve())
-        run_study(launch := Launch(study | {"targets": [TARGET], "round_overrides": []}))
-        return finished_parser(inputs, launch)
+    runner = Runner(open_store(options.cache / "store"))
+
+    def transfer(trees: Sequence[Sentence]) -> Pipeline:
+        inputs = Inputs(Spelling(), {}, text, 0, [], [], list(trees), {})
+        plan = plan_transfer(inputs, options.quick, changes, DataRoot(runner.store, options.cache))
+        runner.run([plan.experiment])
+        return finished_pipeline(inputs, plan, runner.store)
 
     suggested: list[Sentence] = []
     print("trees", "sentences", "words", *COLUMNS, sep="\t")

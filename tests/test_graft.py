@@ -89,7 +89,9 @@ def test_statistics_are_those_of_the_words():
 
 
 def test_one_cycle_rises_for_a_tenth_and_then_falls_to_nothing():
-    settings = MemberSettings(**TINY | NO_VECTORS | SMALL | {"batch_sentences": 1}, one_cycle=True, decay=1)
+    settings = MemberSettings(
+        **TINY | NO_VECTORS | SMALL | {"batch_sentences": 1}, one_cycle=True, decay=1
+    )
     trainer, rates = Trainer(Parsing([Corpus.of(sample_trees()[:10])], [], settings)), []
     (group,) = trainer.optimiser.adam.param_groups
     rates.append(group["lr"] / 0.01)

@@ -56,7 +56,10 @@ def test_transitions_learn_from_unlabelled_arcs_but_not_from_half_a_tree():
     def loss(*columns):
         return loss_of(Corpus.of([blanked(TREES[0], 1, *columns)]), decoder="arc-swift")
 
-    tags_alone = loss_of(Corpus.of([TREES[0].with_tree([None] * len(TREES[0]), TREES[0].relations)]), decoder="arc-swift")
+    tags_alone = loss_of(
+        Corpus.of([TREES[0].with_tree([None] * len(TREES[0]), TREES[0].relations)]),
+        decoder="arc-swift",
+    )
     assert loss() > loss(DEPREL) > loss(HEAD) == tags_alone > 0
 
 
@@ -69,7 +72,10 @@ def test_the_manuals_new_head_learns_and_fills_its_column(tmp_path):
         text = (tmp_path / name).read_text()
         assert text.count(old) == 1
         (tmp_path / name).write_text(text.replace(old, new))
-    trees = [t.with_columns({XPOS: ["long" if len(f) > 3 else "short" for f in t.forms]}) for t in sample_trees()]
+    trees = [
+        t.with_columns({XPOS: ["long" if len(f) > 3 else "short" for f in t.forms]})
+        for t in sample_trees()
+    ]
     write_conllu(tmp_path / "trees.conllu", trees)
     script = f"""
 import conllu, treegraft
@@ -86,13 +92,25 @@ print(*(word["xpos"] for sentence in parsed for word in sentence))
 @pytest.mark.parametrize("decoder", ["graph", "arc-swift"])
 def test_a_start_keeps_what_it_knew_and_makes_room_for_new_words_and_labels(decoder):
     english, both = [Corpus.of(TREES)], settings(decoder=decoder, tagger_size=8)
-    network, _ = train_member(english, english, both.model_copy(update={"epochs": 8}), torch.device("cpu"))
-    german = [t.with_tree(t.heads, [r.replace("det", "clf") for r in t.relations]) for t in sample_trees("de")]
-    task = Parsing([Corpus.of(german)], [], both, Start(network.blueprint, network.learnt_weights()))
+    network, _ = train_member(
+        english, english, both.model_copy(update={"epochs": 8}), torch.device("cpu")
+    )
+    german = [
+        t.with_tree(t.heads, [r.replace("det", "clf") for r in t.relations])
+        for t in sample_trees("de")
+    ]
+    task = Parsing(
+        [Corpus.of(german)], [], both, Start(network.blueprint, network.learnt_weights())
+    )
     known = task.network.blueprint.vocabularies
-    assert (known["relations"][-1] not in network.blueprint.vocabularies["relations"], "der" in known["words"]) == (True, True)
+    assert (
+        known["relations"][-1] not in network.blueprint.vocabularies["relations"],
+        "der" in known["words"],
+    ) == (True, True)
     before, after = (
-        np.array([arc for tree in trees_of(Ensemble([n]), english[0]) for arc in zip(*tree, strict=True)])
+        np.array(
+            [arc for tree in trees_of(Ensemble([n]), english[0]) for arc in zip(*tree, strict=True)]
+        )
         for n in (network, task.network)
     )
     assert (before == after).mean() > 0.95  # a new label's first weights may win here and there
@@ -101,7 +119,13 @@ def test_a_start_keeps_what_it_knew_and_makes_room_for_new_words_and_labels(deco
 def test_train_starts_from_a_model(tmp_path):
     def dev_las(name, **options):
         told = []
-        treegraft.train(sample_file("en", "dev"), tmp_path / name, dev=sample_file("en", "test"), progress=told.append, **options)
+        treegraft.train(
+            sample_file("en", "dev"),
+            tmp_path / name,
+            dev=sample_file("en", "test"),
+            progress=told.append,
+            **options,
+        )
         return float(re.search(r"dev LAS ([\d.]+)", told[-1])[1])
 
     first = dev_las("first", settings=TINY | {"epochs": 25})

@@ -51,7 +51,12 @@ def test_revision_renews_tuning_features_and_text_too():
 
 def test_a_rounds_revision_renews_its_teacher_and_spares_round_1():
     before, after = graft(), graft(round_overrides={"round": 2, "set": {"revision": 2}})
-    assert new_jobs(before, after) == ["finish_experiment", "label_text", "score_round", "train_member"]
+    assert new_jobs(before, after) == [
+        "finish_experiment",
+        "label_text",
+        "score_round",
+        "train_member",
+    ]
     assert [rounds[0] for rounds in before.rounds.values()] == [r[0] for r in after.rounds.values()]
 
 
@@ -96,7 +101,20 @@ def test_a_shared_student_reads_no_test_sentence_of_a_sibling(tmp_path):
 
 @pytest.mark.parametrize("tagger_size", [0, 8], ids=["UDPipe", "its own tagger"])
 def test_text_from_a_treebank_keeps_its_words_and_loses_its_annotation(tmp_path, tagger_size):
-    words = ["Mae", "'r", "gath", "yn", "New York", "ac", "a.y.b.", "i", "'w", "gweld", "e-bost", "!?"]
+    words = [
+        "Mae",
+        "'r",
+        "gath",
+        "yn",
+        "New York",
+        "ac",
+        "a.y.b.",
+        "i",
+        "'w",
+        "gweld",
+        "e-bost",
+        "!?",
+    ]
     trees = [
         tree.with_tree(range(len(tree)), ["dep"] * len(tree))
         for tree in sentences_in(conllu_of(*([*words, word] for word in ("un", "dau", "tri"))))
@@ -153,7 +171,12 @@ def test_grafts_keys_hold_no_setting_of_a_part_that_it_lacks():
     "base",
     [
         {"encoder": "attention", "attention_size": 8, "word_order_weight": 0},
-        {"encoder": "attention", "attention_size": 8, "attention_layers": 0, "decoder": "arc-eager"},
+        {
+            "encoder": "attention",
+            "attention_size": 8,
+            "attention_layers": 0,
+            "decoder": "arc-eager",
+        },
         {"upos_size": 0, "masked_lm_weight": 0},
     ],
 )

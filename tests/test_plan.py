@@ -212,6 +212,7 @@ def test_every_key_and_setting_is_in_the_manual():
         "round",
         "set",
         "fasttext",
+        "code",
     }
     assert {"lstm_size", "mirrors"} < keys
     assert [key for key in keys if f"`{key}`" not in manual and f".{key}`" not in manual] == []

@@ -36,7 +36,11 @@ def first_member(plan):
 
 
 def words(plan, sets):
-    return [[s.words() for s in sentences_of(plan.store, d.corpus)] for d in sets if build(plan, d.corpus)]
+    return [
+        [s.words() for s in sentences_of(plan.store, d.corpus)]
+        for d in sets
+        if build(plan, d.corpus)
+    ]
 
 
 def test_a_pool_holds_out_a_share_of_its_splits_and_caps_the_rest():
@@ -66,12 +70,16 @@ def test_a_pool_samples_by_size(sampling):
 
 def test_sources_need_no_dev_sets(tmp_path):
     write_conllu(tmp_path / "bare/train.conllu", sample_trees("fr"))
-    languages = tiny_config()["languages"] | {"xx": {"family": "X", "treebanks": f"{tmp_path}/bare"}}
+    languages = tiny_config()["languages"] | {
+        "xx": {"family": "X", "treebanks": f"{tmp_path}/bare"}
+    }
     for source, expected in ((["xx", "en"], [[60, 200], [30]]), ("xx", [[54], [6]])):
         config = {"languages": languages, "source": source, "train_sentences": None}
         plan = plan_of(tiny_config(settings=SETTINGS, **config))
         member = first_member(plan)
-        assert [list(map(len, words(plan, sets))) for sets in (member.train, member.dev)] == expected
+        assert [
+            list(map(len, words(plan, sets))) for sets in (member.train, member.dev)
+        ] == expected
 
 
 def test_a_hundred_sources_have_a_short_path_and_one_round_1(tmp_path):
@@ -80,7 +88,9 @@ def test_a_hundred_sources_have_a_short_path_and_one_round_1(tmp_path):
     for number, code in enumerate(codes):
         write_conllu(tmp_path / code / "train.conllu", trees[2 * number : 2 * number + 2])
         languages[code] = {"family": "X", "treebanks": f"{tmp_path}/{code}"}
-    plan = plan_of(tiny_config(languages=languages, source=codes, targets=["de", "fr"], settings=SETTINGS))
+    plan = plan_of(
+        tiny_config(languages=languages, source=codes, targets=["de", "fr"], settings=SETTINGS)
+    )
     assert [len(folder) < 50 for folder in plan.parser_folders()] == [True, True]
     assert len(plan.store.refs("train_member")) == 1
     assert len(first_member(plan).train) == 100
@@ -93,7 +103,12 @@ def test_each_ensemble_parses_each_set_once():
     scored = plan.store.refs("score_set")
     assert sorted(map(plan.store.label, scored)) == [
         f"{name}-Sample {split}"
-        for name, split in [("English", "dev"), ("English", "test"), ("French", "test"), ("German", "test")]
+        for name, split in [
+            ("English", "dev"),
+            ("English", "test"),
+            ("French", "test"),
+            ("German", "test"),
+        ]
     ]
     assert set(scored) < plan.used()
 
@@ -109,7 +124,10 @@ def test_a_named_parser_is_built_from_a_pool_and_a_table_can_name_it(tmp_path):
     }
     done = Run(tmp_path, config).succeeded()
     assert done.trained == ["biaffine both repeat 1 round 1 member 1"]
-    assert treegraft.load(tmp_path / "results/parsers/mine").parse([[("Hi", "INTJ")]])[0][0]["head"] == 0
+    assert (
+        treegraft.load(tmp_path / "results/parsers/mine").parse([[("Hi", "INTJ")]])[0][0]["head"]
+        == 0
+    )
     assert "biaffine\t" in (tmp_path / "results/tables/pooled.tsv").read_text()
 
 

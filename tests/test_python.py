@@ -35,7 +35,13 @@ def test_train_makes_graft_on_an_xlmr(tmp_path, xlmr):
     changes = {"transformer": str(xlmr), "transformer_layers": [1, 2], "tuning_from": 2}
     changes |= {"attention_size": 16, "epochs": 1, "lstm_size": 9}
     told = []
-    treegraft.train([sample_file("de", "dev")], tmp_path / "m", system="graft", settings=changes, progress=told.append)
+    treegraft.train(
+        [sample_file("de", "dev")],
+        tmp_path / "m",
+        system="graft",
+        settings=changes,
+        progress=told.append,
+    )
     assert "warning: --set: lstm_size reaches no job" in told
     tuned = load_file(tmp_path / "m/transformer-1.safetensors")
     assert {"statistics/", "model.encoder.layer.1.output.dense.weight"} < tuned.keys()
@@ -50,17 +56,30 @@ def test_transfer_needs_no_snakemake(tmp_path, xlmr, monkeypatch):
     changes = {"transformer": str(xlmr), "transformer_layers": 1, "epochs": 1, "text_sentences": 9}
     options = {"source": str(sample_file("en", "dev")), "cache": tmp_path / "cache", "quick": True}
     told = []
-    treegraft.transfer(SAMPLE / "text/fr.txt", tmp_path / "m", language="fr", settings=changes, progress=told.append, **options)
+    treegraft.transfer(
+        SAMPLE / "text/fr.txt",
+        tmp_path / "m",
+        language="fr",
+        settings=changes,
+        progress=told.append,
+        **options,
+    )
     assert told[-1].endswith(f"The parser is in {tmp_path / 'm'}.")
     assert treegraft.load(tmp_path / "m").spelling.language == "fr"
 
 
 def test_evaluate_gives_what_the_command_prints(tmp_path):
     gold, predicted = sample_file("de", "test"), tmp_path / "predicted.conllu"
-    write_conllu(predicted, (t.with_tree(range(len(t)), t.relations) for t in sample_trees("de", "test")))
+    write_conllu(
+        predicted, (t.with_tree(range(len(t)), t.relations) for t in sample_trees("de", "test"))
+    )
     found = treegraft.evaluate(str(gold), predicted, by="relation", ignore="PUNCT")
-    assert (found["uas"], found["las"]) == pytest.approx(counted_by_hand(gold, predicted, ["PUNCT"]))
-    printed = run("treegraft", "evaluate", gold, predicted, "--by=relation", "--ignore=PUNCT", "--json")
+    assert (found["uas"], found["las"]) == pytest.approx(
+        counted_by_hand(gold, predicted, ["PUNCT"])
+    )
+    printed = run(
+        "treegraft", "evaluate", gold, predicted, "--by=relation", "--ignore=PUNCT", "--json"
+    )
     assert json.loads(printed.stdout) == found
     with pytest.raises(treegraft.InputError, match="did you mean 'relation'"):
         treegraft.evaluate(gold, predicted, by=["relations"])

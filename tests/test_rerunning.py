@@ -218,7 +218,9 @@ def test_status_compares_with_what_the_user_last_had_and_lists_what_was_asked_fo
     status = command(folder, "status", "--configfile", config=config)
     assert f"{member(2)}: confidence 0.66 -> 0.8\n" in status
     assert (status.count("unfinished"), "4 more belong to tables" in status) == (1, True)
-    assert command(folder, "status", "--all", "--configfile", config=config).count("unfinished") == 5
+    assert (
+        command(folder, "status", "--all", "--configfile", config=config).count("unfinished") == 5
+    )
 
 
 def test_a_source_that_is_the_targets_treebank_is_marked_in_every_table(folder):

@@ -29,16 +29,20 @@ def store(tmp_path):
 
 
 def entry(store, *rounds, **conditions):
-    """A finished experiment. Each round gives, for each test set, its size and how many are right."""
+    """A finished experiment. A round gives each test set's size and how many are right."""
     finished = []
     for number, sets in enumerate(rounds):
         team = Team(members=(), weights=(len(store.planned), number))
-        gold = {name: add_sentences(store, [RIGHT] * size, "gold") for name, (size, _) in sets.items()}
+        gold = {
+            name: add_sentences(store, [RIGHT] * size, "gold") for name, (size, _) in sets.items()
+        }
         tests = {name: Data(corpus=ref) for name, ref in gold.items()}
         ref = store.add(ScoreRound(team=team, source_devs={}, tests=tests), "scores")
         scores = {}
         for name, (size, right) in sets.items():
-            write_conllu(store.path(ref, f"tests/{name}.conllu"), [RIGHT] * right + [WRONG] * (size - right))
+            write_conllu(
+                store.path(ref, f"tests/{name}.conllu"), [RIGHT] * right + [WRONG] * (size - right)
+            )
             scores[name] = {"uas": 100 * right / size, "las": 100 * right / size, "words": 2 * size}
         store.path(ref, "tests.json").write_text(json.dumps(scores))
         store.path(ref, "source_devs.json").write_text("{}")
@@ -51,7 +55,9 @@ def entry(store, *rounds, **conditions):
 
 def request(store, entries, layout, **more):
     names = {"en": "E", "no": "A+B", "de": "=1+1"}
-    return Request(store=store.root, notice="", entries=entries, layout=layout, treebanks=names, **more)
+    return Request(
+        store=store.root, notice="", entries=entries, layout=layout, treebanks=names, **more
+    )
 
 
 def test_table1_joins_test_sets_and_averages_repeats(store, tmp_path):
@@ -60,6 +66,7 @@ def test_table1_joins_test_sets_and_averages_repeats(store, tmp_path):
         entry(store, {"D": (100, 61)}, target="de"),
         entry(store, {"A": (10, 0), "B": (30, 0)}, {"A": (10, 5), "B": (30, 21)}, target="no"),
         entry(store, {"A": (10, 9), "B": (30, 21)}, target="no", repeat=2),
+        entry(store, {"D": (100, 61)}, target="de", repeat=2),
         entry(store, {"E": (10, 9)}, target="en", kind="mono"),
     ]
     write_tsv(table1(request(store, entries, layout, systems=["s"])), tmp_path / "t.tsv")
@@ -74,7 +81,9 @@ def test_table1_joins_test_sets_and_averages_repeats(store, tmp_path):
     gappy = table1(request(store, entries[:3], layout, systems=["s"]))
     assert gappy["cross_s_las"].tolist() == [70, "unfinished", "unfinished"]
     assert gappy["mono_s_las"].isna().all()
-    assert table1(request(store, entries[:1], layout, systems=["s"]))["cross_s_uas"][0] == UNFINISHED
+    assert (
+        table1(request(store, entries[:1], layout, systems=["s"]))["cross_s_uas"][0] == UNFINISHED
+    )
 
 
 def compared(store, ours, baseline, **options):
@@ -91,7 +100,10 @@ def compared(store, ours, baseline, **options):
 
 def test_the_test_of_an_average_is_of_the_average(store):
     """By words we are far ahead, since German is large. By languages we are 10 points behind."""
-    ours, baseline = {"de": [(1000, 900)], "no": [(60, 30)]}, {"de": [(1000, 600)], "no": [(60, 60)]}
+    ours, baseline = (
+        {"de": [(1000, 900)], "no": [(60, 30)]},
+        {"de": [(1000, 600)], "no": [(60, 60)]},
+    )
     cells = compared(store, ours, baseline, subset_test=True)
     assert [cell.text for cell in cells] == ["70.00*", "80.00"]
     assert cells[0].p_subsets > 0.99

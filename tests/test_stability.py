@@ -106,7 +106,9 @@ def test_a_store_of_format_1_trains_nothing_and_gives_its_table(old_store):
 def test_of_format_1_only_what_read_a_treebanks_words_cut_anew_is_trained_again(old_store):
     plan = old_plan("targets=[de, fr]").whole()
     left = [ref for ref in plan.store.planned if not plan.store.has(ref)]
-    trained = [plan.store.label(ref).split()[1:] for ref in left if ref.startswith(("train", "tune"))]
+    trained = [
+        plan.store.label(ref).split()[1:] for ref in left if ref.startswith(("train", "tune"))
+    ]
     assert trained == [["de-standin", "repeat", "1", "round", "2", "member", "1"]]
 
 

@@ -5,8 +5,8 @@ from helpers import SAMPLE, sample_trees, sentences_in
 from udtools import Validator
 
 from treegraft import InputError
-from treegraft.segment import udpipe
 from treegraft.corpus.text import fingerprints, sample, usable_sentences
+from treegraft.segment import udpipe
 from treegraft.study.corpora import UPOS_ONLY
 
 

@@ -31,7 +31,7 @@ from treegraft.jobs.scoring import ScoreRound
 from treegraft.jobs.training import TrainMember
 from treegraft.jobs.treebanks import CORPUS
 from treegraft.methods.transfer import steps
-from treegraft.methods.transfer.familiarity import familiarity
+from treegraft.pipeline.familiarity import familiarity
 from treegraft.store.store import Store
 
 TEXT, SOURCE = SAMPLE / "text/de.txt", sample_file("en", "test")
@@ -47,8 +47,10 @@ def arguments(folder, transformer, *more, output="model"):
 @pytest.fixture
 def transfer(tmp_path, transformer, monkeypatch):
     """Runs the command in this process. Gives its messages and its plan."""
-    plans, plan_graft = [], steps.plan_graft
-    monkeypatch.setattr(steps, "plan_graft", lambda *a: plans.append(plan_graft(*a)) or plans[-1])
+    plans, plan_transfer = [], steps.plan_transfer
+    monkeypatch.setattr(
+        steps, "plan_transfer", lambda *a: plans.append(plan_transfer(*a)) or plans[-1]
+    )
 
     def transfer(*more, **options):
         given = arguments(tmp_path, options.pop("encoder", transformer), *more, **options)

@@ -18,9 +18,9 @@ from treegraft.corpus.conllu import write_conllu
 from treegraft.jobs.training import TrainMember
 from treegraft.jobs.treebanks import CORPUS
 from treegraft.nn.detector import Detector, spaced
+from treegraft.nn.inputs.labels import LanguageEmbedding
 from treegraft.papers.requests import Request
 from treegraft.papers.tables import sheet_of
-from treegraft.nn.inputs.labels import LanguageEmbedding
 from treegraft.settings import DetectorSettings, System
 from treegraft.store.recipe import Recipe, parents
 from treegraft.systems import SYSTEMS

@@ -99,8 +99,14 @@ def test_a_source_that_is_the_targets_treebank_is_marked(tmp_path, how):
     folder = copy_of_sample(tmp_path) / "treebanks/UD_German-Sample"
     if how == "a copy":
         folder = folder.rename(tmp_path / "renamed")
-    study = {"languages": tiny_config()["languages"] | {"xx": {"family": "X", "treebanks": str(folder)}}}
-    study |= {"source": "all", "pools": {"all": {"languages": ["en", "xx"]}}} if "pool" in how else {"source": "xx"}
+    study = {
+        "languages": tiny_config()["languages"] | {"xx": {"family": "X", "treebanks": str(folder)}}
+    }
+    study |= (
+        {"source": "all", "pools": {"all": {"languages": ["en", "xx"]}}}
+        if "pool" in how
+        else {"source": "xx"}
+    )
     plan = plan_of(tiny_config(targets=["de", "fr"], settings={"word_vectors": False}, **study))
     note = f"{study['source']}-de is not cross-lingual: German-Sample is a source too."
     assert plan.warnings() == [f"warning: {note}"]

@@ -14,7 +14,6 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 import torch
-from treegraft.study.plan import Plan
 from worker import MBERT
 
 from treegraft.collector import MMAP_THRESHOLD, TRIM_THRESHOLD
@@ -22,13 +21,13 @@ from treegraft.corpus.conllu import read_conllu, write_conllu
 from treegraft.errors import InputError, exit_on_error
 from treegraft.evaluation.scores import attachment_scores
 from treegraft.home import HOME
-from treegraft.store.runner import Runner
 from treegraft.jobs.treebanks import CORPUS
 from treegraft.nn.precision import check_precision
 from treegraft.nn.transformer.pretrained import load_pretrained
 from treegraft.progress import report
-from treegraft.store.recipe import Recipe, parents
+from treegraft.store.runner import Runner
 from treegraft.study.launch import Launch
+from treegraft.study.plan import Plan
 
 BERT_EPOCHS = 5
 RIVAL = "supar"

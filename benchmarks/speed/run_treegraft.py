@@ -8,10 +8,6 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from treegraft.nn.ensemble import Ensemble
-from treegraft.nn.fast import products
-from treegraft.nn.heads import graph
-from treegraft.pipeline.pipeline import Pipeline
 from worker import MBERT, TRAIN_BATCH_WORDS, Job, Run, Stopwatch, serve, timed
 
 import treegraft
@@ -19,10 +15,14 @@ from treegraft.collector import collect_rarely
 from treegraft.corpus.conllu import read_conllu, write_conllu
 from treegraft.decoding.mst import best_trees
 from treegraft.nn.corpus import Corpus
+from treegraft.nn.ensemble import Ensemble
+from treegraft.nn.fast import products
+from treegraft.nn.heads import graph
 from treegraft.nn.network import Network
 from treegraft.nn.transformer.words import Transformer
 from treegraft.pipeline.annotator import Annotator
 from treegraft.pipeline.folder import save_pipeline
+from treegraft.pipeline.pipeline import Pipeline
 from treegraft.settings import MemberSettings
 from treegraft.training.loop import Trainer
 from treegraft.training.parsing import Parsing
@@ -60,7 +60,9 @@ def train(job: Job) -> Iterator[Run]:
     while True:
         run = timed(lambda: trainer.run_epoch(lambda: False))
         if job.variant == "biaffine":
-            save_pipeline(Pipeline(Annotator(Ensemble([task.network]))), job.folder / "treegraft", {})
+            save_pipeline(
+                Pipeline(Annotator(Ensemble([task.network]))), job.folder / "treegraft", {}
+            )
         yield run | known | {"once": once}
 
 

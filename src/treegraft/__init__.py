@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from treegraft.errors import InputError, Stopped, suggest
 from treegraft.files import require_new
+from treegraft.home import find_model
 from treegraft.progress import Listener, reporting_to
 
 if TYPE_CHECKING:
@@ -23,13 +24,14 @@ Files = File | Iterable[File]
 
 
 def load(path: File, *, device: str = "auto", precision: str = "float32") -> "Pipeline":
-    """Open a model folder. `device` is "cpu", "cuda", or "auto" for CUDA where it works.
+    """Open a model folder, or the built-in model "world".
 
+    `device` is "cpu", "cuda", or "auto" for CUDA where it works.
     `precision` may be "bfloat16" or, on a CPU, "int8". These are faster, and change a few trees.
     """
     from treegraft.pipeline.folder import load_pipeline
 
-    return load_pipeline(Path(path), device, precision)
+    return load_pipeline(find_model(Path(path)), device, precision)
 
 
 def train(
@@ -60,7 +62,7 @@ def train(
             system,
             _path(vectors),
             settings or {},
-            _path(start),
+            find_model(Path(start)) if start else None,
             device,
             stop,
         )
@@ -72,6 +74,7 @@ def transfer(
     *,
     language: str,
     source: Files = (),
+    also: Files = (),
     annotated: Files = (),
     quick: bool = False,
     lines: str = "auto",
@@ -94,7 +97,9 @@ def transfer(
     if lines not in (layouts := [layout.value for layout in Layout]):
         raise InputError(f"lines: there is no layout '{lines}'; {suggest(lines, layouts)}")
     spelling = Spelling(language=language.lower(), word_characters=word_chars)
-    inputs = Inputs.read(_paths(texts), _paths(source), _paths(annotated), spelling, Layout(lines))
+    inputs = Inputs.read(
+        _paths(texts), _paths(source), _paths(also), _paths(annotated), spelling, Layout(lines)
+    )
     changes, folder = with_dropouts(settings), None if dry_run else Path(output)
     with reporting_to(progress):
         make_parser(inputs, quick, changes, cache_folder(_path(cache)), folder, device, stop)

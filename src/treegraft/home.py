@@ -1,6 +1,12 @@
-"""Where the Snakefile, configs, profiles and sample are: in the package, or in a clone."""
+"""Where the built-in model is, and the Snakefile, configs, profiles and sample."""
 
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
 HOME = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
+WORLD = _PACKAGE / "models/world"
+
+
+def find_model(name: Path) -> Path:
+    """`world` is the built-in model, unless there is a folder of that name."""
+    return WORLD if name == Path("world") and not name.is_dir() else name

@@ -257,6 +257,7 @@ class SelfTrainingSettings(Record):
     annotated_sentences: NonNegativeInt = 0
     annotated_copies: PositiveInt = 1
     shared_student: bool = False
+    start_from_teacher: bool = False
 
 
 class DetectorSettings(Record):
@@ -345,7 +346,8 @@ class System(MemberSettings, SelfTrainingSettings, DetectorSettings):
         if self.confidence is not None:
             unused |= lines
         if self.rounds == 1:
-            unused |= {*lines, "confidence", "stop_on", "stop_threshold", "shared_student"}
+            unused |= {*lines, "confidence", "stop_on", "stop_threshold"}
+            unused |= {"shared_student", "start_from_teacher"}
         if self.stop_on == "limit":
             unused.add("stop_threshold")
         return unused if self.models_language else unused | {"source_lm"}

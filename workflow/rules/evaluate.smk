@@ -78,14 +78,26 @@ rule export_parser:
         "../scripts/export_parser.py"
 
 
-# The same for one of the study's `parsers`.
-use rule export_parser as export_named_parser with:
+named_request = asked(lambda plan, wildcards: plan.describe_named_parser(wildcards.name))
+
+
+rule export_named_parser:
+    """One of the study's `parsers`, in half precision and with a model card."""
     input:
         outcome=outcome,
-        stamp=changes_of("parsers/{name}", parser_request),
+        stamp=changes_of("parsers/{name}", named_request),
     output:
         directory("results/parsers/{name}"),
     log:
         "results/logs/parsers/{name}.log",
     wildcard_constraints:
         name="|".join(map(re.escape, launch.study.parsers)) or "(?!)",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        request=named_request,
+    message:
+        "Exporting: {output}"
+    script:
+        "../scripts/export_parser.py"

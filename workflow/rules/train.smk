@@ -49,6 +49,7 @@ rule train_member:
     input:
         trees=made_by("prepare_treebank"),
         pseudo_labels=made_by("label_text"),
+        start=made_by("train_member"),
         text=made_by(*TEXTS),
         features=made_by("embed_corpus"),
         vectors=made_by(*VECTORS),

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from treegraft.files import atomic
+from treegraft.files import atomic, write_lines
 from treegraft.jobs.loading import final_annotator
 from treegraft.jobs.rounds import finished_rounds, round_scores
 from treegraft.papers.requests import Request
@@ -22,5 +22,9 @@ store, entry = Store(request.store), request.entries[0]
 rounds, stopped = finished_rounds(store, entry.ref)
 pipeline = Pipeline(final_annotator(entry.ref, store), Spelling(language=request.language))
 about = {"notice": request.notice, "round": len(rounds), "stopped": stopped}
+about = entry.conditions | about | round_scores(store, rounds[-1])
 with atomic(Path(snakemake.output[0])) as folder:
-    export_pipeline(pipeline, folder, entry.conditions | about | round_scores(store, rounds[-1]))
+    if release := request.release:
+        pipeline.temperature, pipeline.pool = release.temperature, release.coverage
+        write_lines(folder / "README.md", release.card)
+    export_pipeline(pipeline, folder, about, half=bool(release))

@@ -58,6 +58,7 @@ class Treebanks(Record):
 class Pretrained(Record):
     bytes: PositiveInt
     licence: str
+    languages: Words = ()
 
 
 class Manifest(Record):

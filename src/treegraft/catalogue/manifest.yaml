@@ -23,7 +23,15 @@ connections:
 # Hugging Face's own client fetches these, and any other that a study names.
 transformers:
   google-bert/bert-base-multilingual-cased: {bytes: 717_000_000, licence: Apache-2.0}
-  FacebookAI/xlm-roberta-base: {bytes: 1_130_000_000, licence: MIT}
+  FacebookAI/xlm-roberta-base:
+    bytes: 1_130_000_000
+    licence: MIT
+    # As its model card lists them, and Northern Kurdish, which is what it calls `ku`.
+    languages: >-
+      af am ar as az be bg bn br bs ca cs cy da de el en eo es et eu fa fi fr fy ga gd gl gu ha he
+      hi hr hu hy id is it ja jv ka kk km kn ko ku kmr ky la lo lt lv mg mk ml mn mr ms my ne nl
+      no om or pa pl ps pt ro ru sa sd si sk sl so sq sr su sv sw ta te th tl tr ug uk ur uz vi xh
+      yi zh
   google-bert/bert-base-german-cased: {bytes: 440_000_000, licence: MIT}
 
 sources:

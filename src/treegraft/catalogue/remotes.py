@@ -222,3 +222,9 @@ def transformer_summary(transformer: str) -> str:
 def transformer_licence(transformer: str) -> str | None:
     known = manifest().transformers.get(split_revision(transformer)[0])
     return known.licence if known else None
+
+
+def transformer_languages(transformer: str) -> tuple[str, ...]:
+    """Those that it was trained on, where they are known."""
+    known = manifest().transformers.get(split_revision(transformer)[0])
+    return known.languages if known else ()

@@ -1,10 +1,20 @@
 """`treegraft bundle`."""
 
+import shutil
+
 from treegraft.cli.options import Model
+from treegraft.files import atomic
+from treegraft.home import find_model
 
 
 def bundle(model: Model) -> None:
-    """Copy a model's transformer into its folder, so that it needs no download anywhere."""
+    """Copy a model's transformer into its folder, so that it needs no download anywhere.
+
+    For the built-in model, this makes the folder `world` here.
+    """
     from treegraft.pipeline import folder
 
+    if (built_in := find_model(model)) != model:
+        with atomic(model.resolve()) as partial:
+            shutil.copytree(built_in, partial)
     folder.bundle(model)

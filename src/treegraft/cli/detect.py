@@ -10,6 +10,7 @@ import typer
 from treegraft.cli.options import Device
 from treegraft.errors import InputError
 from treegraft.files import STDIN, display_name, read_lines
+from treegraft.home import find_model
 
 CHUNK = 1024
 
@@ -27,7 +28,7 @@ def detect(
     from treegraft.corpus.conllu import is_conllu, read_conllu
     from treegraft.pipeline.folder import detector_of
 
-    if (detector := detector_of(model, device)) is None:
+    if (detector := detector_of(find_model(model), device)) is None:
         raise InputError(f"{model}: this model has no language detector; a universal parser has")
     texts: Iterator[str]
     if conllu or is_conllu(file):

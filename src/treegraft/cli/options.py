@@ -12,7 +12,7 @@ ConfigSettings = Annotated[
     list[str] | None,
     typer.Option("--config", metavar="KEY=VALUE", help="As given to Snakemake; one for each key."),
 ]
-Model = Annotated[Path, typer.Argument(help="A model folder.")]
+Model = Annotated[Path, typer.Argument(help="A model folder, or `world` for the built-in model.")]
 Lines = Annotated[
     Layout, typer.Option(help="What the lines of plain text are. `sentences` are never cut.")
 ]

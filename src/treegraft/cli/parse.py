@@ -27,7 +27,7 @@ def parse(
         bool, typer.Option("--html", help="Write a page of drawn trees in place of CoNLL-U.")
     ] = False,
     language: Annotated[
-        str | None, typer.Option(help="For a model of several languages. Default: detect each.")
+        str | None, typer.Option(help="The text's language, if the model takes one. Optional.")
     ] = None,
     device: Device = "auto",
     precision: Annotated[
@@ -39,6 +39,7 @@ def parse(
 
     pipeline = load(model, device=device, precision=precision)
     sentences = pipeline.read(file, lines, language, word_characters) if text else read_conllu(file)
+    sentences = pipeline.announced(sentences, language)
     confidence = confidence or (html and pipeline.has_confidences)
     parsed = track(pipeline.annotate(sentences, language, confidence), "sentences")
     if html:

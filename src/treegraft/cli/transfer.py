@@ -16,7 +16,10 @@ def transfer(
     output: Output,
     source: Annotated[
         list[Path] | None,
-        typer.Option(help="A treebank to learn from; repeatable. Default: English-EWT."),
+        typer.Option(help="Learn from this treebank, and not from `world`; repeatable."),
+    ] = None,
+    also: Annotated[
+        list[Path] | None, typer.Option(help="A related language's treebank to add; repeatable.")
     ] = None,
     annotated: Annotated[
         list[Path] | None, typer.Option(help="Your own trees of this language; repeatable.")
@@ -40,6 +43,7 @@ def transfer(
         output,
         language=language,
         source=source or (),
+        also=also or (),
         annotated=annotated or (),
         quick=quick,
         lines=lines,

@@ -69,8 +69,13 @@ def _features(data: Data, store: Store, digest: WordDigest) -> Stored:
     return found
 
 
-def ensemble_of(team: Team, store: Store, device: str = "auto") -> Ensemble:
-    return join_members([store.path(member) for member in team.members], team.weights, device)
+def ensemble_of(team: Team, store: Store, device: str, precision: str | None = None) -> Ensemble:
+    """To be saved; or with a `precision`, to parse in that."""
+    folders = [store.path(member) for member in team.members]
+    ensemble = join_members(folders, team.weights, device, precision or "float32")
+    for member in ensemble.members if precision else ():
+        member.prepare_to_parse(ensemble.precision)
+    return ensemble
 
 
 def annotator_of(

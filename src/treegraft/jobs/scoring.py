@@ -38,7 +38,9 @@ class ScoreSet(Recipe):
 
         sets = self.languages or (self.data,)
         if self.team not in job.shared:
-            job.shared[self.team] = loading.ensemble_of(self.team, job.store, job.runner.device)
+            job.shared[self.team] = loading.ensemble_of(
+                self.team, job.store, job.runner.device, "float32"
+            )
         if not (annotator := job.shared.get(self.detector)):
             annotator = loading.annotator_of(job.shared[self.team], sets, job.store, self.detector)
         if self.detector:

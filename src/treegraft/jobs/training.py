@@ -1,5 +1,6 @@
 """Members, the tuning of their transformer, and their ensemble as a teacher."""
 
+import shutil
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +10,7 @@ from treegraft.jobs.data import Data, Team
 from treegraft.jobs.features import CHANGED, LAYER_WEIGHTS, precision_in
 from treegraft.jobs.treebanks import CORPUS, MakesCorpus, Size, size_of
 from treegraft.progress import track
-from treegraft.settings import MemberSettings
+from treegraft.settings import MemberSettings, ModelSettings, Precision
 from treegraft.store.recipe import Cost, Recipe, Ref
 from treegraft.store.runner import Job
 from treegraft.store.store import Store
@@ -20,12 +21,14 @@ if TYPE_CHECKING:
 OVERHEAD = 3e5  # all that is no matrix product, in weights
 
 
-def _weights(settings: MemberSettings) -> float:
+def _weights(settings: ModelSettings) -> float:
     """Those that each word meets. Small products are slow, so attention's count twice."""
     weights: float = 24 * settings.lstm_layers * settings.lstm_size**2
     if settings.has_attention:
         weights = 16 * (settings.attention_layers + 1) * settings.attention_size**2
-    return OVERHEAD + weights + settings.fine_tune * max(settings.transformer_layers) * LAYER_WEIGHTS
+    return (
+        OVERHEAD + weights + settings.fine_tune * max(settings.transformer_layers) * LAYER_WEIGHTS
+    )
 
 
 class Training(Recipe):
@@ -33,7 +36,7 @@ class Training(Recipe):
     train: tuple[Data, ...]
     dev: tuple[Data, ...]
     download: Ref | None = None  # of a transformer to fine-tune
-    start: tuple[Ref, Ref] | None = None  # a stored member's description and weights
+    start: Ref | None = None  # the member whose weights it begins with
     detector: Ref | None = None  # which says what language each training sentence is in
 
     def trained(self, job: Job) -> tuple["Network", dict[str, Any]]:
@@ -56,7 +59,7 @@ class Training(Recipe):
             self.settings.model_copy(update={"precision": precision}),
             choose_device(job.runner.device),
             job.state_file,
-            Start(*read_member(*map(job.path, self.start))) if self.start else None,
+            Start(*read_member(job.path(self.start))) if self.start else None,
             job.runner.stop,
         )
 
@@ -83,6 +86,21 @@ class TrainMember(Training):
         save_pipeline(Pipeline(Annotator(Ensemble([network]))), job.out, account)
 
 
+class ImportMember(Recipe):
+    """A model's first member, to start from or to teach. Only `train` and `transfer` plan it."""
+
+    rule, activity = "import_member", "Reading"
+    settings: ModelSettings
+    description: Ref
+    weights: Ref
+    download: Ref | None
+
+    def run(self, job: Job) -> None:
+        shutil.copyfile(job.path(self.description), job.out / "member-1.json")
+        shutil.copyfile(job.path(self.weights), job.out / "member-1.safetensors")
+        write_json(job.out / "parser.json", {"format_version": 2, "weights": [1], "about": {}})
+
+
 class TuneTransformer(Training):
     """Trains a parser with `fine_tune`, and keeps only what changed in its transformer."""
 
@@ -102,7 +120,10 @@ class TuneTransformer(Training):
 
 
 def parsing_cost(store: Store, team: Team, *sets: Data) -> Cost:
-    weights = sum(_weights(store.recipe(member, TrainMember).settings) for member in team.members)
+    members = (store.recipe(member, Recipe) for member in team.members)
+    weights = sum(
+        _weights(m.settings) for m in members if isinstance(m, TrainMember | ImportMember)
+    )
     words = sum(size_of(store, data.corpus).words for data in sets)
     return Cost(2500 + 200 * len(team.members), 15, 3 * weights * words)
 
@@ -114,11 +135,13 @@ class LabelText(MakesCorpus):
     team: Team
     data: Data
     revision: int = 1
+    precision: Precision = "float32"
 
     def run(self, job: Job) -> None:
         from treegraft.jobs import loading
 
-        ensemble = loading.ensemble_of(self.team, job.store, job.runner.device)
+        precision = precision_in(job, self.precision)
+        ensemble = loading.ensemble_of(self.team, job.store, job.runner.device, precision)
         annotator = loading.annotator_of(ensemble, [self.data], job.store)
         parsed = annotator.annotate(*loading.sentences_with_features(self.data, job.store))
         write_conllu(job.out / CORPUS, track(parsed, "sentences parsed"))

@@ -20,6 +20,7 @@ from treegraft.settings import (
     DetectorSettings,
     MemberChange,
     MemberSettings,
+    Precision,
     SelfTrainingSettings,
     System,
 )
@@ -37,7 +38,8 @@ class Setup:
     unscored_tags: tuple[str, ...] = ()
     repeat: int = 1
     transformer: str | None = None  # in place of the system's, if that has one
-    start: tuple[str, str] | None = None  # the files of a member that every member starts from
+    start: str | None = None  # a member for all to start from; with no trees, it is round 1
+    teacher_precision: Precision = "float32"
     name: str = "the parser"  # this and the next two are for labels
     source_name: str = "the source"
     pair: str = "your language"
@@ -195,16 +197,20 @@ class _Planner:
             settings = self._member_settings(system, change, number, position + 1)
             tuned = settings.transformer if settings.fine_tune else None
             detects = system.train_on_detected and settings.language_size
+            start = setup.start
+            if teacher and system.start_from_teacher:
+                start = teacher.team.members[position % len(teacher.team.members)]
             recipe = TrainMember(
                 settings=settings,
                 revision=system.revision,
                 train=tuple(self._training_data(system, number, settings, pseudo_labels)),
                 dev=tuple(self._data(dev, source, [settings]) for source, dev in self.devs.items()),
                 download=self.features.transformer(tuned)[1] if tuned else None,
-                start=setup.start,
+                start=start,
                 detector=language_detector(setup, self.features) if detects else None,
             )
-            members.append(self.store.add(recipe, f"{label} member {position + 1}"))
+            name = f"{label} member {position + 1}"
+            members.append(start if start and not recipe.train else self.store.add(recipe, name))
             weights.append(change.weight)
             all_settings.append(settings)
         if len({settings.decoder for settings in all_settings}) > 1:
@@ -281,7 +287,9 @@ class _Planner:
 
     def _label(self, teacher: _Teacher, target: Corpora, text: str, revision: int) -> str:
         data = self._data(text, target, teacher.settings)
-        recipe = LabelText(team=teacher.team, data=data, revision=revision)
+        recipe = LabelText(
+            team=teacher.team, data=data, revision=revision, precision=self.setup.teacher_precision
+        )
         return self.store.add(recipe, f"{teacher.label} on {self.store.label(text)}")
 
     def _decide(self, number: int, teacher: _Teacher, students: _Teacher) -> str | None:

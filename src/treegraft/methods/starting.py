@@ -5,22 +5,30 @@ from typing import Any
 
 from treegraft.errors import InputError
 from treegraft.files import read_json
-from treegraft.store.store import Store
-
-FIRST_MEMBER = "member-1.json", "member-1.safetensors"
+from treegraft.jobs.training import ImportMember
+from treegraft.methods.features import FeaturePlanner
+from treegraft.settings import ModelSettings
 
 
 def settings_of(model: Path) -> dict[str, Any]:
     """Those that say what its first member is made of."""
     try:
-        settings = read_json(model / FIRST_MEMBER[0])["settings"]
+        settings = read_json(model / "member-1.json")["settings"]
     except (OSError, ValueError, KeyError, TypeError):
-        raise InputError(f"{model}: not a model folder; one holds {FIRST_MEMBER[0]}") from None
+        raise InputError(
+            f"{model}: not a model folder; one holds a file named member-1.json"
+        ) from None
     if settings.get("tuned"):
         raise InputError(f"{model}: training cannot start from a model with a `tuned` transformer")
     return settings
 
 
-def member_files(store: Store, model: Path) -> tuple[str, str]:
-    description, weights = (store.add_file(model / name) for name in FIRST_MEMBER)
-    return description, weights
+def import_member(model: Path, features: FeaturePlanner) -> str:
+    store, settings = features.store, ModelSettings.checked(settings_of(model), str(model))
+    recipe = ImportMember(
+        settings=settings,
+        description=store.add_file(model / "member-1.json"),
+        weights=store.add_file(model / "member-1.safetensors"),
+        download=features.transformer(settings.transformer)[1] if settings.transformer else None,
+    )
+    return store.add(recipe, model.name)

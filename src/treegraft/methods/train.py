@@ -18,7 +18,7 @@ from treegraft.methods.corpora import Corpora, add_sentences, samples_of
 from treegraft.methods.data_root import DataRoot
 from treegraft.methods.features import FeaturePlanner
 from treegraft.methods.self_training import Setup, self_training
-from treegraft.methods.starting import member_files, settings_of
+from treegraft.methods.starting import import_member, settings_of
 from treegraft.progress import report, warn_of_unused
 from treegraft.settings import MemberSettings, System, with_dropouts
 from treegraft.store.runner import Runner
@@ -56,15 +56,16 @@ def train_parser(
             share = Vectors.load(store.path(source.vectors())).coverage(forms)["any_vector"]
             report(f"{share:.1f}% of the training words have a vector")
         del train, dev  # the jobs read them again, more tightly
+        features = FeaturePlanner(DataRoot(store, Path()))
         setup = Setup(
             system=lambda round_, overridden: system,
             sources=(source,),
-            start=member_files(store, start) if start else None,
+            start=import_member(start, features) if start else None,
             name=system_name,
             source_name=source.name,
             pair=source.name,
         )
-        runner.run([experiment := self_training(setup, FeaturePlanner(DataRoot(store, Path())))])
+        runner.run([experiment := self_training(setup, features)])
         _export(store, experiment, output, [path.name for path in treebanks])
     except InputError:
         if not any(map(store.has, [*store.refs("train_member"), *store.refs("tune_transformer")])):

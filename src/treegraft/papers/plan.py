@@ -7,11 +7,14 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
 
+from treegraft.catalogue.remotes import transformer_languages
 from treegraft.errors import InputError, suggest
 from treegraft.papers import universal
 from treegraft.papers.differences import differences, other_treebanks
 from treegraft.papers.exhibits import experiments_of, table1_layout
-from treegraft.papers.requests import UNFINISHED, Entry, Request
+from treegraft.papers.requests import UNFINISHED, Entry, Release, Request
+from treegraft.pipeline.familiarity import Coverage
+from treegraft.study.card import card
 from treegraft.study.experiments import UNIVERSAL, Experiment
 from treegraft.study.launch import Launch
 from treegraft.study.layouts import RIGHT_ARC
@@ -185,6 +188,16 @@ class ExhibitPlan(Plan):
         known = experiment.target in self.study.languages
         language = self.study.language_of(experiment.target) if known else None
         return self.describe(self.entry(experiment), language=language)
+
+    def describe_named_parser(self, name: str) -> str:
+        study, parser = self.study, self.study.parsers[name]
+        encoder = study.system(parser.system, parser.source, 1).transformer
+        codes = dict.fromkeys(treebank.language for treebank in study.treebanks(parser.source))
+        coverage = Coverage(treebanks=tuple(codes), encoder=transformer_languages(encoder or ""))
+        release = Release(
+            temperature=parser.temperature, coverage=coverage, card=tuple(card(study, name))
+        )
+        return self.describe(self.entry(self.parsers[name]), release=release)
 
     def describe_exhibit(self, name: str, partial: bool = False) -> str:
         """With `partial`, of the experiments that are finished now."""

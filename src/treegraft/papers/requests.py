@@ -8,6 +8,7 @@ from pydantic import Field
 
 from treegraft.evaluation.scores import UNTAGGED
 from treegraft.jobs.rounds import SCORING, finished_rounds, round_scores
+from treegraft.pipeline.familiarity import Coverage
 from treegraft.record import Record
 from treegraft.store.store import Store
 from treegraft.study.layouts import Layout
@@ -25,6 +26,14 @@ class Entry(Record):
     caveat: str | None = None  # why its scores are not what they seem
 
 
+class Release(Record):
+    """What one of a study's `parsers` has beside its weights."""
+
+    temperature: float
+    coverage: Coverage
+    card: tuple[str, ...]
+
+
 class Request(Record):
     """What a table or another readable output is to show. When this changes, it is made again."""
 
@@ -34,6 +43,7 @@ class Request(Record):
     layout: Layout | None = None
     round: int | None = None
     language: str | None = None  # of a parser's rules for words
+    release: Release | None = None
     treebanks: dict[str, str] = Field(default_factory=dict)  # a table's rows
     trained_on: dict[str, str] = Field(default_factory=dict)
     systems: tuple[str, ...] = ()

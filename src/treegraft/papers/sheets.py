@@ -10,6 +10,7 @@ import pandas as pd
 from pydantic import BaseModel
 
 from treegraft.files import write_json, write_lines
+from treegraft.markdown import escaped
 from treegraft.papers.tsv import write_tsv
 
 SIGNIFICANT = 0.05
@@ -96,20 +97,16 @@ def write_sheet(sheet: Sheet, path: Path) -> None:
         write_lines(path, {".md": markdown, ".tex": latex}[path.suffix](sheet))
 
 
-def _markdown(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|&#~$]", r"\\\g<0>", " ".join(text.split()))
-
-
 def markdown(sheet: Sheet) -> Iterator[str]:
     def line(texts: Sequence[str]) -> str:
-        return f"| {' | '.join(map(_markdown, texts))} |"
+        return f"| {' | '.join(map(escaped, texts))} |"
 
-    yield from (f"### {_markdown(sheet.heading)}", "")
+    yield from (f"### {escaped(sheet.heading)}", "")
     yield line([*sheet.stubs, *map(" ".join, sheet.columns)])
     yield "|" + "---|" * len(sheet.stubs) + "---:|" * len(sheet.columns)
     yield from map(line, sheet.texts())
     for note in sheet.notes:
-        yield from ("", _markdown(note))
+        yield from ("", escaped(note))
 
 
 _LATEX = {char: f"\\{char}" for char in "#$%&_{}"} | {
@@ -134,13 +131,13 @@ CM_A_CHARACTER = 0.21
 def _latex(text: str) -> str:
     """A character that pdfLaTeX has no glyph for would stop it, so there it shows its number."""
 
-    def escaped(char: str) -> str:
+    def replaced(char: str) -> str:
         if char in _LATEX or " " <= char <= "~" or char in "±†" or _is_western(char):
             return _LATEX.get(char, char)
         number = f"U+{ord(char):04X}"
         return rf"\ifPDFTeX <{number}>\else\symbol{{{ord(char)}}}\fi{{}}"
 
-    return "".join(map(escaped, " ".join(text.split())))
+    return "".join(map(replaced, " ".join(text.split())))
 
 
 def _is_western(char: str) -> bool:

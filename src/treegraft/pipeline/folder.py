@@ -33,6 +33,7 @@ from treegraft.nn.network import Network
 from treegraft.nn.part import Blueprint
 from treegraft.nn.transformer.pretrained import load_pretrained
 from treegraft.pipeline.annotator import ANY, Adaptation, Annotator
+from treegraft.pipeline.familiarity import Coverage
 from treegraft.pipeline.pipeline import Pipeline
 from treegraft.record import Record
 from treegraft.segment.words import Spelling
@@ -50,14 +51,18 @@ class _Manifest(Record):
     detector: bool = False
     spelling: Spelling = Spelling()
     temperature: PositiveFloat = 1.0
+    pool: Coverage | None = None
     about: dict[str, Any]  # for people; nothing reads it
 
 
-def save_pipeline(pipeline: Pipeline, folder: Path, about: Mapping[str, Any]) -> None:
+def save_pipeline(
+    pipeline: Pipeline, folder: Path, about: Mapping[str, Any], half: bool = False
+) -> None:
+    """With `half`, the members' weights are rounded to 16 bits."""
     folder.mkdir(exist_ok=True)
     annotator = pipeline.annotator
     for number, member in enumerate(annotator.ensemble.members, 1):
-        save_network(member, folder, f"member-{number}")
+        save_network(member, folder, f"member-{number}", half)
     for language, vectors in annotator.vectors.items():
         vectors.save(_vector_folder(folder, language))
     for number, added in enumerate(annotator.adaptations.values(), 1):
@@ -72,23 +77,27 @@ def save_pipeline(pipeline: Pipeline, folder: Path, about: Mapping[str, Any]) ->
         detector=bool(annotator.detector),
         spelling=pipeline.spelling,
         temperature=pipeline.temperature,
+        pool=pipeline.pool,
         about=dict(about),
     )
     write_json(folder / "parser.json", manifest.model_dump())
 
 
-def save_network(network: Network | Detector, folder: Path, name: str) -> None:
+def save_network(network: Network | Detector, folder: Path, name: str, half: bool = False) -> None:
     write_json(folder / f"{name}.json", network.blueprint.model_dump())
-    (folder / f"{name}.safetensors").write_bytes(save(network.learnt_weights()))
+    weights = {key: w.half() if half else w for key, w in network.learnt_weights().items()}
+    (folder / f"{name}.safetensors").write_bytes(save(weights))
 
 
-def export_pipeline(pipeline: Pipeline, folder: Path, about: Mapping[str, Any]) -> None:
+def export_pipeline(
+    pipeline: Pipeline, folder: Path, about: Mapping[str, Any], half: bool = False
+) -> None:
     """Save for use from any working directory: a transformer's folder gets its full path."""
     for member in pipeline.annotator.ensemble.members:
         name, _ = split_revision(member.settings.transformer or "")
         if name and Path(name).is_dir():
             member.blueprint = _with_transformer(member.blueprint, Path(name))
-    save_pipeline(pipeline, folder, about)
+    save_pipeline(pipeline, folder, about, half)
 
 
 def bundle(folder: Path) -> None:
@@ -131,7 +140,7 @@ def load_pipeline(folder: Path, device: str = "auto", precision: str = "float32"
         if source.tuned or source in standardised
     }
     annotator, manifest = Annotator(ensemble, vectors, detector, adaptations), _manifest(folder)
-    return Pipeline(annotator, manifest.spelling, manifest.temperature)
+    return Pipeline(annotator, manifest.spelling, manifest.temperature, manifest.pool)
 
 
 def _adaptation(folder: Path, number: int, languages: Sequence[str]) -> Adaptation:
@@ -155,17 +164,26 @@ def load_ensemble(folder: Path, device: str = "auto", precision: str = "float32"
     return Ensemble([member.to(chosen) for member in members], weights, precision)
 
 
-def read_member(description: Path, weights: Path) -> tuple[Blueprint, dict[str, torch.Tensor]]:
-    """A member's two files, for training to start from."""
+def read_member(folder: Path) -> tuple[Blueprint, dict[str, torch.Tensor]]:
+    """A model's first member, for training to start from."""
+    description, weights = folder / "member-1.json", folder / "member-1.safetensors"
     with _reading(description):
         blueprint = Blueprint.model_validate_json(description.read_bytes())
     with _reading(weights):
         return blueprint, current_names(load_file(weights))
 
 
-def join_members(folders: Sequence[Path], weights: Sequence[float], device: str) -> Ensemble:
+def join_members(
+    folders: Sequence[Path], weights: Sequence[float], device: str, precision: str
+) -> Ensemble:
     """One ensemble from stored models of one member each."""
-    return Ensemble([load_ensemble(folder, device).members[0] for folder in folders], weights)
+    return Ensemble(
+        [load_ensemble(folder, device).members[0] for folder in folders], weights, precision
+    )
+
+
+def coverage_of(model: Path) -> Coverage | None:
+    return _manifest(model).pool
 
 
 def detector_of(model: Path, device: str) -> Detector | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 from conllu import TokenList
@@ -13,11 +14,16 @@ from treegraft.corpus.token_lists import (
     to_token_list,
     with_annotations_of,
 )
+from treegraft.nn.inputs.features import FineTunedFeatures
 from treegraft.pipeline.annotator import Annotator
+from treegraft.pipeline.familiarity import Coverage, expectation
+from treegraft.progress import report
 from treegraft.segment.layout import Layout
 from treegraft.segment.plain import read_text
 from treegraft.segment.segmenter import RuleSegmenter, Segmenter
 from treegraft.segment.words import Spelling
+
+JUDGED_SENTENCES = 300
 
 
 @dataclass
@@ -27,6 +33,7 @@ class Pipeline:
     annotator: Annotator
     spelling: Spelling = field(default_factory=Spelling)
     temperature: float = 1.0  # of its confidences
+    pool: Coverage | None = None  # if it is meant for any language
 
     def parse(
         self,
@@ -50,7 +57,18 @@ class Pipeline:
         self, sentences: Iterable[Sentence], language: str | None = None, confidence: bool = False
     ) -> Iterator[Sentence]:
         temperature = self.temperature if confidence else None
+        if self.pool and not self.annotator.detector:
+            language = None  # any will do, and none changes a tree
         return self.annotator.annotate(sentences, language=language, temperature=temperature)
+
+    def announced(self, sentences: Iterable[Sentence], language: str | None) -> Iterator[Sentence]:
+        """The same, once a model that is meant for any language has said what to expect."""
+        rest, features = iter(sentences), self.annotator.ensemble.members[0].features
+        if self.pool and isinstance(features, FineTunedFeatures):
+            if first := list(islice(rest, JUDGED_SENTENCES)):
+                report(expectation(language, self.pool, first, features.transformer.tokenizer))
+            yield from first
+        yield from rest
 
     @property
     def has_confidences(self) -> bool:

@@ -176,6 +176,8 @@ class NamedParser(Record):
 
     system: Name
     source: Code
+    temperature: PositiveFloat = 1.0  # of its confidences
+    licence: str = ""
 
 
 class Study(Record):

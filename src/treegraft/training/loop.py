@@ -133,10 +133,10 @@ class Trainer:
         if is_best := best_epoch(self.history) is epoch:
             self.best_weights = self.task.network.learnt_weights()
         self.optimiser.by_epoch.step()
-        scores = ", ".join(f"{name} {score:.2f}" for name, score in epoch.dev.items())
+        scores = "".join(f"{name} {score:.2f}, " for name, score in epoch.dev.items())
         report(
-            f"epoch {number}: loss {loss:.3f}, dev {scores}, "
-            f"{epoch.seconds:.0f} s{', best' if is_best else ''}"
+            f"epoch {number}: loss {loss:.3f}, {'dev ' * bool(scores)}{scores}"
+            f"{epoch.seconds:.0f} s{', best' if is_best and scores else ''}"
         )
 
     def _step(self, batch: Indices, loaded: Any, divisor: float) -> torch.Tensor:
@@ -204,7 +204,8 @@ def train(
 
 
 def best_epoch(history: Sequence[Epoch]) -> Epoch:
-    return max(history, key=lambda epoch: [*epoch.dev.values()][-1])
+    """The last, if there are no dev scores."""
+    return max(history, key=lambda epoch: [epoch.number, *epoch.dev.values()][-1])
 
 
 def account(task: Task, history: Sequence[Epoch]) -> dict[str, Any]:

@@ -61,7 +61,12 @@ class Parsing(loop.Task):
         return self.data.batch(batch).to(self.device)
 
     def forward(self, loaded: Batch) -> torch.Tensor:
-        if self.training and (self.settings.spelling_noise or self.settings.cipher_rate):
+        settings = self.settings
+        if (
+            self.training
+            and settings.fine_tune
+            and (settings.spelling_noise or settings.cipher_rate)
+        ):
             rng = Random(int(torch.randint(2**62, ())))
             noisy = [self._noisy(words, rng) for words in loaded[FineTunedFeatures.name]]
             loaded = loaded.with_values(**{FineTunedFeatures.name: noisy})
@@ -75,6 +80,8 @@ class Parsing(loop.Task):
 
     def dev_scores(self) -> dict[str, float]:
         """Over the words of all dev sets that have a head, each set read in its true language."""
+        if not self.dev:
+            return {}
         hits = np.concatenate([self._hits(corpus) for corpus in self.dev], axis=1)
         return dict(zip(("UAS", "LAS"), (100 * hits.mean(axis=1)).tolist(), strict=True))
 

@@ -7,6 +7,7 @@ from torch import Tensor
 
 from treegraft.decoding.transitions import KINDS
 from treegraft.errors import InputError
+from treegraft.nn.heads.graph import GraphHead
 from treegraft.nn.network import Network
 from treegraft.nn.part import Blueprint
 
@@ -40,4 +41,6 @@ class Start:
                     w.unflatten(0, (len(KINDS), -1)).transpose(0, 1) for w in (target, weight)
                 )
             target[: len(weight)] = weight
+        if isinstance(head := network.named_heads[GraphHead.name], GraphHead):
+            head.start_subtypes(known=len(known[GraphHead.name]))
         return network

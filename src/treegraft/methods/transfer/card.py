@@ -6,6 +6,9 @@ from typing import Any
 from treegraft.catalogue.remotes import transformer_licence
 
 EWT = "UD English-EWT 2.2 (Silveira et al. 2014), CC BY-SA 4.0"
+WORLD = (
+    "`world`, CC BY-SA 4.0, which holds for this model too. README-world.md credits its treebanks"
+)
 
 
 def card(about: Mapping[str, Any]) -> Iterator[str]:
@@ -20,7 +23,13 @@ def card(about: Mapping[str, Any]) -> Iterator[str]:
     yield f"Made by treegraft {about['treegraft']}. Use it with `treegraft parse`.\n"
     yield "## Data and licences\n"
     yield f"- Encoder: {code(encoder)}, {transformer_licence(encoder) or theirs}"
-    yield f"- Source: {code(*files['source']) + ', ' + theirs if files['source'] else EWT}"
+    if about["start"]:
+        yield f"- Start: {WORLD}"
+    else:
+        yield f"- Source: {code(*files['source']) + ', ' + theirs if files['source'] else EWT}"
+    for name in files["also"]:
+        licence = about["licences"].get(name)
+        yield f"- Also: {code(name)}, {code(licence) if licence else theirs}"
     yield f"- Text: {about['sentences']:,} sentences of {code(*files['text'])}, {theirs}"
     if files["annotated"]:
         yield f"- Trees: {about['trees']:,} of {code(*files['annotated'])}, {theirs}"
@@ -28,14 +37,14 @@ def card(about: Mapping[str, Any]) -> Iterator[str]:
     yield from (f"- {line}" for line in scores(about))
     yield "\n## Limits\n"
     yield f"- {about['familiarity']}"
-    yield "- Where this language's annotation guidelines differ from the source's, it follows the"
-    yield "  source, unless it was given trees that show otherwise."
+    yield "- Where this language's annotation guidelines differ from those that it learnt, it"
+    yield "  follows the latter, unless it was given trees that show otherwise."
     yield "- It cuts text into words by rule, and does not split multiword tokens."
 
 
 def scores(about: Mapping[str, Any]) -> Iterator[str]:
-    source = about["source_dev"]
-    yield f"On held-out sentences of the source: {source['uas']:.1f} UAS, {source['las']:.1f} LAS."
+    if dev := about["source_dev"]:
+        yield f"On held-out sentences of the source: {dev['uas']:.1f} UAS, {dev['las']:.1f} LAS."
     if found := about["cross_validation"]:
         yield (
             f"On your trees, from words alone, by {about['folds']}-fold cross-validation: "

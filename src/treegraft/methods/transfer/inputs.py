@@ -1,5 +1,6 @@
 """The user's files, read and checked before any work starts."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,13 +27,16 @@ class Inputs:
     text: list[Sentence]
     too_long: int  # sentences left out of it
     sources: list[list[Sentence]]
+    also: list[list[Sentence]]
     annotated: list[Sentence]
+    licences: dict[str, str]  # of the files that `also` is from, where their folder states one
 
     @classmethod
     def read(
         cls,
         texts: Sequence[Path],
         sources: Sequence[Path],
+        also: Sequence[Path],
         annotated: Sequence[Path],
         spelling: Spelling,
         layout: Layout,
@@ -56,16 +60,31 @@ class Inputs:
                 f"{', '.join(map(display_name, texts))}: found no sentence of 1 to "
                 f"{MAX_LEARNT_WORDS} words; if the text has no full stops, put one on each line"
             )
-        roles = {"text": texts, "source": sources, "annotated": annotated}
+        roles = {"text": texts, "source": sources, "also": also, "annotated": annotated}
         return cls(
             spelling=spelling,
             names={role: [path.name for path in paths] for role, paths in roles.items()},
             text=list({sentence.words(): sentence for sentence in drawn}.values()),
             too_long=too_long,
             sources=[_trees(path) for path in sources],
+            also=[_trees(path) for path in also],
+            licences={path.name: found for path in also if (found := _licence(path.parent))},
             annotated=list({t.words(): t for path in annotated for t in _trees(path)}.values()),
         )
 
 
 def _trees(path: Path) -> list[Sentence]:
     return list(require_upos(read_treebank(path), "trees to learn from need their tags"))
+
+
+def _licence(folder: Path) -> str | None:
+    """As a treebank of UD states it: in a line of its README, or else in its LICENSE.txt."""
+    patterns = {
+        "README*": r"(?im)^Licen[cs]e:(.+)",
+        "LICEN[CS]E*": r"(?s)(\S.{,300}?)(?:\n\s*\n|$)",
+    }
+    for name, pattern in patterns.items():
+        for path in filter(Path.is_file, sorted(folder.glob(name))):
+            if found := re.search(pattern, path.read_text("utf-8-sig", errors="replace")):
+                return " ".join(found[1].split())
+    return None

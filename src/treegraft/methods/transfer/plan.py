@@ -1,19 +1,23 @@
-"""The jobs behind `treegraft transfer`: `graft` from the sources to the user's text."""
+"""The jobs behind `treegraft transfer`: `world` adapted to the text, or `graft` from sources."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
+from treegraft import home
 from treegraft.catalogue.treebanks import Language, Treebank
 from treegraft.corpus.conllu import Sentence
 from treegraft.corpus.text import sample
 from treegraft.errors import InputError
+from treegraft.methods import adapting
 from treegraft.methods.corpora import Corpora, add_sentences, samples_of
 from treegraft.methods.data_root import DataRoot
 from treegraft.methods.features import FeaturePlanner
 from treegraft.methods.self_training import Setup, self_training
+from treegraft.methods.starting import import_member
 from treegraft.methods.transfer.inputs import Inputs
-from treegraft.progress import warn_of_unused
+from treegraft.progress import report, warn_of_unused
 from treegraft.settings import System
 from treegraft.store.store import Store
 from treegraft.systems import SYSTEMS
@@ -36,9 +40,49 @@ class TransferPlan:
     system: System
     settings: dict[str, Any]  # its changes to the built-in system
     sentences: int  # of the text, that it learns from
+    start: Path | None = None  # the model that it adapts
 
 
-def plan_graft(
+def plan_transfer(
+    inputs: Inputs, quick: bool, changes: Mapping[str, Any], root: DataRoot
+) -> TransferPlan:
+    System.checked({"transformer": "any"} | dict(changes), "--set")
+    if not inputs.sources and (others := changes.keys() - adapting.SETTINGS):
+        report(f"`world` cannot take {', '.join(sorted(others))}, so this learns from English-EWT.")
+    elif not inputs.sources:
+        return _plan_adapting(inputs, quick, changes, root)
+    return _plan_graft(inputs, quick, changes, root)
+
+
+def _plan_adapting(
+    inputs: Inputs, quick: bool, changes: Mapping[str, Any], root: DataRoot
+) -> TransferPlan:
+    store, features, trees = root.store, FeaturePlanner(root), inputs.annotated
+    words = adapting.QUICK_WORDS if quick else adapting.WORDS
+    by_round = adapting.systems(home.WORLD, trees, words, changes)
+    wanted = changes.get("text_sentences") or adapting.sentences_for(words, inputs.text)
+    text = sample(inputs.text, wanted, seed=0, key=Sentence.words)
+    relatives = []
+    for number, also in enumerate(inputs.also, 1):
+        file, name = add_sentences(store, also, "also"), f"relative {number}"
+        usual = adapting.sentences_for(words // len(inputs.also), also)
+        relatives.append(Corpora(name, Language(code=name), samples_of(store, [file], name, usual)))
+    setup = Setup(
+        system=lambda round_, overridden: by_round[round_ - 1],
+        sources=tuple(relatives),
+        target=_target(store, inputs, text),
+        start=import_member(home.WORLD, features),
+        teacher_precision=by_round[0].precision,
+        name="world",
+        source_name="adapted",
+        pair=inputs.spelling.language or "",
+    )
+    folds = _cross_validation(features, setup, trees)
+    experiment = self_training(setup, features)
+    return TransferPlan(experiment, folds, by_round[0], dict(changes), len(text), home.WORLD)
+
+
+def _plan_graft(
     inputs: Inputs, quick: bool, changes: Mapping[str, Any], root: DataRoot
 ) -> TransferPlan:
     train_sentences, settings = QUICK if quick else DEFAULT
@@ -55,35 +99,46 @@ def plan_graft(
         )
     warn_of_unused("--set", changes.keys() & system.unused(True, False))
 
-    store, features = root.store, FeaturePlanner(root)
+    features = FeaturePlanner(root)
     text = sample(inputs.text, system.text_sentences, seed=0, key=Sentence.words)
-    words, code = add_sentences(store, text, "text"), inputs.spelling.language or ""
-    target = Corpora(code, Language(code=code, family=code), text=lambda wanted: words)
-    sources = tuple(_sources(inputs, root, train_sentences))
     setup = Setup(
-        lambda *_: system, sources, with_trees(store, target, trees), name="graft", pair=code
+        system=lambda round_, overridden: system,
+        sources=tuple(_sources(inputs, root, train_sentences)),
+        target=_target(root.store, inputs, text),
+        name="graft",
+        pair=inputs.spelling.language or "",
     )
-    single = system.model_copy(update={"rounds": 1, "members": (1,)})
-    folds = [
-        self_training(replace(fold, system=lambda *_: single), features)
-        for fold in cross_validation(store, setup, trees)
-    ]
+    folds = _cross_validation(features, setup, trees)
     return TransferPlan(self_training(setup, features), folds, system, settings, len(text))
 
 
-def with_trees(store: Store, target: Corpora, trees: Sequence[Sentence]) -> Corpora:
+def _target(store: Store, inputs: Inputs, text: Sequence[Sentence]) -> Corpora:
+    words, code = add_sentences(store, text, "text"), inputs.spelling.language or ""
+    target = Corpora(code, Language(code=code, family=code), text=lambda wanted: words)
+    return _with_trees(store, target, inputs.annotated)
+
+
+def _with_trees(store: Store, target: Corpora, trees: Sequence[Sentence]) -> Corpora:
     files = [add_sentences(store, trees, "train")] if trees else []
     prepared = [samples_of(store, [file], "your trees")(None) for file in files]
     return replace(target, annotated=lambda sentences: prepared)
 
 
-def cross_validation(store: Store, setup: Setup, trees: Sequence[Sentence]) -> Iterator[Setup]:
+def _cross_validation(
+    features: FeaturePlanner, setup: Setup, trees: Sequence[Sentence]
+) -> list[str]:
+    """For each fold, the first member of round 1."""
     assert setup.target
+    store, experiments = features.store, []
+    single = setup.system(1, True).model_copy(update={"rounds": 1, "members": (1,)})
     for fold in range(FOLDS if len(trees) >= FEWEST_TO_VALIDATE else 0):
         rest = [tree for index, tree in enumerate(trees) if index % FOLDS != fold]
-        target, name = with_trees(store, setup.target, rest), f"fold {fold + 1}"
+        target, name = _with_trees(store, setup.target, rest), f"fold {fold + 1}"
         test = samples_of(store, [add_sentences(store, trees[fold::FOLDS], "test")], name)(None)
-        yield replace(setup, target=target, tests={"fold": (test, target)}, pair=name)
+        tests = {"fold": (test, target)}
+        fold_setup = replace(setup, system=lambda *_: single, target=target, tests=tests, pair=name)
+        experiments.append(self_training(fold_setup, features))
+    return experiments
 
 
 def _sources(inputs: Inputs, root: DataRoot, sentences: int) -> Iterator[Corpora]:
@@ -94,7 +149,7 @@ def _sources(inputs: Inputs, root: DataRoot, sentences: int) -> Iterator[Corpora
 
     if not inputs.sources:
         yield source(EWT.language, root.split(EWT, "train"), root.split(EWT, "dev"))
-    for number, trees in enumerate(inputs.sources, 1):
+    for number, trees in enumerate([*inputs.sources, *inputs.also], 1):
         if len(trees) < 2:
             raise InputError(f"{trees[0].file}: one sentence is too few for a source")
         dev = sample(trees, min(DEV_SENTENCES, -(-len(trees) // 10)), 0, key=Sentence.text)

@@ -1,6 +1,7 @@
 """`treegraft transfer` from start to end."""
 
 import os
+import shutil
 from collections.abc import Callable, Mapping
 from importlib.metadata import version
 from pathlib import Path
@@ -15,11 +16,12 @@ from treegraft.files import atomic, write_lines
 from treegraft.jobs.downloads import download_notice
 from treegraft.jobs.migration import open_store
 from treegraft.jobs.rounds import finished_rounds, round_scores
+from treegraft.methods import adapting
 from treegraft.methods.data_root import DataRoot
 from treegraft.methods.transfer.card import card, scores
-from treegraft.methods.transfer.familiarity import familiarity
 from treegraft.methods.transfer.inputs import MAX_LEARNT_WORDS, Inputs
-from treegraft.methods.transfer.plan import FEWEST_TO_VALIDATE, TransferPlan, plan_graft
+from treegraft.methods.transfer.plan import FEWEST_TO_VALIDATE, TransferPlan, plan_transfer
+from treegraft.pipeline.familiarity import expectation, familiarity
 from treegraft.progress import report
 from treegraft.store.runner import Runner
 from treegraft.store.store import Store
@@ -47,7 +49,7 @@ def make_parser(
 ) -> None:
     """Without an `output`, it only says what it would do."""
     runner = Runner(store := open_store(cache / "store"), device, stop)
-    plan = plan_graft(inputs, quick, changes, DataRoot(store, cache))
+    plan = plan_transfer(inputs, quick, changes, DataRoot(store, cache))
     jobs = [plan.experiment, *plan.folds]
     _show_text(inputs)
     downloads = download_notice(store, runner.unfinished(jobs))
@@ -58,12 +60,17 @@ def make_parser(
     if output is None:
         return
     from treegraft.nn.transformer.pretrained import load_pretrained
-    from treegraft.pipeline.folder import export_pipeline
+    from treegraft.pipeline.folder import coverage_of, export_pipeline
 
     with atomic(output.resolve()) as folder:
         folder.mkdir()  # now, so that a place that cannot be written costs no training
         encoder = plan.system.transformer or ""
-        report(verdict := str(familiarity(inputs.text, load_pretrained(encoder, 1)[0])))
+        tokenizer = load_pretrained(encoder, 1)[0]
+        if plan.start and (pool := coverage_of(plan.start)):
+            verdict = expectation(inputs.spelling.language, pool, inputs.text, tokenizer)
+        else:
+            verdict = str(familiarity(inputs.text, tokenizer))
+        report(verdict)
         try:
             runner.run(jobs)
         except (KeyboardInterrupt, Stopped):
@@ -72,6 +79,8 @@ def make_parser(
         about = _about(inputs, plan, store) | {"encoder": encoder, "familiarity": verdict}
         export_pipeline(finished_pipeline(inputs, plan, store), folder, about)
         write_lines(folder / "README.md", card(about))
+        if plan.start:
+            shutil.copyfile(plan.start / "README.md", folder / "README-world.md")
     report("\n".join([*scores(about), verdict, f"The parser is in {output}."]))
 
 
@@ -82,6 +91,8 @@ def finished_pipeline(inputs: Inputs, plan: TransferPlan, store: Store) -> "Pipe
 
     # A parser is far too sure of itself in a new language. These were chosen on dev sets.
     temperature = 2.0 if inputs.annotated else 3.0
+    if plan.start:
+        temperature = adapting.TEMPERATURE
     return Pipeline(final_annotator(plan.experiment, store), inputs.spelling, temperature)
 
 
@@ -102,7 +113,9 @@ def _about(inputs: Inputs, plan: TransferPlan, store: Store) -> dict[str, Any]:
     return {
         "treegraft": version("treegraft"),
         "language": inputs.spelling.language,
+        "start": plan.start and plan.start.name,
         "files": inputs.names,
+        "licences": inputs.licences,
         "sentences": plan.sentences,
         "trees": len(inputs.annotated),
         "trees_needed": FEWEST_TO_VALIDATE,

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from treegraft.corpus.confidence import Confidence
-from treegraft.corpus.conllu import DEPREL, HEAD
+from treegraft.corpus.conllu import DEPREL, HEAD, universal_relation
 from treegraft.decoding.marginals import arc_marginals
 from treegraft.decoding.mst import best_trees
 from treegraft.nn.batches import Batch
@@ -89,6 +89,15 @@ class GraphHead(TreeHead):
         arcs = ArcScorer(sizes.states, settings.arc_size, dropout, bias)
         labels = LabelScorer(sizes.states, settings.label_size, len(vocabulary), dropout)
         return cls(vocabulary, settings.subtypes, arcs, labels)
+
+    @torch.no_grad()
+    def start_subtypes(self, known: int) -> None:
+        """A subtype after the first `known` labels begins just below its universal relation."""
+        by_label = self.labels.bilinear.weight.unflatten(0, (len(self.vocabulary), -1))
+        for label in range(known, len(self.vocabulary)):
+            if (base := universal_relation(self.vocabulary[label])) in self.vocabulary[:known]:
+                by_label[label] = by_label[self.vocabulary.index(base)]
+                by_label[label, -1, -1] -= 1  # the constant term
 
     def forward(self, encoding: Encoding) -> Tensor:
         return encoding.states

@@ -1,0 +1,66 @@
+"""Adapting a model such as `world` to one language: the settings of its two rounds.
+
+In the first it learns from trees, if there are any. In the second it learns from its own trees of
+the text, which it reads with noise.
+"""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from treegraft.corpus.conllu import Sentence
+from treegraft.methods.starting import settings_of
+from treegraft.settings import LoopSettings, System, with_dropouts
+from treegraft.systems import SYSTEMS
+
+# Of the text, and of the trees with their copies. They decide the time that it takes.
+WORDS, QUICK_WORDS = 20_000, 5_000
+MAX_COPIES = 12
+# docs/world.md has the scores behind these.
+FROM_TREES = {
+    "learning_rate": 1e-3,
+    "transformer_learning_rate": 8e-4,
+    "spelling_noise": 0.1,
+    "batch_words": 200,
+}
+FROM_TEXT = {
+    "learning_rate": 2e-4,
+    "transformer_learning_rate": 2e-4,
+    "spelling_noise": 0.5,
+    "batch_words": 400,
+}
+TEMPERATURE = 2.0
+BOTH = {
+    "rounds": 2,
+    "stop_on": "limit",
+    "start_from_teacher": True,
+    "confidence": 1,
+    "cipher_rate": 0,
+}
+# Those that a user may change: none of them changes the network's shape.
+SETTINGS = {
+    *LoopSettings.model_fields,
+    *with_dropouts({"dropout": 0}),
+    *FROM_TREES,
+    *("batch_sentences", "cipher_rate", "subtypes", "confidence"),
+    *("text_sentences", "annotated_copies"),
+}
+
+
+def sentences_for(words: int, sentences: Sequence[Sentence]) -> int:
+    return max(1, round(words * len(sentences) / sum(map(len, sentences))))
+
+
+def systems(
+    model: Path, trees: Sequence[Sentence], words: int, changes: Mapping[str, Any]
+) -> tuple[System, System]:
+    copies = max(1, min(MAX_COPIES, words // max(1, sum(map(len, trees)))))
+    subtypes = any(":" in relation for tree in trees for relation in tree.relations)
+    shared = SYSTEMS["world"].around({}) | settings_of(model) | BOTH | {"subtypes": subtypes}
+    first = FROM_TREES if trees else FROM_TEXT
+    return (
+        System.checked(shared | first | {"annotated_copies": copies} | dict(changes), "--set"),
+        System.checked(
+            shared | FROM_TEXT | {"annotated_copies": -(-copies // 3)} | dict(changes), "--set"
+        ),
+    )
