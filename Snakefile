@@ -41,14 +41,14 @@ rule data:
 
 onstart:
     drop_default_rate_limit()
-    status.remember(plan())
+    status.remember(plan(), plan().asks_for_results)
 
 
 onerror:
-    status.remember(plan())
+    status.remember(plan(), plan().asks_for_results)
 
 
 onsuccess:
-    status.remember(plan())
+    status.remember(plan(), plan().asks_for_results)
     for line in filter(None, [*plan().shortages(), launch.study.notice]):
         logger.warning(line)

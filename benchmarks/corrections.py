@@ -47,7 +47,9 @@ def main() -> None:
 
     def transfer(trees: Sequence[Sentence]) -> Pipeline:
         inputs = Inputs(Spelling(), {}, text, 0, [], [], list(trees), {})
-        plan = plan_transfer(inputs, options.quick, changes, DataRoot(runner.store, options.cache))
+        plan = plan_transfer(
+            inputs, options.quick, changes, DataRoot(runner.store, options.cache), "auto"
+        )
         runner.run([plan.experiment])
         return finished_pipeline(inputs, plan, runner.store)
 

@@ -68,6 +68,13 @@ def test_a_pool_samples_by_size(sampling):
     assert found == pytest.approx(sizes.sum() * sizes**sampling / sum(sizes**sampling), rel=0.02)
 
 
+def test_each_pool_keeps_its_words():
+    pools = {code * 2: {"languages": code, "sampling": 0} for code in ("en", "fr")}
+    plan = plan_of(study({}, pools=pools, source=list(pools)))
+    words(plan, (train := first_member(plan).train))
+    assert [corpus.passes for corpus in loading.corpora_of(train, plan.store)] == [1, 1]
+
+
 def test_sources_need_no_dev_sets(tmp_path):
     write_conllu(tmp_path / "bare/train.conllu", sample_trees("fr"))
     languages = tiny_config()["languages"] | {

@@ -24,10 +24,15 @@ def test_training_in_a_thread_stops_and_goes_on_to_the_same_weights(tmp_path, ca
         with pytest.raises(treegraft.Stopped):
             pool.submit(train, "model", **options).result()
         assert not (tmp_path / "model").exists()
+        with pytest.raises(treegraft.InputError, match=r"gone\.vec"):
+            train("model", vectors="gone.vec", progress=told.append)
         resumed = pool.submit(train, "model", progress=told.append).result()
     assert "resuming after 1 epochs and 0 batches" in told
     assert capsys.readouterr() == ("", "")
     assert resumed == train("unbroken")
+    assert (
+        json.loads((tmp_path / "model/parser.json").read_text())["about"]["settings"]["seed"] == 1
+    )
     assert sorted(path.name for path in tmp_path.iterdir()) == ["model", "unbroken"]
 
 

@@ -214,6 +214,7 @@ def test_status_compares_with_what_the_user_last_had_and_lists_what_was_asked_fo
     launch(folder, BASE | OVERRIDE)
     launch(folder)  # back, although the override's members are the newest
     config = BASE | {"tables": {"table6": {"pairs": {"en": "de"}}}}
+    launch(folder, config, "downloads", "--forcerun", "downloads")
     config["round_overrides"] = [{"round": 2, "set": {"confidence": 0.8}}]
     status = command(folder, "status", "--configfile", config=config)
     assert f"{member(2)}: confidence 0.66 -> 0.8\n" in status

@@ -64,7 +64,7 @@ def transfer(tmp_path, transformer, monkeypatch):
 def test_the_command_goes_on_after_ctrl_c_and_leaves_a_model(tmp_path, transformer):
     (folder := tmp_path / "it's my folder").mkdir()
     more = TEXT, "--language", "de-x-Mine", "--quick", "--set", "rounds=1", "--word-chars", ":"
-    given = arguments(folder, transformer, *more, "--set", "epochs=400", "--set", "patience=400")
+    given = arguments(folder, transformer, *more, "--set", "epochs=60", "--set", "patience=60")
     with subprocess.Popen(
         [Path(sys.executable).with_name("treegraft"), *given],
         stderr=subprocess.PIPE,
@@ -176,6 +176,15 @@ def test_an_unseen_language_is_told_by_its_subwords(transformer, words, whole, u
     sentences = sentences_in(conllu_of(["Xavier", *words.lower().split(), "."]))
     found = familiarity(sentences, AutoTokenizer.from_pretrained(transformer))
     assert (*found, found.seen) == (pytest.approx(whole), pytest.approx(unknown), seen)
+
+
+def test_a_cache_from_hardware_with_bfloat16_serves_other_hardware_too(
+    transfer, tmp_path, monkeypatch
+):
+    Store(tmp_path / "cache/store").update_note("precision", lambda _: "bfloat16")
+    monkeypatch.setattr("treegraft.nn.precision._has_bfloat16", lambda _: False)
+    _, plan = transfer(TEXT, "--language", "de", "--quick", "--set", "rounds=1")
+    assert plan.system.transformer_precision == "float32"
 
 
 def test_the_estimate_grows_with_the_work_that_is_left(transfer):

@@ -55,9 +55,10 @@ def warnings(**changes):
 @pytest.mark.parametrize("systems", [["graft"], ["graft", "multitask"]])
 def test_a_setting_that_graft_overrules_is_named(setting, systems):
     (name,) = setting
+    remedy = "set `confidence: null`" if "family" in name else "change that"
     assert warnings(systems=systems, settings=setting) == [
         f"warning: settings: {name} reaches no job of graft, which has its own; "
-        "change that under systems.graft"
+        f"{remedy} under systems.graft"
     ]
 
 
@@ -70,6 +71,14 @@ def test_a_setting_that_graft_overrules_is_named(setting, systems):
         ({"round_overrides": {"round": 9, "set": {"clip": 1}}}, "round_overrides.0.set: clip"),
         ({"systems": "biaffine", "settings": {"confidence": 1}}, "settings: confidence"),
         ({"settings": {"detector_size": 3}}, "settings: detector_size"),
+        ({"settings": {"rounds": 2, "stop_threshold": 1}}, "settings: stop_threshold"),
+        ({"settings": {"annotated_copies": 2}}, "settings: annotated_copies"),
+        ({"settings": {"confidence_other_family": {"intercept": 1, "slope": 0}}}, "other_family"),
+        ({"settings": {"member_settings": {"set": {"max_distance": 3}}}}, "0.set: max_distance"),
+        (
+            {"settings": {"members": 1, "member_settings": [{}, {"set": {"clip": 3}}]}},
+            "1.set: clip",
+        ),
     ],
 )
 def test_a_setting_that_reaches_no_job_is_named(changes, expected):
@@ -80,17 +89,28 @@ def test_a_setting_that_reaches_no_job_is_named(changes, expected):
 def test_a_setting_that_one_member_or_one_table_uses_is_not():
     attention = {"set": {"encoder": "attention"}}
     assert not warnings(settings={"attention_size": 8, "member_settings": [{}, attention]})
+    assert not warnings(settings={"dropout": 0.2}, systems="graft")
     assert not warnings(settings={"attention_size": 8}, tables={"mine": attention})
 
 
 @pytest.mark.parametrize(
     "files",
-    ["config", "cpu", "best", "best best-ablation", "paper", "universal", "universal-cpu", "world"],
+    [
+        "config",
+        "cpu",
+        "best",
+        "best best-ablation",
+        "paper",
+        "paper paper-tiny",
+        "universal",
+        "universal-cpu",
+        "world",
+    ],
 )
 def test_a_shipped_study_gives_no_warning(files):
     paths = [ROOT / f"config/{name}.yaml" for name in files.split()]
     smaller = ["repeats=1", "downloads={accept_berkeley_licence: true}", f"data_root={SAMPLE}"]
-    smaller += ["targets=de", "monolingual=de"] if files == "paper" else []
+    smaller += ["targets=de", "monolingual=de"] if "paper" in files else []
     assert ExhibitPlan(Launch.from_files(paths, smaller)).warnings() == []
 
 

@@ -4,7 +4,7 @@ The defaults are those of Sun, Li and Zhao (2021, section 5.1), or NeuroNLP2's w
 silent.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -335,19 +335,27 @@ class System(MemberSettings, SelfTrainingSettings, DetectorSettings):
     revision: NonNegativeInt = 1
     train_on_detected: bool = False
 
-    def unused(self, transfers: bool, several_languages: bool) -> set[str]:
-        """The settings that reach no job of an experiment of this kind."""
-        unused = self.idle()
+    def unused(self, transfers: bool, several_languages: bool, has_trees: bool = False) -> set[str]:
+        """The settings that reach no job of such an experiment. `has_trees` is of its target."""
         lines = {"confidence_same_family", "confidence_other_family"}
-        if not transfers:
-            unused |= SelfTrainingSettings.model_fields.keys()
-        if transfers or not several_languages:
-            unused |= {*DetectorSettings.model_fields, "language_size", "train_on_detected"}
-        if self.confidence is not None:
-            unused |= lines
-        if self.rounds == 1:
-            unused |= {*lines, "confidence", "stop_on", "stop_threshold"}
-            unused |= {"shared_student", "start_from_teacher"}
-        if self.stop_on == "limit":
-            unused.add("stop_threshold")
-        return unused if self.models_language else unused | {"source_lm"}
+        reads_text = self.standardise or (self.models_language and not self.source_lm)
+        conditions: list[tuple[object, Iterable[str]]] = [
+            (transfers, SelfTrainingSettings.model_fields),
+            (several_languages and not transfers, DetectorSettings.model_fields),
+            (several_languages and not transfers, ["language_size", "train_on_detected"]),
+            (self.confidence is None, lines),
+            (self.rounds > 1, [*lines, "confidence", "shared_student", "start_from_teacher"]),
+            (self.rounds > 1 or reads_text, ["text_sentences"]),
+            (self.rounds > 2 or self.stop_on == "limit", ["stop_on"]),
+            (self.rounds > 2 and self.stop_on != "limit", ["stop_threshold"]),
+            (self.models_language, ["source_lm"]),
+            (has_trees or self.annotated_sentences, ["annotated_copies"]),
+        ]
+        return self.idle().union(*(names for needed, names in conditions if not needed))
+
+
+def unused_among(given: Collection[str], unused: Collection[str]) -> set[str]:
+    """`dropout` stands for all four rates, and is used if any of them is."""
+    rates = with_dropouts({"dropout": 0}).keys()
+    found = {name for name in given if name in unused}
+    return found - rates if rates <= {*given} and rates - found else found

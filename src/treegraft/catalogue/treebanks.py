@@ -32,6 +32,7 @@ class Treebank(Record):
     family: str = ""
     release: Release | None = None  # of UD; by default the study's
     splits: OneOrMore[Literal["train", "dev"]] = ("train",)  # that a pool trains on
+    has_dev: bool = True
     licence: str = ""
     credit: str = ""
 

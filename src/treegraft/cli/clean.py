@@ -26,7 +26,10 @@ def clean(
     total = 0
     for store in {plan.store.root.resolve(): plan.store for plan in plans}.values():
         for ref in store.refs():
-            if ref not in used and (size := store.size(ref)) and (not delete or store.delete(ref)):
+            if ref in used or not store.holds_work(ref):
+                continue
+            size = store.size(ref)
+            if not delete or store.delete(ref):
                 total += size
                 print(f"{size / 1e6:10,.1f} MB  {ref}  {store.label(ref)}")
     print(f"{total / 1e6:10,.1f} MB  {'deleted' if delete else 'unused; --delete deletes it'}")

@@ -16,14 +16,14 @@ def run(context: typer.Context) -> None:
 
     A path such as config/cpu.yaml or profiles/slurm that does not exist here means treegraft's own.
     """
-    arguments = [_own(argument) for argument in context.args]
+    arguments = [_located(argument) for argument in context.args]
     if not any(argument.startswith(SET_THE_CORES) for argument in arguments):
         arguments = ["--cores=all", *arguments]
     snakemake = [sys.executable, "-m", "snakemake", "--snakefile", str(HOME / "Snakefile")]
     os.execv(sys.executable, snakemake + arguments)
 
 
-def _own(argument: str) -> str:
+def _located(argument: str) -> str:
     option, equals, path = argument.rpartition("=")
     is_ours = path.startswith(("config/", "profiles/")) and (HOME / path).exists()
     return f"{option}{equals}{HOME / path}" if is_ours and not Path(path).exists() else argument

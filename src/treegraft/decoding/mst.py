@@ -43,8 +43,8 @@ def best_trees(scores: Scores, lengths: Indices) -> Indices:
     _kernels.pairs += pairs
     for row, length in enumerate(lengths):
         if length > 1:
-            own = finite[row, :length, :length].astype(np.float64, "C")
-            _kernels.expand(*_kernels.contract(own), length, heads[row])
+            matrix = finite[row, :length, :length].astype(np.float64, "C")
+            _kernels.expand(*_kernels.contract(matrix), length, heads[row])
     return heads
 
 

@@ -37,9 +37,9 @@ def judge(
     """Each pair of trees, and its words but for those with an `unscored` gold UPOS or XPOS."""
     for truth, guess in zip_longest(gold, predicted):
         _check_same_words(truth, guess)
-        own_tags, verdicts = truth.column(XPOS) if unscored else truth.tags, []
+        xpos, verdicts = truth.column(XPOS) if unscored else truth.tags, []
         for index, head in enumerate(truth.heads):
-            if truth.tags[index] not in unscored and own_tags[index] not in unscored:
+            if truth.tags[index] not in unscored and xpos[index] not in unscored:
                 right, given = (universal_relation(s.relations[index]) for s in (truth, guess))
                 attached = head == guess.heads[index]
                 verdicts.append(Verdict(index, attached, attached and right == given))

@@ -28,8 +28,11 @@ Stored = dict[FeatureSource, Features]
 def corpora_of(sets: Sequence[Data], store: Store) -> list[Corpus]:
     """Those of a pool share its words in an epoch by their size to the power of its `sampling`."""
     corpora = [corpus_of(data, store) for data in sets]
-    for sampling in {data.sampling for data in sets} - {1}:
-        pool = [index for index, data in enumerate(sets) if data.sampling == sampling]
+    pools: dict[tuple[int, float], list[int]] = {}
+    for index, data in enumerate(sets):
+        if data.sampling != 1:
+            pools.setdefault((data.pool, data.sampling), []).append(index)
+    for (_, sampling), pool in pools.items():
         words = np.array([len(corpora[index].heads) - len(corpora[index]) for index in pool])
         shares = words**sampling / (words**sampling).sum()
         for index, passes in zip(pool, shares * words.sum() / words, strict=True):

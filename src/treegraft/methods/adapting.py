@@ -15,11 +15,11 @@ from treegraft.systems import SYSTEMS
 
 # Of the text, and of the trees with their copies. They decide the time that it takes.
 WORDS, QUICK_WORDS = 20_000, 5_000
-MAX_COPIES = 12
+MAX_COPIES = 24
 # docs/world.md has the scores behind these.
 FROM_TREES = {
-    "learning_rate": 1e-3,
-    "transformer_learning_rate": 8e-4,
+    "learning_rate": 1.5e-3,
+    "transformer_learning_rate": 1.5e-3,
     "spelling_noise": 0.1,
     "batch_words": 200,
 }

@@ -37,6 +37,7 @@ class Corpora:
     text: Callable[[Text], str] = _lacking
     vectors: Callable[[], str] = _lacking
     sampling: float = 1.0  # of the pool that it belongs to
+    pool: int = 0  # tells apart the pools that have a `sampling`
 
 
 def add_sentences(store: Store, sentences: Sequence[Sentence], name: str) -> str:

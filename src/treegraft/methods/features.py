@@ -74,7 +74,8 @@ class FeaturePlanner:
         recipe = TuneTransformer(
             settings=tuner,
             train=tuple(
-                Data(corpus=s.train(sentences), sampling=s.sampling) for s in tuning.sources
+                Data(corpus=s.train(sentences), sampling=s.sampling, pool=s.pool)
+                for s in tuning.sources
             ),
             dev=tuple(Data(corpus=dev) for source in tuning.sources if (dev := source.dev())),
             download=self.transformer(tuner.transformer)[1],

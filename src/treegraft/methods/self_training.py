@@ -37,6 +37,7 @@ class Setup:
     tests: Mapping[str, tuple[str, Corpora]] = field(default_factory=dict)  # by name
     unscored_tags: tuple[str, ...] = ()
     repeat: int = 1
+    derives_seeds: bool = True  # for each repeat, round and member; or takes the system's
     transformer: str | None = None  # in place of the system's, if that has one
     start: str | None = None  # a member for all to start from; with no trees, it is round 1
     teacher_precision: Precision = "float32"
@@ -260,7 +261,11 @@ class _Planner:
         target = self.setup.target
         target_lm_only = bool(target) and member.models_language and not system.source_lm
         for source in self.setup.sources:
-            roles = {"modelled": not target_lm_only, "sampling": source.sampling}
+            roles = {
+                "modelled": not target_lm_only,
+                "sampling": source.sampling,
+                "pool": source.pool,
+            }
             yield self._data(source.train(None), source, [member], None, **roles)
         if not target:
             return
@@ -278,8 +283,9 @@ class _Planner:
         settings = MemberSettings.checked(dict(MemberSettings.part_of(system)) | change.set, where)
         if transformer := settings.transformer:
             transformer, _ = self.features.transformer(self.setup.transformer or transformer)
+        seed = member_seed(settings.seed, self.setup.repeat, round_, member)
         resolved = {
-            "seed": member_seed(settings.seed, self.setup.repeat, round_, member),
+            "seed": seed if self.setup.derives_seeds else settings.seed,
             "transformer": transformer,
             "language_size": settings.language_size if self.several_languages else 0,
         }

@@ -20,7 +20,7 @@ from treegraft.methods.features import FeaturePlanner
 from treegraft.methods.self_training import Setup, self_training
 from treegraft.methods.starting import import_member, settings_of
 from treegraft.progress import report, warn_of_unused
-from treegraft.settings import MemberSettings, System, with_dropouts
+from treegraft.settings import MemberSettings, System, unused_among, with_dropouts
 from treegraft.store.runner import Runner
 from treegraft.store.store import Store
 from treegraft.systems import SYSTEMS
@@ -61,6 +61,7 @@ def train_parser(
             system=lambda round_, overridden: system,
             sources=(source,),
             start=import_member(start, features) if start else None,
+            derives_seeds=False,
             name=system_name,
             source_name=source.name,
             pair=source.name,
@@ -68,7 +69,8 @@ def train_parser(
         runner.run([experiment := self_training(setup, features)])
         _export(store, experiment, output, [path.name for path in treebanks])
     except InputError:
-        if not any(map(store.has, [*store.refs("train_member"), *store.refs("tune_transformer")])):
+        kept = ("*/*/resume", "train_member/*/out", "tune_transformer/*/out")
+        if not any(any(store.root.glob(pattern)) for pattern in kept):
             shutil.rmtree(store.root, ignore_errors=True)
         raise
     shutil.rmtree(store.root)
@@ -82,11 +84,11 @@ def _system(name: str, changes: Mapping[str, Any], has_vectors: bool, start: Pat
     if not has_vectors and values.get("word_vectors", True):
         values["word_size"] = 100
     values |= (settings_of(start) if start else {}) | {"word_vectors": has_vectors}
-    settings = MemberSettings.checked(values | (changes := with_dropouts(changes)), "--set")
+    settings = MemberSettings.checked(values | with_dropouts(changes), "--set")
     if settings.word_vectors != has_vectors:
         raise InputError("--set: word_vectors follows from --vectors; leave it out")
     system = System.model_validate(dict(settings))
-    warn_of_unused("--set", changes.keys() & system.unused(False, False))
+    warn_of_unused("--set", unused_among(with_dropouts(changes), system.unused(False, False)))
     return system
 
 

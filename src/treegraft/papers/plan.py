@@ -23,7 +23,8 @@ from treegraft.study.unused import unused_settings
 
 WHOLE = ("all", "downloads", "data", "report", "comparison")
 TAKE_ALL = ("--cores", "-c", "--jobs", "-j", "--local-cores")  # as a value, not as the target
-TARGET = re.compile(r"results/.*|.*/done")  # the second is a job in the store
+# A result, a job in the store, or a rule that needs no wildcards.
+TARGET = re.compile(r"(.*/)?results/.*|.*/done|build_\w*table1|list_scores|lay_out_\w+")
 
 
 class ExhibitPlan(Plan):
@@ -40,6 +41,7 @@ class ExhibitPlan(Plan):
         named = self.study.parsers.items()
         self.parsers = {name: Experiment(p.system, (p.source,), None, 1) for name, p in named}
         self.exhibit = cache(self._exhibit)
+        self.asks_for_results = True
 
     def exhibits(self) -> list[str]:
         """The names of all the tables and figures that it has."""
@@ -71,7 +73,9 @@ class ExhibitPlan(Plan):
         """Plan what a command line is about to ask for, so that its downloads can be announced."""
         words = (word for before, word in pairwise(["", *arguments]) if before not in TAKE_ALL)
         targets = [word for word in words if TARGET.fullmatch(word) or word in (*WHOLE, UNIVERSAL)]
-        for name in [Path(target).stem for target in targets] or ["all"]:
+        names = [Path(target).stem.removeprefix("lay_out_") for target in targets] or ["all"]
+        self.asks_for_results = not set(names) <= {"downloads", "data"}
+        for name in names:
             if name in WHOLE:
                 self.whole()
             elif name in self.parsers:

@@ -14,7 +14,8 @@ STAMPS = Path("results/.stamps")
 
 def stamp(output: str, request: str) -> str:
     """The path of the output's stamp, which is written anew if its last request was another."""
-    path = STAMPS / hashlib.sha256(output.encode()).hexdigest()[:20]
+    # In a folder of its own, since Snakemake lists a folder only once.
+    path = STAMPS / hashlib.sha256(output.encode()).hexdigest()[:20] / "stamp"
     digest = hashlib.sha256(request.encode()).hexdigest()
     if not path.exists() or read_json(path) != digest:
         write_json(path, digest)

@@ -150,10 +150,14 @@ class Store:
             self._remove(ref, RESUME)
             write_lines(self.marker(ref), [ref])
 
+    def holds_work(self, ref: str) -> bool:
+        return any(map(Path.is_dir, (self.root / ref).iterdir()))
+
     def size(self, ref: str) -> int:
-        """The bytes that `delete` would free."""
+        """The bytes that `delete` would free. A migrated result shares its files."""
         folders = filter(Path.is_dir, (self.root / ref).iterdir())
-        return sum(file.stat().st_size for folder in folders for file in folder.rglob("*"))
+        files = (file.stat() for folder in folders for file in folder.rglob("*") if file.is_file())
+        return sum(file.st_size for file in files if file.st_nlink == 1)
 
     def delete(self, ref: str) -> bool:
         """Delete a result, unless a job is at work on it. The recipe stays for any that waits."""

@@ -295,19 +295,20 @@ class Study(Record):
         languages = {code for code, language in self.languages.items() if not language.same_as}
         for code in self.languages.keys() - languages:
             require(f"languages.{code}.same_as", [self.language_of(code)], languages)
-        names = {*self.systems, *self.shown_systems} | self._check_layouts()
+        in_use = {*self.shown_systems, *self._check_layouts()}
+        names = {*self.systems, *in_use}
         for name, parser in self.parsers.items():
             require(f"parsers.{name}.system", [parser.system], {*SYSTEMS, *names})
             require(f"parsers.{name}.source", [parser.source], {*self.languages, *self.pools})
             if name in self.shown_systems and (self.targets or self.monolingual):
                 raise ValueError(f"parsers.{name}: a system of Table 1 has this name")
-            names.add(parser.system)
+            in_use.add(parser.system)
         if universal := self.universal:
             require("universal.languages", universal.languages, self.languages)
             require("universal.decoders_on", [universal.decoders_on], self.languages)
             require("universal.systems", universal.systems, {*SYSTEMS, *names})
             require("universal.main_system", [universal.main_system], {*SYSTEMS, *names})
-            names |= {*universal.systems, universal.main_system}
+            in_use |= {*universal.systems, universal.main_system}
         elif not (self.layouts or self.parsers) and not (
             self.shown_systems and (self.targets or self.monolingual)
         ):
@@ -316,10 +317,10 @@ class Study(Record):
         System.checked({"transformer": "any"} | self.settings, "settings")
         for index, override in enumerate(self.round_overrides):
             key = f"round_overrides.{index}"
-            require(f"{key}.system", filter(None, [override.system]), names)
+            require(f"{key}.system", filter(None, [override.system]), names | in_use)
             require(f"{key}.target", filter(None, [override.target]), self.languages)
             System.checked({"transformer": "any"} | override.set, f"{key}.set")
-        for name in sorted(names):
+        for name in sorted(in_use):
             System.checked(flattened(self.layers(name)), f"systems.{name}")
         return self
 

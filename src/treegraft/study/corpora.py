@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import chain
 
+from treegraft.catalogue.manifest import manifest
 from treegraft.catalogue.treebanks import Treebank
 from treegraft.errors import InputError
 from treegraft.jobs import text as texts
@@ -27,8 +28,9 @@ class CorpusPlanner:
         self._scored = cache(self._plan_exclusions)
 
     def files(self, code: str, split: str) -> list[str]:
-        """Of all an entry's treebanks. Without `has_dev`, no dev set is downloaded."""
-        local = split == "dev" and not self.study.languages[code].has_dev
+        """Of all an entry's treebanks. Without `has_dev`, only a known dev set is downloaded."""
+        known = self.study.ud_release in manifest().treebanks.releases
+        local = split == "dev" and not (known or self.study.languages[code].has_dev)
         find = self.root.local_split if local else self.root.split
         return [file for treebank in self.study.treebanks(code) for file in find(treebank, split)]
 

@@ -101,11 +101,11 @@ def over_built_in(section: str, given: Any) -> Any:
     if not isinstance(layouts, Mapping):
         return layouts
     known, result = _built_in()[section], {}
-    for name, own in layouts.items():
-        if not own and name not in known:
+    for name, entry in layouts.items():
+        if not entry and name not in known:
             raise ValueError(
                 f"'{name}' is not built in; lay it out, or {suggest(str(name), known)}"
             )
-        changes = own or {}
-        result[name] = {**known.get(name, {}), **changes} if isinstance(changes, Mapping) else own
+        changes = entry or {}
+        result[name] = {**known.get(name, {}), **changes} if isinstance(changes, Mapping) else entry
     return result

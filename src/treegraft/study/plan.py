@@ -1,5 +1,6 @@
 """A study's experiments, as jobs in the store."""
 
+from contextlib import suppress
 from functools import cache
 from itertools import chain
 
@@ -93,8 +94,11 @@ class Plan:
     def _marks_of(self, treebank: Treebank) -> set[object]:
         """What shows two treebanks to be one: their place, a name in UD, or a file's content."""
         place = (self.root.root / self.root.folder_of(treebank)).resolve()
-        files = (self.root.local_split(treebank, split) for split in ("train", "dev", "test"))
-        return {place, *([treebank.name] * place.name.startswith("UD_")), *chain(*files)}
+        marks: set[object] = {place, *([treebank.name] * place.name.startswith("UD_"))}
+        for split in ("train", "dev", "test"):
+            with suppress(InputError):  # it is no fault in a split that the study does not use
+                marks.update(self.root.local_split(treebank, split))
+        return marks
 
     def round(self, experiment: Experiment, number: int) -> Round:
         rounds = self.rounds[experiment]

@@ -1,6 +1,7 @@
 """A study's languages and pools, as the corpora that a method asks for."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, partial
 
 from treegraft.catalogue.treebanks import Language, Pool, Treebank
@@ -42,9 +43,15 @@ class PoolPlanner:
 
     def _sources(self, names: tuple[str, ...]) -> tuple[Corpora, ...]:
         """The members of these pools and entries. One of them at least has a dev set."""
-        members = [member for name in names for member in self._members(name, 0)]
-        if not any(member.dev() for member in members):
-            members = [member for name in names for member in self._members(name, HELD_OUT)]
+        sampled = [n for n in names if n in self.study.pools and self.study.pools[n].sampling != 1]
+        for held_out in (0, HELD_OUT):
+            members = [
+                replace(member, pool=sampled.index(name)) if name in sampled else member
+                for name in names
+                for member in self._members(name, held_out)
+            ]
+            if any(member.dev() for member in members):
+                break
         found = [member.name for member in members]
         for name in (name for name in found if found.count(name) > 1):
             raise InputError(f"config: '{name}' is in the sources {', '.join(names)} twice")
@@ -67,9 +74,9 @@ class PoolPlanner:
         ):
             by_language.setdefault(treebank.language, []).append(treebank)
         for code, treebanks in by_language.items():
-            yield self._merged(
-                code, Language(code=code, family=treebanks[0].family), treebanks, options
-            )
+            known = self.study.language(code).family if code in self.study.languages else ""
+            family = treebanks[0].family or known
+            yield self._merged(code, Language(code=code, family=family), treebanks, options)
 
     def _merged(
         self, name: str, language: Language, treebanks: Sequence[Treebank], pool: Pool
@@ -99,7 +106,7 @@ class PoolPlanner:
             devs = [
                 file
                 for t in treebanks
-                if "dev" not in t.splits
+                if t.has_dev and "dev" not in t.splits
                 for file in root.split(t, "dev", False)
             ]
             return plan("dev", devs, study.dev_sentences) if devs else None

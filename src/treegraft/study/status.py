@@ -31,10 +31,10 @@ def reached(plan: Plan, experiment: Experiment) -> tuple[list[Round], str | None
     return rounds, "round limit"
 
 
-def remember(plan: Plan) -> None:
+def remember(plan: Plan, asks_for_results: bool) -> None:
     """Note what a launch asks for, and which members the user has now."""
     store = plan.store
-    asked = [experiment.label for experiment in plan.outcomes]
+    asked = [experiment.label for experiment in plan.outcomes if asks_for_results]
     store.update_note("asked", lambda old: sorted({*(old or ()), *asked}))
     trained = (ref for ref in store.planned if ref.startswith("train_member") and store.has(ref))
     members = {store.label(ref): ref for ref in trained}

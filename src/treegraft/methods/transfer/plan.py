@@ -18,7 +18,7 @@ from treegraft.methods.self_training import Setup, self_training
 from treegraft.methods.starting import import_member
 from treegraft.methods.transfer.inputs import Inputs
 from treegraft.progress import report, warn_of_unused
-from treegraft.settings import System
+from treegraft.settings import System, unused_among
 from treegraft.store.store import Store
 from treegraft.systems import SYSTEMS
 
@@ -44,23 +44,26 @@ class TransferPlan:
 
 
 def plan_transfer(
-    inputs: Inputs, quick: bool, changes: Mapping[str, Any], root: DataRoot
+    inputs: Inputs, quick: bool, changes: Mapping[str, Any], root: DataRoot, device: str
 ) -> TransferPlan:
     System.checked({"transformer": "any"} | dict(changes), "--set")
     if not inputs.sources and (others := changes.keys() - adapting.SETTINGS):
         report(f"`world` cannot take {', '.join(sorted(others))}, so this learns from English-EWT.")
     elif not inputs.sources:
-        return _plan_adapting(inputs, quick, changes, root)
-    return _plan_graft(inputs, quick, changes, root)
+        return _plan_adapting(inputs, quick, changes, root, device)
+    return _plan_graft(inputs, quick, changes, root, device)
 
 
 def _plan_adapting(
-    inputs: Inputs, quick: bool, changes: Mapping[str, Any], root: DataRoot
+    inputs: Inputs, quick: bool, changes: Mapping[str, Any], root: DataRoot, device: str
 ) -> TransferPlan:
     store, features, trees = root.store, FeaturePlanner(root), inputs.annotated
     words = adapting.QUICK_WORDS if quick else adapting.WORDS
-    by_round = adapting.systems(home.WORLD, trees, words, changes)
-    wanted = changes.get("text_sentences") or adapting.sentences_for(words, inputs.text)
+    by_round = [
+        _runnable(s, store, device) for s in adapting.systems(home.WORLD, trees, words, changes)
+    ]
+    warn_of_unused("--set", unused_among(changes, by_round[0].unused(True, False, bool(trees))))
+    wanted = by_round[0].text_sentences or adapting.sentences_for(words, inputs.text)
     text = sample(inputs.text, wanted, seed=0, key=Sentence.words)
     relatives = []
     for number, also in enumerate(inputs.also, 1):
@@ -83,7 +86,7 @@ def _plan_adapting(
 
 
 def _plan_graft(
-    inputs: Inputs, quick: bool, changes: Mapping[str, Any], root: DataRoot
+    inputs: Inputs, quick: bool, changes: Mapping[str, Any], root: DataRoot, device: str
 ) -> TransferPlan:
     train_sentences, settings = QUICK if quick else DEFAULT
     if trees := inputs.annotated:
@@ -91,13 +94,16 @@ def _plan_graft(
         subtypes = any(":" in relation for tree in trees for relation in tree.relations)
         settings = settings | WITH_TREES | {"annotated_copies": copies, "subtypes": subtypes}
     settings = settings | {"shared_student": False} | dict(changes)
-    system = System.checked(SYSTEMS["graft"].around({}) | settings, "--set")
-    if system.word_vectors or not system.tagger_size or system.stop_on == "target_change":
+    system = _runnable(
+        System.checked(SYSTEMS["graft"].around({}) | settings, "--set"), root.store, device
+    )
+    if system.word_vectors or system.stop_on == "target_change":
         raise InputError(
-            "--set: word_vectors, tagger_size=0 and stop_on=target_change need more data than "
+            "--set: word_vectors and stop_on=target_change need more data than "
             "`transfer` has; use a study"
         )
-    warn_of_unused("--set", changes.keys() & system.unused(True, False))
+    unused = system.unused(True, False, bool(trees)) | {"annotated_sentences", "shared_student"}
+    warn_of_unused("--set", unused_among(changes, unused))
 
     features = FeaturePlanner(root)
     text = sample(inputs.text, system.text_sentences, seed=0, key=Sentence.words)
@@ -110,6 +116,21 @@ def _plan_graft(
     )
     folds = _cross_validation(features, setup, trees)
     return TransferPlan(self_training(setup, features), folds, system, settings, len(text))
+
+
+def _runnable(system: System, store: Store, device: str) -> System:
+    """The cache may have settled `auto` as bfloat16 on other hardware than this."""
+    if store.note("precision") != "bfloat16":
+        return system
+    from treegraft.nn.device import choose_device
+    from treegraft.nn.precision import choose_precision
+
+    if choose_precision("auto", choose_device(device)) == "bfloat16":
+        return system
+    names = [
+        name for name in ("precision", "transformer_precision") if getattr(system, name) == "auto"
+    ]
+    return system.model_copy(update=dict.fromkeys(names, "float32"))
 
 
 def _target(store: Store, inputs: Inputs, text: Sequence[Sentence]) -> Corpora:

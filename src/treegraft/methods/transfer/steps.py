@@ -49,7 +49,7 @@ def make_parser(
 ) -> None:
     """Without an `output`, it only says what it would do."""
     runner = Runner(store := open_store(cache / "store"), device, stop)
-    plan = plan_transfer(inputs, quick, changes, DataRoot(store, cache))
+    plan = plan_transfer(inputs, quick, changes, DataRoot(store, cache), device)
     jobs = [plan.experiment, *plan.folds]
     _show_text(inputs)
     downloads = download_notice(store, runner.unfinished(jobs))

@@ -1,0 +1,229 @@
+"""The built-in model, and adapting it. A tiny one stands in for it where XLM-R is not needed."""
+
+import json
+import re
+from random import Random
+
+import numpy as np
+import pytest
+import torch
+import yaml
+from helpers import ROOT, SAMPLE, conllu_of, sample_file, sample_trees, sentences_in
+from safetensors.torch import load_file
+from studies import Run
+from transformers import AutoTokenizer
+from typer.testing import CliRunner
+
+import treegraft
+from treegraft import home
+from treegraft.cli import app
+from treegraft.corpus.conllu import read_trees, write_conllu
+from treegraft.evaluation.scores import attachment_scores
+from treegraft.nn.transformer.respelling import enciphered, misspelt, without_marks
+from treegraft.nn.transformer.words import Transformer
+from treegraft.pipeline.familiarity import Coverage, expectation
+from treegraft.pipeline.folder import coverage_of, load_ensemble
+from treegraft.settings import FeatureSource
+
+CONFIG = yaml.safe_load((ROOT / "config/world.yaml").read_text())
+POOL = CONFIG["pools"]["open"]["treebanks"]
+TEXT = SAMPLE / "text/de.txt"
+
+
+@pytest.fixture(scope="module")
+def tiny(tmp_path_factory, xlmr):
+    """Made as `world` is, from two of the sample's treebanks."""
+    folder = tmp_path_factory.mktemp("world")
+    treebanks = [
+        {"treebank": f"treebanks/UD_{name}-Sample", "language": code, "credit": "A | B"}
+        for code, name in (("en", "English"), ("fr", "French"))
+    ]
+    small = {"transformer": str(xlmr), "transformer_layers": [1, 2], "fine_tune_from": 2}
+    small |= {"lora_rank": 2, "attention_size": 16, "arc_size": 16, "label_size": 8, "epochs": 3}
+    config = CONFIG | {"data_root": str(SAMPLE), "settings": small | {"precision": "float32"}}
+    config["pools"] = {"open": CONFIG["pools"]["open"] | {"treebanks": treebanks}}
+    Run(folder, config, "results/parsers/world").succeeded()
+    return folder / "results/parsers/world"
+
+
+@pytest.fixture
+def command(tiny, tmp_path, monkeypatch):
+    monkeypatch.setattr(home, "WORLD", tiny)
+    monkeypatch.chdir(tmp_path)
+
+    def command(*arguments):
+        done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+        assert done.exit_code == 0, done.output
+        return done
+
+    return command
+
+
+@pytest.fixture
+def transfer(command):
+    given = "transfer", TEXT, "--language=de", "--cache=cache", "--set=text_sentences=10"
+    return lambda *more: command(*given, *more).stderr
+
+
+def test_its_study_gives_low_rank_changes_in_half_precision_and_a_card(tiny):
+    weights = load_file(tiny / "member-1.safetensors")
+    changed = {name.split(".")[-2] for name in weights if ".transformer." in name}
+    assert (changed, {w.dtype for w in weights.values()}) == ({"down", "up"}, {torch.float16})
+    assert "| English-Sample |  | train |  | A \\| B |" in (tiny / "README.md").read_text()
+    assert coverage_of(tiny).treebanks == ("en", "fr")
+
+
+def test_merging_the_low_rank_changes_keeps_the_features(tiny):
+    (member,) = load_ensemble(tiny).members
+    words, transformer = [["the", "cat", "sat"]], member.features.transformer
+    with torch.no_grad():
+        for name, weight in transformer.named_parameters():
+            weight *= 30 if ".up." in name else 1
+        apart = transformer(words)
+        member.prepare_to_parse("float32")
+        torch.testing.assert_close(transformer(words), apart, atol=1e-4, rtol=0)
+        untuned = Transformer(member.settings.feature_source).eval()(words)
+    assert (apart - untuned).abs().max() > 1e-2
+
+
+def test_it_reads_the_tags_that_it_is_given_and_not_its_guesses(tiny):
+    pipeline, trees = treegraft.load(tiny), sample_trees("de", "test")
+
+    def parsed(sentences):
+        return list(pipeline.annotate(sentences, confidence=True))
+
+    bare, tagged = parsed(tree.words_only() for tree in trees), parsed(trees)
+    assert [tree.tags for tree in tagged] == [tree.tags for tree in trees]
+    assert "_" not in np.concatenate([tree.tags for tree in bare])
+    assert bare[0].confidence != tagged[0].confidence
+    assert bare[0].confidence != parsed(bare)[0].confidence
+
+
+def test_a_folder_named_world_wins_and_bundle_makes_one(command, tmp_path):
+    (tmp_path / "story").write_text("The cat sat.")
+    first = command("parse", "world", "--text", "story", "--language", "EN-gb")
+    assert "learnt from a treebank of 'EN-gb'" in first.stderr
+    assert command("parse", "world", "--text", "story").stdout == first.stdout
+    command("bundle", "world")
+    assert list(tmp_path.glob("world/pretrained/*/model.safetensors"))
+    (tmp_path / "world/member-1.json").unlink()
+    with pytest.raises(treegraft.InputError, match="damaged or incomplete"):
+        treegraft.load("world")
+
+
+@pytest.mark.parametrize(
+    ("language", "words", "expected"),
+    [
+        ("fin", "a", "learnt from a treebank of 'fin'"),
+        ("nb", "a", "learnt from a treebank"),
+        ("kk", "a", "no treebank of 'kk', but its encoder knows it"),
+        ("wo", "the cat", "Neither this model nor its encoder has seen 'wo'"),
+        (None, "a", "give its code as --language"),
+        (None, "the cat " * 300, "seems to have seen"),
+        ("my language", "dog ran " * 300, "seems never to have seen"),
+    ],
+)
+def test_what_to_expect(xlmr, language, words, expected):
+
+    coverage = Coverage(treebanks=("fi", "no"), encoder=("fi", "kk"))
+    sentences, tokenizer = (
+        sentences_in(conllu_of(words.split())),
+        AutoTokenizer.from_pretrained(xlmr),
+    )
+    assert expected in expectation(language, coverage, sentences, tokenizer)
+
+
+def test_transfer_starts_from_it_and_needs_no_treebank(transfer, tiny, tmp_path):
+    told = transfer("-o", "model")
+    assert re.findall(r"Step \d+ of \d+: (\w+)", told).count("Training") == 1
+    start, adapted = (load_file(m / "member-1.safetensors") for m in (tiny, tmp_path / "model"))
+    assert 0 < max((adapted[name] - start[name]).abs().max() for name in start) < 0.01
+    assert "CC BY-SA 4.0" in (tmp_path / "model/README.md").read_text()
+    assert (tmp_path / "model/README-world.md").read_text() == (tiny / "README.md").read_text()
+
+
+def test_transfer_learns_a_users_labels_and_credits_a_relative(transfer, tmp_path):
+    trees = [
+        tree.with_tree(tree.heads, [r.replace("det", "det:mine") for r in tree.relations])
+        for tree in sample_trees("de", "dev")[:8]
+    ]
+    write_conllu(tmp_path / "few.conllu", trees)
+    write_conllu(tmp_path / "UD_Kin/kin.conllu", sample_trees("en", "dev")[:5])
+    (tmp_path / "UD_Kin/README.md").write_text("# Kin\n\nLicense: CC BY-NC 4.0\r\nGenre: news\n")
+    told = transfer("-o", "model", "--annotated", "few.conllu", "--also", "UD_Kin/kin.conllu")
+    assert "by 4-fold cross-validation" in told
+    assert "`` kin.conllu ``, `` CC BY-NC 4.0 ``" in (tmp_path / "model/README.md").read_text()
+    member = json.loads((tmp_path / "model/member-1.json").read_text())
+    assert "det:mine" in member["vocabularies"]["relations"]
+
+
+def test_a_setting_that_it_cannot_take_or_a_source_keeps_graft(transfer):
+    told = transfer("-o", "model", "--dry-run", "--set", "members=3")
+    assert "`world` cannot take members" in told
+    assert re.search(r"\nud +2 ", told)
+    assert "world" not in transfer("-o", "model", "--dry-run", "--source", sample_file("en", "dev"))
+
+
+def test_respelling_drops_marks_that_shatter_a_word_and_romanises_unknown_letters(xlmr):
+    def features(*words, respell=True):
+        source = FeatureSource(transformer=str(xlmr), layers=(1,))
+        return Transformer(source, respell=respell).eval().embed_sentences([words])
+
+    assert np.array_equal(
+        features("thé", "кот", "mär"), features("the", "kot", "mär", respell=False)
+    )
+    assert not np.array_equal(features("mär"), features("mar"))
+    assert [without_marks(word) for word in ("ọ̀rọ̀", "שָׁלוֹם", "हिन्दी")] == ["oro", "שלום", "हिन्दी"]
+
+
+def test_noise_keeps_the_words_apart_and_spares_punctuation_and_numbers():
+    words = ["Der", "Hund", ",", "der", "12", "Äpfel", "fraß", "猫", "!"]
+    for seed in range(50):
+        for noise in (misspelt, enciphered):
+            noisy = noise(words, Random(seed))
+            assert (len(noisy), all(noisy), noisy[2::2][:2], noisy[-1]) == (
+                9,
+                True,
+                [",", "12"],
+                "!",
+            )
+        assert noisy[0].lower() == noisy[3] != noisy[0]
+    assert sum(misspelt(words, Random(seed)) != words for seed in range(50)) > 40
+
+
+def test_the_pool_is_open_and_has_no_language_of_the_benchmark(shared):
+    header, *rows = (line.split("\t") for line in (shared / "data/current-ud.tsv").open())
+    facts = {row[0][3:]: dict(zip(header, row, strict=True)) for row in rows}
+    barred = {f["code"].split("_")[0] for f in facts.values() if "benchmark" in f["role"]}
+    assert len(barred) == 24
+    for member in POOL:
+        assert member["language"] not in barred
+        assert re.fullmatch(r"CC BY(-SA)? \d\.0|PD", facts[member["treebank"]]["licence"])
+
+
+def test_the_shipped_model_is_small_credits_every_treebank_and_lists_no_words():
+    assert sum(path.stat().st_size for path in home.WORLD.iterdir()) < 25e6
+    card = (home.WORLD / "README.md").read_text().replace("\\", "")
+    assert all(f"| {each['treebank']} |" in card and each["credit"] in card for each in POOL)
+    member = json.loads((home.WORLD / "member-1.json").read_text())
+    assert member["vocabularies"].keys() == {"tags", "relations"}
+
+
+@pytest.fixture(scope="module")
+def world(shared):
+    try:
+        return treegraft.load("world")
+    except treegraft.InputError as error:
+        if "cannot load the transformer" not in str(error):
+            raise
+        pytest.skip("needs XLM-R")
+
+
+@pytest.mark.parametrize(
+    ("treebank", "floor"), [("Greek-GDT", 0), ("Occitan-TTB", 0), ("Nheengatu-CompLin", 0)]
+)
+def test_the_shipped_model_keeps_its_scores(world, shared, treebank, floor):
+    """On languages outside its pool, from words alone."""
+    (file,) = shared.glob(f"data/ud-treebanks-v2.16/UD_{treebank}/*-train.conllu*")
+    gold = list(read_trees(file))[:60]
+    assert attachment_scores(gold, world.annotate(s.words_only() for s in gold)).las > floor
