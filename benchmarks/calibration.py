@@ -1,16 +1,14 @@
-"""A model's scores from words alone, and how far its confidences can be trusted.
+"""A model's scores from words alone, and how far its confidences can be trusted."""
 
-Usage: python benchmarks/calibration.py MODEL GOLD...
-"""
-
-import sys
+import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from treegraft import load
-from treegraft.corpus.conllu import MISSING, Sentence, read_treebank, universal_relation
+from treegraft.collector import collect_rarely, reuse_freed_memory
+from treegraft.corpus.conllu import Sentence, read_treebank, universal_relation
 from treegraft.pipeline.pipeline import Pipeline
 
 BINS = 10
@@ -18,7 +16,7 @@ COLUMNS = "uas", "las", "upos", "confidence", "calibration_error", "las_of_sures
 
 
 def words_alone(trees: Sequence[Sentence]) -> list[Sentence]:
-    return [tree.with_tags([MISSING] * len(tree)) for tree in trees]
+    return [tree.words_only() for tree in trees]
 
 
 def measure(parser: Pipeline, gold: Sequence[Sentence]) -> str:
@@ -37,8 +35,19 @@ def measure(parser: Pipeline, gold: Sequence[Sentence]) -> str:
     return "\t".join(f"{100 * value:.2f}" for value in [*table.mean(axis=0), error, surest])
 
 
-if __name__ == "__main__":
-    model, *files = map(Path, sys.argv[1:])
+def main() -> None:
+    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments.add_argument("model")
+    arguments.add_argument("gold", type=Path, nargs="+")
+    arguments.add_argument("--precision", default="float32")
+    options = arguments.parse_args()
+    collect_rarely()
+    reuse_freed_memory()
+    pipeline = load(options.model, precision=options.precision)
     print("file", *COLUMNS, sep="\t")
-    for file in files:
-        print(file.name, measure(load(model), list(read_treebank(file))), sep="\t", flush=True)
+    for file in options.gold:
+        print(file.name, measure(pipeline, list(read_treebank(file))), sep="\t", flush=True)
+
+
+if __name__ == "__main__":
+    main()

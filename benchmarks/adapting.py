@@ -1,0 +1,43 @@
+"""What `treegraft transfer` adds to `world`, from text alone.
+
+Each FOLDER is a treebank of UD. The words of its train and dev files are the text, and its test
+set is scored.
+"""
+
+import argparse
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from calibration import COLUMNS, measure, words_alone
+
+import treegraft
+from treegraft.collector import collect_rarely, reuse_freed_memory
+from treegraft.corpus.conllu import read_treebank, write_conllu
+
+
+def main() -> None:
+    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments.add_argument("folder", type=Path, nargs="+")
+    arguments.add_argument("--quick", action="store_true")
+    arguments.add_argument("--precision", default="float32", help="of the scoring")
+    options = arguments.parse_args()
+    collect_rarely()
+    reuse_freed_memory()
+    print("treebank", "seconds", *COLUMNS, sep="\t")
+    for folder in options.folder:
+        (test,) = folder.glob("*-test.conllu*")
+        files = sorted({*folder.glob("*.conllu*")} - {test})
+        with TemporaryDirectory() as work:
+            text, model = Path(work, "text.conllu"), Path(work, "model")
+            write_conllu(text, words_alone([tree for f in files for tree in read_treebank(f)]))
+            start, code = time.monotonic(), test.name.partition("_")[0]
+            treegraft.transfer(text, model, language=code, quick=options.quick, cache=work)
+            seconds = round(time.monotonic() - start)
+            pipeline = treegraft.load(model, precision=options.precision)
+            found = measure(pipeline, list(read_treebank(test)))
+        print(folder.name, seconds, found, sep="\t", flush=True)
+
+
+if __name__ == "__main__":
+    main()
