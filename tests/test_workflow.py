@@ -143,9 +143,9 @@ def test_the_rules_name_every_input_of_their_jobs(tmp_path):
     config = {"systems": {"bert": {"fine_tune": True}, "arcswift": {"train_on_detected": True}}}
     config |= {"settings": {"stop_on": "limit"}, "vectors": {"method": "mapped"}}
     printed = Run(tmp_path, config, "--d3dag").succeeded().output
-    graph = json.loads(printed[printed.index("{\n") : printed.rindex("}") + 1])
+    (graph,) = (json.loads(line) for line in printed.splitlines() if line.startswith('{"nodes"'))
     rules = {node["id"]: node["value"]["rule"] for node in graph["nodes"]}
-    found = Counter((rules[link["u"]], rules[link["v"]]) for link in graph["links"])
+    found = Counter((rules[link["u"]], rules[link["v"]]) for link in graph["edges"])
     with chdir(tmp_path):
         store = plan_of(config).whole().store
     expected = Counter(
