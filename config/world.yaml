@@ -3,7 +3,7 @@
 ud_release: "2.16"
 languages: {}
 parsers:
-  world: {system: world, source: open, temperature: 1.5, licence: CC BY-SA 4.0}
+  world: {system: world, source: open, temperature: 1.25, licence: CC BY-SA 4.0}
 dev_sentences: 20
 
 pools:

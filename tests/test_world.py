@@ -220,7 +220,7 @@ def world(shared):
 
 
 @pytest.mark.parametrize(
-    ("treebank", "floor"), [("Greek-GDT", 0), ("Occitan-TTB", 0), ("Nheengatu-CompLin", 0)]
+    ("treebank", "floor"), [("Greek-GDT", 84), ("Occitan-TTB", 54), ("Nheengatu-CompLin", 13)]
 )
 def test_the_shipped_model_keeps_its_scores(world, shared, treebank, floor):
     """On languages outside its pool, from words alone."""

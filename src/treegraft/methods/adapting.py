@@ -29,7 +29,7 @@ FROM_TEXT = {
     "spelling_noise": 0.5,
     "batch_words": 400,
 }
-TEMPERATURE = 2.0
+TEMPERATURE = 1.5  # above `world`'s own: learning from its own trees makes a parser surer
 BOTH = {
     "rounds": 2,
     "stop_on": "limit",

@@ -11,7 +11,7 @@ from treegraft.record import Record
 
 COMMONEST = 100
 ENOUGH_WORDS = 500  # to judge a text by
-# docs/your-language.md has the shares that these lie between.
+# docs/graft.md has the shares that these lie between.
 FEWEST_WHOLE, MOST_UNKNOWN = 0.6, 0.05
 # docs/world.md has the scores behind these.
 IN_POOL = "Expect about three words in four to get the right head and label."
