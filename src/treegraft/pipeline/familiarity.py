@@ -14,10 +14,10 @@ ENOUGH_WORDS = 500  # to judge a text by
 # docs/graft.md has the shares that these lie between.
 FEWEST_WHOLE, MOST_UNKNOWN = 0.6, 0.05
 # docs/world.md has the scores behind these.
-IN_POOL = "Expect about three words in four to get the right head and label."
+IN_POOL = "Expect about seven words in ten to get the right head and label."
 ENCODER_ONLY = "Expect about half the words or more to get the right head and label."
 UNSEEN = (
-    "Expect under half the words to get the right head and label, and far fewer if it has no "
+    "Expect about four words in ten to get the right head and label, or two if it has no "
     "well-known relative. Correcting 50 sentences helps most: see `treegraft suggest`."
 )
 
