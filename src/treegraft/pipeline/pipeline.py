@@ -19,7 +19,7 @@ from treegraft.pipeline.annotator import Annotator
 from treegraft.pipeline.familiarity import Coverage, expectation
 from treegraft.progress import report
 from treegraft.segment.layout import Layout
-from treegraft.segment.plain import read_text
+from treegraft.segment.plain import cut_lines, read_text
 from treegraft.segment.segmenter import RuleSegmenter, Segmenter
 from treegraft.segment.words import Spelling
 
@@ -87,3 +87,7 @@ class Pipeline:
     ) -> Iterator[Sentence]:
         """Plain text as sentences to annotate."""
         return read_text(file, self.segmenter(language, word_characters), layout)
+
+    def cut(self, text: str, layout: Layout, language: str | None = None) -> Iterator[Sentence]:
+        """Like `read`, for a string."""
+        return cut_lines(text.splitlines(), "text", self.segmenter(language), layout)

@@ -20,8 +20,14 @@ CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b\x7f]")
 
 
 def read_text(path: Path, segmenter: Segmenter, layout: Layout = Layout.AUTO) -> Iterator[Sentence]:
-    """Stream a file as untagged CoNLL-U. Forms are as typed, but cut as they would be in NFC."""
-    file, lines = display_name(path), _checked_lines(path)
+    return cut_lines(read_lines(path), display_name(path), segmenter, layout)
+
+
+def cut_lines(
+    lines: Iterable[str], file: str, segmenter: Segmenter, layout: Layout
+) -> Iterator[Sentence]:
+    """Stream text as untagged CoNLL-U. Forms are as typed, but cut as they would be in NFC."""
+    lines = _checked_lines(lines, file)
     if layout == Layout.AUTO:
         first = list(islice(lines, LINES_SEEN))
         layout = Layout.WRAPPED if _is_wrapped(first, segmenter) else Layout.PARAGRAPHS
@@ -35,12 +41,12 @@ def read_text(path: Path, segmenter: Segmenter, layout: Layout = Layout.AUTO) ->
             yield sentence_of(words, next(names), file, number)
 
 
-def _checked_lines(path: Path) -> Iterator[str]:
-    for number, line in enumerate(read_lines(path), 1):
+def _checked_lines(lines: Iterable[str], file: str) -> Iterator[str]:
+    for number, line in enumerate(lines, 1):
         if ROW.fullmatch(line):
-            raise InputError(f"{display_name(path)}:{number}: this is CoNLL-U, not plain text")
+            raise InputError(f"{file}:{number}: this is CoNLL-U, not plain text")
         if "\0" in line:
-            raise InputError(f"{display_name(path)}:{number}: this is not text; save it as UTF-8")
+            raise InputError(f"{file}:{number}: this is not text; save it as UTF-8")
         yield " ".join(CONTROL.sub(" ", line).split())
 
 
