@@ -44,12 +44,32 @@ rule embed_corpus:
         JOB
 
 
+rule import_member:
+    """A finished model's first member, for one of the study's `parsers` to start from."""
+    input:
+        transformer=made_by("download_transformer"),
+    output:
+        member=stored("import_member"),
+    log:
+        stored("import_member", "log"),
+    conda:
+        ENVIRONMENT
+    resources:
+        **NEEDS,
+    params:
+        label=label,
+    message:
+        "{params.label}"
+    shell:
+        JOB
+
+
 rule train_member:
     """One member of one round. It reads bare text only for the objectives without source LM."""
     input:
         trees=made_by("prepare_treebank"),
         pseudo_labels=made_by("label_text"),
-        start=made_by("train_member"),
+        start=made_by("train_member", "import_member"),
         text=made_by(*TEXTS),
         features=made_by("embed_corpus"),
         vectors=made_by(*VECTORS),

@@ -87,7 +87,7 @@ class TrainMember(Training):
 
 
 class ImportMember(Recipe):
-    """A model's first member, to start from or to teach. Only `train` and `transfer` plan it."""
+    """A model's first member, to start from or to teach."""
 
     rule, activity = "import_member", "Reading"
     settings: ModelSettings

@@ -38,8 +38,10 @@ class ExhibitPlan(Plan):
         for experiment in self._table1:
             self.add(experiment)
         self.table1_downloads = self.downloads()
-        named = self.study.parsers.items()
-        self.parsers = {name: Experiment(p.system, (p.source,), None, 1) for name, p in named}
+        self.parsers: dict[str, Experiment] = {}
+        for name, parser in self.study.parsers.items():
+            start = self.parsers.get(parser.start, Path(parser.start)) if parser.start else None
+            self.parsers[name] = Experiment(parser.system, (parser.source,), None, 1, start=start)
         self.exhibit = cache(self._exhibit)
         self.asks_for_results = True
 

@@ -176,6 +176,7 @@ class NamedParser(Record):
 
     system: Name
     source: Code
+    start: str | None = None  # an earlier one of the study's parsers, or a model
     temperature: PositiveFloat = 1.0  # of its confidences
     licence: str = ""
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from treegraft.study.config import Sweep
 
@@ -19,6 +20,7 @@ class Experiment:
     repeat: int
     swept: Sweep = field(default=(), hash=False)
     scored_on: str = "test"
+    start: "Experiment | Path | None" = None  # whose weights it begins with; a path is a model's
 
     @property
     def universal(self) -> bool:

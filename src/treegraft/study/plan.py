@@ -3,10 +3,12 @@
 from contextlib import suppress
 from functools import cache
 from itertools import chain
+from pathlib import Path
 
 from treegraft.catalogue.treebanks import Treebank
 from treegraft.errors import InputError
 from treegraft.files import read_json
+from treegraft.home import find_model
 from treegraft.jobs.detector import TrainDetector
 from treegraft.jobs.downloads import download_notice
 from treegraft.jobs.rounds import FinishExperiment, Round
@@ -15,6 +17,7 @@ from treegraft.jobs.training import Training
 from treegraft.methods.corpora import Corpora
 from treegraft.methods.features import FeaturePlanner
 from treegraft.methods.self_training import Setup, self_training
+from treegraft.methods.starting import import_member
 from treegraft.store.recipe import Recipe, parents
 from treegraft.study.corpora import CorpusPlanner
 from treegraft.study.data_root import StudyRoot
@@ -63,10 +66,17 @@ class Plan:
             unscored_tags=self.unscored_tags(experiment),
             repeat=experiment.repeat,
             transformer=alone.monolingual_transformer if alone else None,
+            start=self._start(experiment.start) if experiment.start else None,
             name=experiment.name,
             source_name=experiment.source,
             pair=experiment.pair,
         )
+
+    def _start(self, start: Experiment | Path) -> str:
+        if isinstance(start, Path):
+            return import_member(find_model(start), self.features)
+        self.add(start)
+        return self.rounds[start][-1].team.members[0]
 
     def tests(self, experiment: Experiment) -> dict[str, tuple[str, Corpora]]:
         """Each set that it is scored on, and its language. A pool has none."""
