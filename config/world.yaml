@@ -2,14 +2,20 @@
 #   snakemake --cores all results/parsers/world --configfile config/world.yaml
 ud_release: "2.16"
 languages: {}
+systems:
+  # The second pass, over a part of the pool, adds the heads for features and lemmas.
+  all-columns: {base: world, seed: 2, feats_size: 256, lemma_size: 128, lemma_rule_forms: 5,
+                learning_rate: 0.0015, transformer_learning_rate: 0.0004}
 parsers:
-  world: {system: world, source: open, temperature: 1.25, licence: CC BY-SA 4.0}
+  first-pass: {system: world, source: open}
+  world: {system: all-columns, source: capped, start: first-pass, temperature: 1.25,
+          licence: CC BY-SA 4.0}
 dev_sentences: 20
 
 pools:
   # Openly licensed treebanks, and none of a language that the benchmark has. Where the training
   # set is large, the dev set alone is used: leave `splits` out to train on that instead.
-  open:
+  open: &open
     sampling: 0.5
     held_out: 0.1
     treebanks:
@@ -125,3 +131,4 @@ pools:
          licence: CC BY-SA 4.0, credit: 'Heinecke; Tyers; '}
       - {treebank: Western_Armenian-ArmTDP, language: hyw, splits: [dev], family: Indo-European,
          licence: CC BY-SA 4.0, credit: Yavrumyan}
+  capped: {<<: *open, cap: 700}

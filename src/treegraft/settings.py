@@ -81,6 +81,10 @@ class ModelSettings(Record):
     upos_size: NonNegativeInt = 100
     hidden_upos: Rate = 0.0
     tagger_size: NonNegativeInt = 0
+    xpos_size: NonNegativeInt = 0
+    feats_size: NonNegativeInt = 0
+    lemma_size: NonNegativeInt = 0
+    lemma_rule_forms: PositiveInt = 1
     language_size: NonNegativeInt = 0
     transformer: Annotated[str | None, BeforeValidator(_none_as_null)] = None
     transformer_layers: OneOrMore[NonNegativeInt] = (6, 7, 8)
@@ -289,6 +293,7 @@ SERVES = {
     "fine_tune": ["transformer_learning_rate", "fine_tune_from", *_OF_FINE_TUNING],
     "tuned": list(TuningSettings.model_fields),
     "upos_size": ["hidden_upos"],
+    "lemma_size": ["lemma_rule_forms"],
     "looks_up_words": ["singleton_dropout"],
     "has_lstm": ["lstm_layers", "lstm_size"],
     "has_attention": ["attention_layers", "attention_size"],

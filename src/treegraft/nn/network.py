@@ -80,6 +80,7 @@ class Network(Learner):
         features = self.features(batch) if self.features else None
         forms = given[..., : self.inputs.form_size]
         return Encoding(
+            batch,
             words=lambda: forms if features is None else torch.cat([forms, features], dim=2),
             states=lambda: self.encode(given, batch.host.lengths, features),
         )

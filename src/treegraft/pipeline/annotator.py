@@ -114,10 +114,7 @@ class Annotator:
         cells = dict(prediction.cells)
         for head in self.ensemble.heads.values():
             if not head.overwrites and head.column in cells:
-                pairs = zip(sentence.column(head.column), cells[head.column], strict=True)
-                cells[head.column] = [
-                    guess if given == MISSING else given for given, guess in pairs
-                ]
+                cells[head.column] = head.merge(sentence.column(head.column), cells[head.column])
         sentence = sentence.with_columns(cells)
         return (
             sentence.with_confidence(prediction.confidence) if prediction.confidence else sentence

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from treegraft.corpus.confidence import Confidence
-from treegraft.corpus.conllu import Cells
+from treegraft.corpus.conllu import MISSING, Cells
 from treegraft.nn.batches import Batch
 from treegraft.nn.corpus import NO_TARGET
 from treegraft.nn.part import Blueprint, Part
@@ -28,8 +28,10 @@ class Sizes(NamedTuple):
 class Encoding:
     """What a head may read, as `[batch, position, size]`. Each is computed if it is asked for."""
 
-    def __init__(self, words: Callable[[], Tensor], states: Callable[[], Tensor]) -> None:
-        self._words, self._states = words, states
+    def __init__(
+        self, batch: Batch, words: Callable[[], Tensor], states: Callable[[], Tensor]
+    ) -> None:
+        self.batch, self._words, self._states = batch, words, states
 
     @cached_property
     def words(self) -> Tensor:
@@ -74,6 +76,13 @@ class Head(Part):
         cls, vote: "Vote", outputs: Sequence[Tensor], batch: Batch, temperature: float | None
     ) -> list[Prediction]:
         """From each member's output. A `temperature` asks for confidences, and flattens them."""
+
+    @classmethod
+    def merge(cls, given: Sequence[str], guessed: Sequence[str]) -> Sequence[str]:
+        """One sentence's column, for a head that does not overwrite."""
+        return [
+            guess if cell == MISSING else cell for cell, guess in zip(given, guessed, strict=True)
+        ]
 
 
 def cross_entropy(log_probabilities: Tensor, targets: Tensor, batch: Batch) -> Tensor:

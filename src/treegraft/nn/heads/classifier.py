@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Self
 
+import torch
 from torch import Tensor
 
-from treegraft.corpus.conllu import UPOS
+from treegraft.corpus.conllu import UPOS, XPOS
 from treegraft.errors import InputError
 from treegraft.nn.batches import Batch, Dataset, Reader
 from treegraft.nn.corpus import NO_TARGET, Corpus
@@ -15,6 +16,8 @@ from treegraft.nn.heads.base import Encoding, Head, Prediction, Sizes, Vote, cro
 from treegraft.nn.part import Blueprint
 from treegraft.nn.vocabulary import Vocabulary, known_values, numbered
 from treegraft.settings import ModelSettings
+
+SIDE_WEIGHT = 0.3  # in the loss, of a column that is to take little from the tree
 
 
 class Classifier(Head):
@@ -38,18 +41,29 @@ class Classifier(Head):
                 f"{cls.setting}: the training data leave that column empty; set it to 0"
             )
         hidden = getattr(settings, cls.setting)
-        return cls(vocabulary, inputs=sizes.words, hidden=hidden, dropout=settings.scorer_dropout)
+        return cls(
+            vocabulary, inputs=cls.input_size(sizes), hidden=hidden, dropout=settings.scorer_dropout
+        )
+
+    @classmethod
+    def input_size(cls, sizes: Sizes) -> int:
+        return sizes.words
+
+    def read(self, encoding: Encoding) -> Tensor:
+        return encoding.words
 
     def reader(self, data: Dataset) -> Reader:
         known = numbered(self.vocabulary, start=0)
         targets = data.column(self.column, lambda cell: known.get(cell, NO_TARGET))
         return lambda selection: {f"gold_{self.name}": targets[selection.rows]}
 
+    def scores(self, encoding: Encoding) -> Tensor:
+        hidden = self.hidden(drop_features(self.read(encoding), self.dropout, self.training)).relu()
+        return self.output(drop_features(hidden, self.dropout, self.training)).float()
+
     def forward(self, encoding: Encoding) -> Tensor:
         """Log probabilities `[batch, position, value]`."""
-        hidden = self.hidden(drop_features(encoding.words, self.dropout, self.training)).relu()
-        scores = self.output(drop_features(hidden, self.dropout, self.training))
-        return scores.float().log_softmax(dim=2)
+        return self.scores(encoding).log_softmax(dim=2)
 
     def loss(self, encoding: Encoding, batch: Batch) -> Tensor:
         return cross_entropy(self(encoding), batch[f"gold_{self.name}"], batch)
@@ -67,3 +81,18 @@ class Tagger(Classifier):
     """It reads each word alone, so all that it knows of the context is a transformer's."""
 
     name, setting, column = "tags", "tagger_size", UPOS
+
+
+class ContextClassifier(Classifier):
+    """It reads the encoder's states too, and so any tags that are given."""
+
+    @classmethod
+    def input_size(cls, sizes: Sizes) -> int:
+        return sizes.words + sizes.states
+
+    def read(self, encoding: Encoding) -> Tensor:
+        return torch.cat([encoding.words, encoding.states], dim=2)
+
+
+class XposTagger(ContextClassifier):
+    name, setting, column = "xpos", "xpos_size", XPOS

@@ -1,0 +1,54 @@
+"""The rule that turns a form into its lemma, such as "lower case, and -ies becomes -y"."""
+
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+SHORTEST_STEM = 2  # of one that does not begin both form and lemma
+
+
+def folded(form: str) -> str:
+    """In lower case, letter for letter: `str.lower` would make two of İ."""
+    return "".join(letter.lower()[0] for letter in form)
+
+
+def _cased(form: str, case: str) -> str:
+    """`case` says what stays as it is: `none`, the `first` letter, or `all`."""
+    kept = {"none": 0, "first": 1, "all": len(form)}[case]
+    return form[:kept] + folded(form[kept:])
+
+
+class LemmaRule(NamedTuple):
+    """It fits the forms that, once `folded`, begin with `prefix` and end with `suffix`."""
+
+    case: str = "all"
+    prefix: str = ""
+    new_prefix: str = ""
+    suffix: str = ""
+    new_suffix: str = ""
+
+    def __str__(self) -> str:
+        return "\t".join(self)
+
+    @classmethod
+    def read(cls, text: str) -> "LemmaRule":
+        return cls(*text.split("\t"))
+
+    @classmethod
+    def between(cls, form: str, lemma: str) -> "LemmaRule":
+        """The one that changes least."""
+        rules = (cls._in_case(case, form, lemma) for case in ("none", "all", "first"))
+        return min(rules, key=lambda rule: sum(map(len, rule[1:])))
+
+    @classmethod
+    def _in_case(cls, case: str, form: str, lemma: str) -> "LemmaRule":
+        if (form := _cased(form, case)) == lemma:
+            return cls(case)
+        start, new_start, stem = SequenceMatcher(None, form, lemma, False).find_longest_match()
+        if stem < SHORTEST_STEM and (start or new_start):
+            start = new_start = stem = 0
+        prefix, suffix = folded(form[:start]), folded(form[start + stem :])
+        return cls(case, prefix, lemma[:new_start], suffix, lemma[new_start + stem :])
+
+    def apply(self, form: str) -> str:
+        stem = _cased(form, self.case)[len(self.prefix) : len(form) - len(self.suffix)]
+        return (self.new_prefix + stem + self.new_suffix).strip() or form
