@@ -9,10 +9,19 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from helpers import NO_VECTORS, ROOT, TINY, sample_file, sample_trees, trees_of
+from helpers import (
+    NO_VECTORS,
+    ROOT,
+    TINY,
+    conllu_of,
+    sample_file,
+    sample_trees,
+    sentences_in,
+    trees_of,
+)
 
 import treegraft
-from treegraft.corpus.conllu import DEPREL, HEAD, UPOS, XPOS, write_conllu
+from treegraft.corpus.conllu import DEPREL, HEAD, MISC, UPOS, write_conllu
 from treegraft.nn.corpus import Corpus
 from treegraft.nn.ensemble import Ensemble
 from treegraft.settings import MemberSettings
@@ -73,20 +82,21 @@ def test_the_manuals_new_head_learns_and_fills_its_column(tmp_path):
         assert text.count(old) == 1
         (tmp_path / name).write_text(text.replace(old, new))
     trees = [
-        t.with_columns({XPOS: ["long" if len(f) > 3 else "short" for f in t.forms]})
+        t.with_columns({MISC: ["Lang=la" if len(f) > 3 else "Lang=en" for f in t.forms]})
         for t in sample_trees()
     ]
     write_conllu(tmp_path / "trees.conllu", trees)
+    words = conllu_of(["the", "government", "of"]).removesuffix("_\n\n") + "Mine\n"
+    (tmp_path / "words.conllu").write_text(words.replace("NOUN", "DET", 1))
     script = f"""
-import conllu, treegraft
+import treegraft, treegraft.cli
 assert treegraft.__file__.startswith({str(tmp_path)!r})
-treegraft.train("trees.conllu", "model", settings={TINY | {"xpos_size": 32, "epochs": 6}})
-(given,) = conllu.parse("1\\tof\\t_\\tADP\\tmine\\t_\\t_\\t_\\t_\\t_\\n")
-parsed = treegraft.load("model").parse([[("the", "DET"), ("government", "NOUN")], given])
-print(*(word["xpos"] for sentence in parsed for word in sentence))
+treegraft.train("trees.conllu", "model", settings={TINY | {"misc_size": 32, "epochs": 6}})
+treegraft.cli.app(["parse", "model", "words.conllu"])
 """
     options = {"cwd": tmp_path, "env": {"PYTHONPATH": str(tmp_path / "src")}, "text": True}
-    assert subprocess.check_output([sys.executable, "-c", script], **options) == "short long mine\n"
+    (parsed,) = sentences_in(subprocess.check_output([sys.executable, "-c", script], **options))
+    assert parsed.column(MISC) == ["Lang=en", "Lang=la", "Mine"]
 
 
 @pytest.mark.parametrize("decoder", ["graph", "arc-swift"])

@@ -41,7 +41,7 @@ def tiny(tmp_path_factory, xlmr):
     small = {"transformer": str(xlmr), "transformer_layers": [1, 2], "fine_tune_from": 2}
     small |= {"lora_rank": 2, "attention_size": 16, "arc_size": 16, "label_size": 8, "epochs": 3}
     config = CONFIG | {"data_root": str(SAMPLE), "settings": small | {"precision": "float32"}}
-    config["pools"] = {"open": CONFIG["pools"]["open"] | {"treebanks": treebanks}}
+    config["pools"] = {name: p | {"treebanks": treebanks} for name, p in CONFIG["pools"].items()}
     Run(folder, config, "results/parsers/world").succeeded()
     return folder / "results/parsers/world"
 
@@ -206,7 +206,7 @@ def test_the_shipped_model_is_small_credits_every_treebank_and_lists_no_words():
     card = (home.WORLD / "README.md").read_text().replace("\\", "")
     assert all(f"| {each['treebank']} |" in card and each["credit"] in card for each in POOL)
     member = json.loads((home.WORLD / "member-1.json").read_text())
-    assert member["vocabularies"].keys() == {"tags", "relations"}
+    assert member["vocabularies"].keys() <= {"tags", "relations", "feats", "lemmas"}
 
 
 @pytest.fixture(scope="module")

@@ -23,15 +23,20 @@ File = str | PathLike[str]
 Files = File | Iterable[File]
 
 
-def load(path: File, *, device: str = "auto", precision: str = "float32") -> "Pipeline":
+def load(
+    path: File, *, device: str = "auto", precision: str = "float32", any_tree: bool = False
+) -> "Pipeline":
     """Open a model folder, or the built-in model "world".
 
     `device` is "cpu", "cuda", or "auto" for CUDA where it works.
     `precision` may be "bfloat16" or, on a CPU, "int8". These are faster, and change a few trees.
+    With `any_tree`, a model gives its likeliest tree even where that breaks a rule of UD.
     """
     from treegraft.pipeline.folder import load_pipeline
 
-    return load_pipeline(find_model(Path(path)), device, precision)
+    pipeline = load_pipeline(find_model(Path(path)), device, precision)
+    pipeline.annotator.valid_trees &= not any_tree
+    return pipeline
 
 
 def train(
@@ -77,6 +82,7 @@ def transfer(
     also: Files = (),
     annotated: Files = (),
     quick: bool = False,
+    cross_validate: bool = True,
     lines: str = "auto",
     word_chars: str = "",
     settings: Mapping[str, Any] | None = None,
@@ -102,7 +108,8 @@ def transfer(
     )
     changes, folder = with_dropouts(settings), None if dry_run else Path(output)
     with reporting_to(progress):
-        make_parser(inputs, quick, changes, cache_folder(_path(cache)), folder, device, stop)
+        work = cache_folder(_path(cache))
+        make_parser(inputs, quick, cross_validate, changes, work, folder, device, stop)
 
 
 def evaluate(

@@ -108,6 +108,7 @@ class ModelSettings(Record):
     label_size: PositiveInt = 128
     transition_features: PositiveInt = 32
     subtypes: bool = False  # they are particular to a language, and are not scored
+    valid_trees: bool = False
     embedding_dropout: Rate = 0.33
     layer_dropout: Rate = 0.33
     recurrent_dropout: Rate = 0.33
@@ -128,6 +129,8 @@ class ModelSettings(Record):
             raise ValueError("tuned needs stored features, so turn off fine_tune")
         if self.fine_tune and self.fine_tune_from > max(self.transformer_layers):
             raise ValueError("fine_tune_from is above the last of transformer_layers")
+        if self.valid_trees and self.decoder != "graph":
+            raise ValueError("valid_trees needs the decoder graph")
         if self.attention_size % self.attention_heads:
             raise ValueError("attention_size must be a multiple of attention_heads")
         return self

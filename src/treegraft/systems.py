@@ -80,6 +80,7 @@ _WORLD = _SMALL | with_dropouts(
         "signed_distance": True,
         "upos_size": 64,
         "hidden_upos": 0.75,
+        "valid_trees": True,
         "spelling_noise": 0.3,
         "cipher_rate": 0.06,
         "dropout": 0.15,

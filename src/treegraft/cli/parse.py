@@ -33,11 +33,14 @@ def parse(
     precision: Annotated[
         str, typer.Option(help="bfloat16 and int8 are faster, and change a few trees.")
     ] = "float32",
+    any_tree: Annotated[
+        bool, typer.Option("--any-tree", help="Give the likeliest tree, even against UD's rules.")
+    ] = False,
 ) -> None:
     """Parse a file, and write CoNLL-U to standard output."""
     from treegraft.corpus.conllu import read_conllu
 
-    pipeline = load(model, device=device, precision=precision)
+    pipeline = load(model, device=device, precision=precision, any_tree=any_tree)
     sentences = pipeline.read(file, lines, language, word_characters) if text else read_conllu(file)
     sentences = pipeline.announced(sentences, language)
     confidence = confidence or (html and pipeline.has_confidences)

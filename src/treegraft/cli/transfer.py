@@ -25,6 +25,9 @@ def transfer(
         list[Path] | None, typer.Option(help="Your own trees of this language; repeatable.")
     ] = None,
     quick: Annotated[bool, typer.Option("--quick", help="A weaker model, sooner.")] = False,
+    cross_validate: Annotated[
+        bool, typer.Option(help="Score the parser on your own trees, which takes longer.")
+    ] = True,
     lines: Lines = Layout.AUTO,
     word_characters: WordCharacters = "",
     dry_run: Annotated[
@@ -46,6 +49,7 @@ def transfer(
         also=also or (),
         annotated=annotated or (),
         quick=quick,
+        cross_validate=cross_validate,
         lines=lines,
         word_chars=word_characters,
         settings=settings_from(changes),

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from treegraft.corpus.conllu import Sentence
+from treegraft.methods.columns import with_columns_of
 from treegraft.methods.starting import settings_of
 from treegraft.settings import LoopSettings, System, with_dropouts
 from treegraft.systems import SYSTEMS
@@ -42,7 +43,7 @@ SETTINGS = {
     *LoopSettings.model_fields,
     *with_dropouts({"dropout": 0}),
     *FROM_TREES,
-    *("batch_sentences", "cipher_rate", "subtypes", "confidence"),
+    *("batch_sentences", "cipher_rate", "subtypes", "valid_trees", "confidence"),
     *("text_sentences", "annotated_copies"),
 }
 
@@ -55,8 +56,7 @@ def systems(
     model: Path, trees: Sequence[Sentence], words: int, changes: Mapping[str, Any]
 ) -> tuple[System, System]:
     copies = max(1, min(MAX_COPIES, words // max(1, sum(map(len, trees)))))
-    subtypes = any(":" in relation for tree in trees for relation in tree.relations)
-    shared = SYSTEMS["world"].around({}) | settings_of(model) | BOTH | {"subtypes": subtypes}
+    shared = with_columns_of(trees, SYSTEMS["world"].around({}) | settings_of(model)) | BOTH
     first = FROM_TREES if trees else FROM_TEXT
     return (
         System.checked(shared | first | {"annotated_copies": copies} | dict(changes), "--set"),

@@ -14,6 +14,7 @@ from treegraft.errors import InputError, suggest
 from treegraft.files import atomic, read_json, require_new
 from treegraft.jobs.rounds import finished_rounds
 from treegraft.jobs.vectors import ReadVectors
+from treegraft.methods.columns import with_columns_of
 from treegraft.methods.corpora import Corpora, add_sentences, samples_of
 from treegraft.methods.data_root import DataRoot
 from treegraft.methods.features import FeaturePlanner
@@ -41,10 +42,19 @@ def train_parser(
     stop: Callable[[], bool],
 ) -> None:
     """The work is kept beside `output` until the model is whole, so the same call goes on."""
-    system = _system(system_name, changes, vector_file is not None, start)
+    if system_name not in SYSTEMS:
+        raise InputError(
+            f"--system: '{system_name}' is not a system; {suggest(system_name, SYSTEMS)}"
+        )
     require_new(output)
-    train = [tree for path in treebanks for tree in _read(path, system)]
-    train, dev = (train, _read(dev_file, system)) if dev_file else _hold_out(train, system.seed)
+    train = [tree for path in treebanks for tree in read_treebank(path)]
+    system = _system(system_name, changes, vector_file is not None, start, train)
+    train, dev = (
+        (train, list(read_treebank(dev_file))) if dev_file else _hold_out(train, system.seed)
+    )
+    if system.upos_size or system.tagger_size:
+        remedy = "tag the words, or train without tags: --set upos_size=0"
+        train, dev = (list(require_upos(trees, remedy)) for trees in (train, dev))
     output = output.resolve()
     store = Store(output.with_name(f".{output.name}.work"))
     try:
@@ -76,15 +86,21 @@ def train_parser(
     shutil.rmtree(store.root)
 
 
-def _system(name: str, changes: Mapping[str, Any], has_vectors: bool, start: Path | None) -> System:
-    if name not in SYSTEMS:
-        raise InputError(f"--system: '{name}' is not a system; {suggest(name, SYSTEMS)}")
+def _system(
+    name: str,
+    changes: Mapping[str, Any],
+    has_vectors: bool,
+    start: Path | None,
+    trees: Sequence[Sentence],
+) -> System:
     preset = SYSTEMS[name].around({})
     values = {key: value for key, value in preset.items() if key in MemberSettings.model_fields}
     if not has_vectors and values.get("word_vectors", True):
         values["word_size"] = 100
     values |= (settings_of(start) if start else {}) | {"word_vectors": has_vectors}
-    settings = MemberSettings.checked(values | with_dropouts(changes), "--set")
+    settings = MemberSettings.checked(
+        with_columns_of(trees, values) | with_dropouts(changes), "--set"
+    )
     if settings.word_vectors != has_vectors:
         raise InputError("--set: word_vectors follows from --vectors; leave it out")
     system = System.model_validate(dict(settings))
@@ -127,13 +143,6 @@ def _export(store: Store, experiment: str, output: Path, treebanks: list[str]) -
         export_pipeline(pipeline, folder, {"treebanks": treebanks} | account)
     best = account["epochs"][account["best_epoch"] - 1]
     report(f"saved epoch {best['number']}, with dev LAS {best['dev']['LAS']:.2f}, in {output}")
-
-
-def _read(path: Path, settings: MemberSettings) -> list[Sentence]:
-    trees = read_treebank(path)
-    if settings.upos_size or settings.tagger_size:
-        trees = require_upos(trees, "tag the words, or train without tags: --set upos_size=0")
-    return list(trees)
 
 
 def _hold_out(trees: list[Sentence], seed: int) -> tuple[list[Sentence], list[Sentence]]:

@@ -1,6 +1,6 @@
 """Predictions from the weighted mean of several members' distributions (section 4.3)."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 
 import torch
@@ -16,6 +16,7 @@ from treegraft.nn.network import Network
 from treegraft.nn.precision import autocast, check_precision
 
 BATCH_WORDS = {"cpu": 2000, "cuda": 10_000}
+Revise = Callable[[int, Prediction], Prediction]  # gets the number of the sentence too
 
 
 class Ensemble:
@@ -42,22 +43,29 @@ class Ensemble:
         )
 
     def predict(
-        self, corpus: Corpus, heads: Collection[str] | None = None, temperature: float | None = None
+        self,
+        corpus: Corpus,
+        heads: Collection[str] | None = None,
+        temperature: float | None = None,
+        revise: Revise = lambda index, prediction: prediction,
     ) -> list[Prediction]:
-        """For each sentence, the cells of these heads or of all. See `Head.decode`."""
+        """For each sentence, the cells of these heads or of all. See `Head.decode`.
+
+        Only `revise` gets to see the scores.
+        """
         votes = {
             name: Vote([member.named_heads[name] for member in self.members], self.weights)
             for name in (self.heads if heads is None else heads)
         }
         while self._batch_words:
             with suppress(torch.OutOfMemoryError):
-                return self._in_batches(corpus, votes, temperature)
+                return self._in_batches(corpus, votes, temperature, revise)
             self._batch_words //= 4
         raise InputError("the GPU has too little memory for one sentence")
 
     @inference_mode()
     def _in_batches(
-        self, corpus: Corpus, votes: dict[str, Vote], temperature: float | None
+        self, corpus: Corpus, votes: dict[str, Vote], temperature: float | None, revise: Revise
     ) -> list[Prediction]:
         # The members of a round have the same vocabularies, and so share their batches.
         blueprints = [member.eval().blueprint for member in self.members]
@@ -84,10 +92,13 @@ class Ensemble:
                     self.heads[name].decode(vote, outputs[name], batch, temperature)
                     for name, vote in votes.items()
                 ]
-                results.update(zip(group.tolist(), map(_joined, *by_head), strict=True))
+                for index, joined in zip(group.tolist(), map(_joined, *by_head), strict=True):
+                    results[index] = revise(index, joined)._replace(scores={})
         return [results[index] for index in range(len(corpus))]
 
 
 def _joined(*predictions: Prediction) -> Prediction:
     cells = {column: found for each in predictions for column, found in each.cells.items()}
-    return Prediction(cells, next(filter(None, (each.confidence for each in predictions)), None))
+    scores = {column: found for each in predictions for column, found in each.scores.items()}
+    confidence = next(filter(None, (each.confidence for each in predictions)), None)
+    return Prediction(cells, confidence, scores)

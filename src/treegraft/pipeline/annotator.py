@@ -7,7 +7,7 @@ from itertools import compress
 
 import numpy as np
 
-from treegraft.corpus.conllu import MISSING, UPOS, Sentence
+from treegraft.corpus.conllu import HEAD, MISSING, UPOS, Sentence
 from treegraft.corpus.upos import UNIVERSAL_TAGS, require_upos
 from treegraft.errors import InputError, suggest
 from treegraft.nn.corpus import Corpus, Features, Statistics
@@ -18,6 +18,7 @@ from treegraft.nn.heads.base import Prediction
 from treegraft.nn.heads.classifier import Tagger
 from treegraft.nn.precision import autocast
 from treegraft.nn.transformer.words import Transformer, Weights
+from treegraft.pipeline.valid_trees import made_valid
 from treegraft.settings import FeatureSource
 from treegraft.vectors.table import Vectors
 
@@ -46,6 +47,7 @@ class Annotator:
         self.detector = detector
         self.adaptations = {s: (adaptations or {}).get(s, Adaptation()) for s in ensemble.sources}
         self._transformers: dict[FeatureSource, Transformer] = {}
+        self.valid_trees = all(member.settings.valid_trees for member in ensemble.members)
 
     @property
     def can_tag(self) -> bool:
@@ -103,21 +105,28 @@ class Annotator:
         ]
         if Tagger.name in heads and self._needs_upos:
             heads.remove(Tagger.name)
-            sentences = list(
-                map(self._merge, sentences, self.ensemble.predict(corpus, [Tagger.name]))
-            )
+            sentences = self._predict(sentences, corpus, [Tagger.name], None)
             tags = Corpus.of(sentences).columns[UPOS]
             corpus = replace(corpus, columns={**corpus.columns, UPOS: tags})
-        return map(self._merge, sentences, self.ensemble.predict(corpus, heads, temperature))
+        return iter(self._predict(sentences, corpus, heads, temperature))
 
-    def _merge(self, sentence: Sentence, prediction: Prediction) -> Sentence:
-        cells = dict(prediction.cells)
-        for head in self.ensemble.heads.values():
-            if not head.overwrites and head.column in cells:
-                cells[head.column] = head.merge(sentence.column(head.column), cells[head.column])
-        sentence = sentence.with_columns(cells)
-        return (
-            sentence.with_confidence(prediction.confidence) if prediction.confidence else sentence
+    def _predict(
+        self, sentences: list[Sentence], corpus: Corpus, heads: list[str], temperature: float | None
+    ) -> list[Sentence]:
+        def revise(index: int, prediction: Prediction) -> Prediction:
+            sentence, cells = sentences[index], dict(prediction.cells)
+            for head in self.ensemble.heads.values():
+                if not head.overwrites and head.column in cells:
+                    cells[head.column] = head.merge(
+                        sentence.column(head.column), cells[head.column]
+                    )
+            prediction = prediction._replace(cells=cells)
+            if self.valid_trees and HEAD in prediction.scores:
+                return made_valid(sentence, prediction, temperature)
+            return prediction
+
+        return list(
+            map(_with, sentences, self.ensemble.predict(corpus, heads, temperature, revise))
         )
 
     @property
@@ -162,6 +171,11 @@ class Annotator:
                         tag,
                     )
             yield sentence
+
+
+def _with(sentence: Sentence, prediction: Prediction) -> Sentence:
+    sentence = sentence.with_columns(prediction.cells)
+    return sentence.with_confidence(prediction.confidence) if prediction.confidence else sentence
 
 
 def in_chunks(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:

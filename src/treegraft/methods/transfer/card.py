@@ -51,5 +51,7 @@ def scores(about: Mapping[str, Any]) -> Iterator[str]:
             f"{found['untagged_uas']:.1f} UAS, {found['untagged_las']:.1f} LAS, "
             f"{found['upos']:.1f} UPOS. That is of single parsers, before they learn from the text."
         )
-    else:
+    elif about["trees"] < about["trees_needed"]:
         yield f"On this language: not measured, which takes {about['trees_needed']} of its trees."
+    else:
+        yield "On this language: not measured, since cross-validation was turned off."

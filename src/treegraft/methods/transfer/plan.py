@@ -7,7 +7,7 @@ from typing import Any
 
 from treegraft import home
 from treegraft.catalogue.treebanks import Language, Treebank
-from treegraft.corpus.conllu import Sentence
+from treegraft.corpus.conllu import MISSING, XPOS, Sentence
 from treegraft.corpus.text import sample
 from treegraft.errors import InputError
 from treegraft.methods import adapting
@@ -67,7 +67,8 @@ def _plan_adapting(
     text = sample(inputs.text, wanted, seed=0, key=Sentence.words)
     relatives = []
     for number, also in enumerate(inputs.also, 1):
-        file, name = add_sentences(store, also, "also"), f"relative {number}"
+        without_xpos = [tree.with_columns({XPOS: [MISSING] * len(tree)}) for tree in also]
+        file, name = add_sentences(store, without_xpos, "also"), f"relative {number}"
         usual = adapting.sentences_for(words // len(inputs.also), also)
         relatives.append(Corpora(name, Language(code=name), samples_of(store, [file], name, usual)))
     setup = Setup(

@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -41,6 +42,7 @@ def cache_folder(given: Path | None) -> Path:
 def make_parser(
     inputs: Inputs,
     quick: bool,
+    cross_validate: bool,
     changes: Mapping[str, Any],
     cache: Path,
     output: Path | None,
@@ -50,6 +52,7 @@ def make_parser(
     """Without an `output`, it only says what it would do."""
     runner = Runner(store := open_store(cache / "store"), device, stop)
     plan = plan_transfer(inputs, quick, changes, DataRoot(store, cache), device)
+    plan = plan if cross_validate else replace(plan, folds=[])
     jobs = [plan.experiment, *plan.folds]
     _show_text(inputs)
     downloads = download_notice(store, runner.unfinished(jobs))

@@ -1,7 +1,7 @@
 """The interface of a head, and how an ensemble's heads vote (section 4.3)."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import Any, ClassVar, NamedTuple, Self
@@ -49,6 +49,7 @@ class Prediction(NamedTuple):
 
     cells: Cells
     confidence: Confidence | None = None
+    scores: Mapping[int, Any] = {}  # by column, to revise it by; they hold on to a whole batch
 
 
 class Head(Part):

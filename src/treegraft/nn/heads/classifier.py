@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from treegraft.corpus.conllu import UPOS, XPOS
+from treegraft.decoding.constrained import TagScores
 from treegraft.errors import InputError
 from treegraft.nn.batches import Batch, Dataset, Reader
 from treegraft.nn.corpus import NO_TARGET, Corpus
@@ -72,9 +73,14 @@ class Classifier(Head):
     def decode(
         cls, vote: Vote, outputs: Sequence[Tensor], batch: Batch, temperature: float | None
     ) -> list[Prediction]:
-        names = vote.names[vote.mean(outputs).argmax(dim=2).cpu().numpy()]
-        lengths = enumerate(batch.host.lengths.tolist())
-        return [Prediction({cls.column: names[row, 1:length].tolist()}) for row, length in lengths]
+        scores, names = vote.mean(outputs).cpu().numpy(), tuple(vote.names)
+        return [
+            Prediction(
+                {cls.column: vote.names[scores[row, 1:length].argmax(axis=1)].tolist()},
+                scores={cls.column: TagScores(scores[row, :length], names)},
+            )
+            for row, length in enumerate(batch.host.lengths.tolist())
+        ]
 
 
 class Tagger(Classifier):

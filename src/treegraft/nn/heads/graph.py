@@ -1,6 +1,7 @@
 """The deep biaffine scorers of Dozat and Manning (2017); section 3 of the paper."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -9,8 +10,10 @@ from torch import Tensor, nn
 
 from treegraft.corpus.confidence import Confidence
 from treegraft.corpus.conllu import DEPREL, HEAD, universal_relation
+from treegraft.decoding.constrained import TreeScores
 from treegraft.decoding.marginals import arc_marginals
-from treegraft.decoding.mst import best_trees
+from treegraft.decoding.mst import Indices, Scores, best_trees
+from treegraft.decoding.validity import Tree
 from treegraft.nn.batches import Batch
 from treegraft.nn.encoders.attention import DistanceBias
 from treegraft.nn.encoders.lstm import reorder
@@ -123,7 +126,16 @@ class GraphHead(TreeHead):
         if temperature:
             of_labels = (labels / temperature).softmax(dim=2).amax(dim=2).cpu().numpy()
             of_labels = np.where(heads == 0, 1, of_labels)
-        predictions = []
+
+        def labels_of(row: int, heads: Indices) -> Scores:
+            arcs = torch.from_numpy(heads.reshape(-1, lengths[row]).copy()).to(chosen.device)
+            each = [
+                head.labels(states[row, : lengths[row]].expand(len(arcs), -1, -1), arcs)
+                for head, states in members
+            ]
+            return vote.mean(each).cpu().numpy().reshape(*heads.shape, -1)
+
+        predictions, relations = [], tuple(vote.names)
         for row, length in enumerate(lengths):
             words, confidence = slice(1, length), None
             if temperature:
@@ -131,5 +143,15 @@ class GraphHead(TreeHead):
                 of_arcs = marginals[np.arange(length - 1), heads[row, words]]
                 confidence = Confidence(of_arcs.tolist(), of_labels[row, words].tolist())
             cells = {HEAD: heads[row, words].tolist(), DEPREL: names[row, words].tolist()}
-            predictions.append(Prediction(cells, confidence))
+            scores = TreeScores(arcs[row, :length, :length], partial(labels_of, row), relations)
+            predictions.append(Prediction(cells, confidence, {HEAD: scores}))
         return predictions
+
+
+def confidence_in(tree: Tree, scores: TreeScores, temperature: float) -> Confidence:
+    """Like that of `decode`, for any tree of the sentence."""
+    heads, words = np.array(tree.heads), np.arange(len(tree.heads) - 1)
+    labels = torch.from_numpy(scores.labels(heads)[1:, 1:] / temperature).softmax(dim=1).numpy()
+    chosen = [scores.relations.index(relation) - 1 for relation in tree.relations[1:]]
+    of_arcs = arc_marginals(scores.arcs / temperature)[words, heads[1:]]
+    return Confidence(of_arcs.tolist(), np.where(heads[1:], labels[words, chosen], 1).tolist())

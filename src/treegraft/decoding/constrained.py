@@ -1,0 +1,164 @@
+"""A likely tree among those that keep UD's rules.
+
+A rule about one arc lowers that arc's score. Where two arcs break a rule together, the one that
+costs less to give up is banned, and the tree is found again. Punctuation is attached last.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from treegraft.corpus.conllu import universal_relation
+from treegraft.decoding.mst import Indices, Scores, best_trees
+from treegraft.decoding.validity import (
+    LEFT_TO_RIGHT,
+    PUNCT,
+    Ban,
+    Tree,
+    conflicts,
+    external_tag,
+    suits,
+)
+
+CANDIDATES = 8  # heads of each word, whose labels are scored
+BANNED = -1e4
+TAG_LIMIT = 3.0  # the most that changing a guessed tag can cost, as a log probability
+
+
+class TreeScores(NamedTuple):
+    """One sentence's log probabilities. ROOT is at place 0, and `root` is relation 0."""
+
+    arcs: Scores  # [dependent, head]
+    labels: Callable[[Indices], Scores]  # from heads [..., dependent], [..., dependent, relation]
+    relations: tuple[str, ...]
+
+
+class TagScores(NamedTuple):
+    scores: Scores  # [place, tag]
+    tags: tuple[str, ...]
+
+
+def valid_tree(
+    scores: TreeScores,
+    tags: Sequence[str | None],
+    guesses: TagScores | None,
+    feats: Sequence[Collection[str]],
+) -> Tree:
+    """Where a tag is None, it is the best of the `guesses` that suits the word's relation."""
+    search = _Search(scores, _tag_costs(scores.relations, tags, guesses, feats))
+    while True:
+        heads, relations = search.heads.tolist(), search.relations()
+        found = list(tags)
+        for word in (word for word, tag in enumerate(tags) if tag is None):
+            assert guesses
+            relation = "root" if external_tag(feats[word]) else relations[word]
+            penalties = _penalties((relation,), guesses.tags)[0]
+            found[word] = guesses.tags[(guesses.scores[word] + penalties).argmax()]
+        tree = Tree(heads, relations, [tag or "" for tag in found], feats)
+        if not any(map(search.settle, conflicts(tree))):
+            return tree._replace(heads=_with_punctuation(tree, scores.arcs))
+
+
+@cache
+def _penalties(relations: tuple[str, ...], tags: tuple[str, ...]) -> Scores:
+    return np.where([[suits(relation, tag) for tag in tags] for relation in relations], 0, BANNED)
+
+
+def _tag_costs(
+    relations: tuple[str, ...],
+    tags: Sequence[str | None],
+    guesses: TagScores | None,
+    feats: Sequence[Collection[str]],
+) -> Scores:
+    """`[place, relation]`: what it costs to have a tag that suits the relation."""
+    costs = np.zeros((len(tags), len(relations)))
+    if guesses:
+        losses = guesses.scores - guesses.scores.max(axis=1, keepdims=True)
+        costs = (losses.clip(-TAG_LIMIT)[:, None] + _penalties(relations, guesses.tags)).max(axis=2)
+    for word, given in enumerate(tags):
+        if (tag := external_tag(feats[word]) or given) is not None:
+            costs[word] = _penalties(relations, (tag,))[:, 0]
+    return costs
+
+
+@cache
+def _among(relations: tuple[str, ...], *names: str) -> NDArray[np.bool_]:
+    return np.array([universal_relation(relation) in names for relation in relations])
+
+
+class _Search:
+    """The best labelled tree, under the bans so far."""
+
+    def __init__(self, scores: TreeScores, tag_costs: Scores) -> None:
+        arcs, self.names = scores.arcs.clip(BANNED), scores.relations
+        self.words = np.arange(len(arcs))
+        ranks = arcs.copy()
+        ranks[self.words, _best_tree(arcs)] = np.inf  # so that the candidates hold a tree
+        self.candidates = np.argsort(-ranks, axis=1)[:, :CANDIDATES]
+        from_root = self.candidates[..., None] == 0
+        leftward = (self.candidates > self.words[:, None])[..., None]
+        banned = (
+            (from_root != _among(self.names, "root"))
+            | (leftward & _among(self.names, *sorted(LEFT_TO_RIGHT)))
+            | _among(self.names, "goeswith")  # only a person can tell that a space is a slip
+        )
+        labels = np.where(from_root, 0, scores.labels(self.candidates.T).swapaxes(0, 1))
+        self.table = (  # [dependent, candidate, relation]
+            np.take_along_axis(arcs, self.candidates, 1)[..., None]
+            + np.where(banned, BANNED, labels.clip(BANNED))
+            + tag_costs[:, None]
+        )
+        self.heads = self._decode(self.table.max(axis=2))[1]
+
+    def _decode(self, best: Scores) -> tuple[float, Indices]:
+        arcs = np.full((len(best), len(best)), -np.inf)
+        np.put_along_axis(arcs, self.candidates, best, 1)
+        heads = _best_tree(arcs)
+        return arcs[self.words, heads][1:].sum(), heads
+
+    def relations(self) -> list[str]:
+        chosen = (self.candidates == self.heads[:, None]).argmax(axis=1)
+        return [self.names[label] for label in self.table[self.words, chosen].argmax(axis=1)]
+
+    def settle(self, bans: Sequence[Ban]) -> bool:
+        """Take on the ban that costs least. False if no tree among the candidates keeps any."""
+        options = []
+        for word, head, covers in bans:
+            row, best = self.table[word].copy(), self.table.max(axis=2)
+            arcs = (self.candidates[word] == head) | (head is None)
+            row[np.ix_(arcs, list(map(covers, self.names)))] += BANNED
+            best[word] = row.max(axis=1)
+            options.append((*self._decode(best), word, row))
+        score, heads, word, row = max(options, key=lambda option: option[0])
+        if score < self._score() + BANNED / 2:
+            return False
+        self.table[word], self.heads = row, heads
+        return True
+
+    def _score(self) -> float:
+        return self.table.max(axis=2)[1:][self.candidates[1:] == self.heads[1:, None]].sum()
+
+
+def _best_tree(arcs: Scores) -> Indices:
+    return best_trees(arcs[None], np.array([len(arcs)]))[0]
+
+
+def _with_punctuation(tree: Tree, arcs: Scores) -> list[int]:
+    """Each mark gets its likeliest head to which it crosses no arc. A neighbour always is one."""
+    heads, words = np.array(tree.heads), np.arange(len(arcs))
+    is_mark = np.array([universal_relation(relation) == PUNCT for relation in tree.relations])
+    is_mark[0] = False
+    attached = ~is_mark
+    for mark in np.flatnonzero(is_mark):
+        left, right = np.sort([words[attached], heads[attached]], axis=0)
+        for head in np.argsort(-arcs[mark]):
+            start, end = sorted((mark, head))
+            within = (start < left) & (left < end), (start < right) & (right < end)
+            crosses = (within[0] & (right > end)) | (within[1] & (left < start))
+            if head and not is_mark[head] and not crosses.any():
+                heads[mark], attached[mark] = head, True
+                break
+    return heads.tolist()

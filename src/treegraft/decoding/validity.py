@@ -1,0 +1,121 @@
+"""What UD's guidelines ask of a tree in any language: level 3 of its validator."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from treegraft.corpus.conllu import universal_relation
+from treegraft.corpus.upos import UNIVERSAL_TAGS
+
+PUNCT = "punct"
+LEFT_TO_RIGHT = {"appos", "conj", "fixed", "flat", "goeswith"}
+_NOMINAL = {"NOUN", "PROPN", "PRON"}
+_MODIFYING = {"ADJ", "DET", "NUM"}
+_TAGS = {
+    "advmod": {"ADV", "ADJ", "CCONJ", "DET", "PART", "SYM"},
+    "aux": {"AUX"},
+    "case": {*UNIVERSAL_TAGS} - _MODIFYING - {"PROPN", "PRON", "AUX"},
+    "cc": {*UNIVERSAL_TAGS} - _MODIFYING - _NOMINAL - {"VERB", "AUX", "INTJ"},
+    "cop": {"AUX", "PRON", "DET", "SYM"},
+    "det": {"DET", "PRON"},
+    "expl": {"PRON", "DET", "PART"},
+    "fixed": {*UNIVERSAL_TAGS} - {"PROPN"},
+    "mark": {*UNIVERSAL_TAGS} - _MODIFYING - _NOMINAL - {"AUX", "INTJ"},
+    "nummod": {"NUM", "NOUN", "SYM"},
+    PUNCT: {"PUNCT"},
+}
+# The relations that function words' own dependents may have.
+_ANY_WORD = {"conj", "goeswith", "reparandum", PUNCT}
+_MARKER = _ANY_WORD | {"fixed", "cc", "advmod", "obl"}
+_CHILDREN: dict[str, Collection[str]] = {
+    "aux": _ANY_WORD | {"fixed", "cc"},
+    "cop": _ANY_WORD | {"fixed", "cc"},
+    "case": _MARKER,
+    "mark": _MARKER,
+    "clf": _MARKER,
+    "det": _MARKER | {"det", "case", "clf", "flat", "compound", "discourse", "parataxis"},
+    "cc": _ANY_WORD | {"fixed"},
+    "fixed": _ANY_WORD,
+    "goeswith": (),
+    PUNCT: (),
+}
+_OF_POSSESSIVES = {"acl", "appos", "nmod"}
+_NO_CLAUSE = {"nsubj", "obj", "iobj", "obl", "vocative", "dislocated", "expl", "nmod"}
+_SHOWS_A_CLAUSE = {"cop", "nsubj", "csubj"}
+
+
+class Tree(NamedTuple):
+    """Place 0 of each list is ROOT's."""
+
+    heads: Sequence[int]
+    relations: Sequence[str]
+    tags: Sequence[str]
+    feats: Sequence[Collection[str]]
+
+
+class Ban(NamedTuple):
+    """This word is not to have such a relation to this head, or with None to any."""
+
+    word: int
+    head: int | None
+    covers: Callable[[str], bool]
+
+
+def suits(relation: str, tag: str) -> bool:
+    """A tag that is not UD's suits any relation."""
+    relation = universal_relation(relation)
+    if tag == "PUNCT":
+        return relation in (PUNCT, "root")
+    return tag not in UNIVERSAL_TAGS or tag in _TAGS.get(relation, UNIVERSAL_TAGS)
+
+
+def external_tag(feats: Collection[str]) -> str | None:
+    """That of the fixed expression which a word heads. Its relation must suit this one."""
+    return next((value[7:] for value in feats if value.startswith("ExtPos=")), None)
+
+
+def conflicts(tree: Tree) -> Iterator[list[Ban]]:
+    """For each rule that two arcs break together, the bans of which any one would mend it."""
+    children = defaultdict(list)
+    for word, head in enumerate(tree.heads):
+        if head:
+            children[head].append(word)
+    for head, words in children.items():
+        for covers in (_is_subject, _is("obj")):
+            if len(rivals := [word for word in words if covers(tree.relations[word])]) > 1:
+                yield [Ban(word, head, covers) for word in rivals[:2]]
+        above = universal_relation(tree.relations[head])
+        below = {word: universal_relation(tree.relations[word]) for word in words}
+        is_phrase = above in _NO_CLAUSE and _SHOWS_A_CLAUSE.isdisjoint(below.values())
+        for word, relation in below.items():
+            if above in _CHILDREN and relation not in (allowed := _allowed(tree, word, above)):
+                yield [Ban(word, head, _is_not(allowed)), Ban(head, None, _is(above))]
+            elif relation == "obl" and is_phrase and tree.tags[head] in _NOMINAL:
+                yield [Ban(word, head, _is(relation)), Ban(head, None, _is(above))]
+            elif relation == "fixed" and "PROPN" in (
+                tree.tags[head],
+                external_tag(tree.feats[head]),
+            ):
+                yield [Ban(word, head, _is(relation))]
+
+
+def _allowed(tree: Tree, word: int, above: str) -> set[str]:
+    """The relations that a word may have to the function word which is its head."""
+    allowed = {*_CHILDREN[above]}
+    if above != PUNCT and "Polarity=Neg" in tree.feats[word] and tree.tags[word] in ("PART", "ADV"):
+        allowed.add("advmod")
+    if above == "det" and "Poss=Yes" in tree.feats[tree.heads[word]]:
+        allowed |= _OF_POSSESSIVES
+    return allowed
+
+
+def _is_subject(relation: str) -> bool:
+    return universal_relation(relation) in ("nsubj", "csubj") and not relation.endswith(":outer")
+
+
+def _is(name: str) -> Callable[[str], bool]:
+    return lambda relation: universal_relation(relation) == name
+
+
+def _is_not(names: Collection[str]) -> Callable[[str], bool]:
+    return lambda relation: universal_relation(relation) not in names
