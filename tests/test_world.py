@@ -17,7 +17,7 @@ from typer.testing import CliRunner
 import treegraft
 from treegraft import home
 from treegraft.cli import app
-from treegraft.corpus.conllu import read_trees, write_conllu
+from treegraft.corpus.conllu import FEATS, LEMMA, XPOS, read_trees, write_conllu
 from treegraft.evaluation.scores import attachment_scores
 from treegraft.nn.transformer.respelling import enciphered, misspelt, without_marks
 from treegraft.nn.transformer.words import Transformer
@@ -30,17 +30,24 @@ POOL = CONFIG["pools"]["open"]["treebanks"]
 TEXT = SAMPLE / "text/de.txt"
 
 
+def with_all_columns(tree):
+    feats = [f"Length={min(len(form), 3)}" for form in tree.forms]
+    return tree.with_columns({LEMMA: [form.lower() for form in tree.forms], FEATS: feats})
+
+
 @pytest.fixture(scope="module")
 def tiny(tmp_path_factory, xlmr):
     """Made as `world` is, from two of the sample's treebanks."""
     folder = tmp_path_factory.mktemp("world")
+    for file in SAMPLE.glob("treebanks/UD_*/*.conllu"):
+        write_conllu(folder / file.relative_to(SAMPLE), map(with_all_columns, read_trees(file)))
     treebanks = [
         {"treebank": f"treebanks/UD_{name}-Sample", "language": code, "credit": "A | B"}
         for code, name in (("en", "English"), ("fr", "French"))
     ]
     small = {"transformer": str(xlmr), "transformer_layers": [1, 2], "fine_tune_from": 2}
     small |= {"lora_rank": 2, "attention_size": 16, "arc_size": 16, "label_size": 8, "epochs": 3}
-    config = CONFIG | {"data_root": str(SAMPLE), "settings": small | {"precision": "float32"}}
+    config = CONFIG | {"data_root": str(folder), "settings": small | {"precision": "float32"}}
     config["pools"] = {name: p | {"treebanks": treebanks} for name, p in CONFIG["pools"].items()}
     Run(folder, config, "results/parsers/world").succeeded()
     return folder / "results/parsers/world"
@@ -144,7 +151,9 @@ def test_transfer_starts_from_it_and_needs_no_treebank(transfer, tiny, tmp_path)
 
 def test_transfer_learns_a_users_labels_and_credits_a_relative(transfer, tmp_path):
     trees = [
-        tree.with_tree(tree.heads, [r.replace("det", "det:mine") for r in tree.relations])
+        tree.with_tree(
+            tree.heads, [r.replace("det", "det:mine") for r in tree.relations]
+        ).with_columns({XPOS: ["mine"] * len(tree)})
         for tree in sample_trees("de", "dev")[:8]
     ]
     write_conllu(tmp_path / "few.conllu", trees)
@@ -155,6 +164,15 @@ def test_transfer_learns_a_users_labels_and_credits_a_relative(transfer, tmp_pat
     assert "`` kin.conllu ``, `` CC BY-NC 4.0 ``" in (tmp_path / "model/README.md").read_text()
     member = json.loads((tmp_path / "model/member-1.json").read_text())
     assert "det:mine" in member["vocabularies"]["relations"]
+    ((word,),) = treegraft.load(tmp_path / "model").parse([["Hund"]])
+    assert (word["xpos"], word["lemma"].lower()) == ("mine", "hund")
+
+
+def test_cross_validation_can_be_left_out(transfer):
+    trees = "--annotated", sample_file("de", "dev")
+    told = transfer("-o", "model", "--quick", "--no-cross-validate", *trees)
+    assert re.findall(r"Step \d+ of \d+: (\w+)", told).count("Training") == 2
+    assert "cross-validation was turned off" in told
 
 
 def test_a_setting_that_it_cannot_take_or_a_source_keeps_graft(transfer):
