@@ -5,7 +5,7 @@ costs less to give up is banned, and the tree is found again. Punctuation is att
 """
 
 from collections.abc import Callable, Collection, Sequence
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +41,12 @@ class TagScores(NamedTuple):
     tags: tuple[str, ...]
 
 
+def likeliest_tree(scores: TreeScores) -> tuple[list[int], list[str]]:
+    """Heads and relations, chosen together and under no rule."""
+    search = _Search(scores, None)
+    return search.heads.tolist(), search.relations()
+
+
 def valid_tree(
     scores: TreeScores,
     tags: Sequence[str | None],
@@ -62,7 +68,7 @@ def valid_tree(
             return tree._replace(heads=_with_punctuation(tree, scores.arcs))
 
 
-@cache
+@lru_cache
 def _penalties(relations: tuple[str, ...], tags: tuple[str, ...]) -> Scores:
     return np.where([[suits(relation, tag) for tag in tags] for relation in relations], 0, BANNED)
 
@@ -84,7 +90,7 @@ def _tag_costs(
     return costs
 
 
-@cache
+@lru_cache
 def _among(relations: tuple[str, ...], *names: str) -> NDArray[np.bool_]:
     return np.array([universal_relation(relation) in names for relation in relations])
 
@@ -92,25 +98,23 @@ def _among(relations: tuple[str, ...], *names: str) -> NDArray[np.bool_]:
 class _Search:
     """The best labelled tree, under the bans so far."""
 
-    def __init__(self, scores: TreeScores, tag_costs: Scores) -> None:
-        arcs, self.names = scores.arcs.clip(BANNED), scores.relations
+    def __init__(self, scores: TreeScores, tag_costs: Scores | None) -> None:
+        """Without `tag_costs`, no rule holds."""
+        arcs, self.names = scores.arcs, scores.relations
         self.words = np.arange(len(arcs))
         ranks = arcs.copy()
         ranks[self.words, _best_tree(arcs)] = np.inf  # so that the candidates hold a tree
         self.candidates = np.argsort(-ranks, axis=1)[:, :CANDIDATES]
-        from_root = self.candidates[..., None] == 0
-        leftward = (self.candidates > self.words[:, None])[..., None]
-        banned = (
-            (from_root != _among(self.names, "root"))
-            | (leftward & _among(self.names, *sorted(LEFT_TO_RIGHT)))
-            | _among(self.names, "goeswith")  # only a person can tell that a space is a slip
-        )
-        labels = np.where(from_root, 0, scores.labels(self.candidates.T).swapaxes(0, 1))
-        self.table = (  # [dependent, candidate, relation]
-            np.take_along_axis(arcs, self.candidates, 1)[..., None]
-            + np.where(banned, BANNED, labels.clip(BANNED))
-            + tag_costs[:, None]
-        )
+        labels = scores.labels(self.candidates.T).swapaxes(0, 1)
+        is_root, from_root = np.arange(len(self.names)) == 0, self.candidates[..., None] == 0
+        labels = np.where(is_root == from_root, np.where(from_root, 0, labels), -np.inf)
+        # [dependent, candidate, relation]
+        self.table = np.take_along_axis(arcs, self.candidates, 1)[..., None] + labels
+        if tag_costs is not None:
+            leftward = (self.candidates > self.words[:, None])[..., None]
+            banned = leftward & _among(self.names, *sorted(LEFT_TO_RIGHT))
+            banned |= _among(self.names, "goeswith")  # only a person can tell that it is a slip
+            self.table += BANNED * banned + tag_costs[:, None]
         self.heads = self._decode(self.table.max(axis=2))[1]
 
     def _decode(self, best: Scores) -> tuple[float, Indices]:
@@ -150,7 +154,8 @@ def _with_punctuation(tree: Tree, arcs: Scores) -> list[int]:
     """Each mark gets its likeliest head to which it crosses no arc. A neighbour always is one."""
     heads, words = np.array(tree.heads), np.arange(len(arcs))
     is_mark = np.array([universal_relation(relation) == PUNCT for relation in tree.relations])
-    is_mark[0] = False
+    is_mark[heads] = False  # or it could come to hang from its own dependent
+    is_mark &= np.isfinite(arcs).sum(axis=1) > 1  # or its head is given
     attached = ~is_mark
     for mark in np.flatnonzero(is_mark):
         left, right = np.sort([words[attached], heads[attached]], axis=0)

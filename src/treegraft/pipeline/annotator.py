@@ -8,6 +8,7 @@ from itertools import compress
 import numpy as np
 
 from treegraft.corpus.conllu import HEAD, MISSING, UPOS, Sentence
+from treegraft.corpus.partial import completable
 from treegraft.corpus.upos import UNIVERSAL_TAGS, require_upos
 from treegraft.errors import InputError, suggest
 from treegraft.nn.corpus import Corpus, Features, Statistics
@@ -18,7 +19,7 @@ from treegraft.nn.heads.base import Prediction
 from treegraft.nn.heads.classifier import Tagger
 from treegraft.nn.precision import autocast
 from treegraft.nn.transformer.words import Transformer, Weights
-from treegraft.pipeline.valid_trees import made_valid
+from treegraft.pipeline.revision import revised
 from treegraft.settings import FeatureSource
 from treegraft.vectors.table import Vectors
 
@@ -59,12 +60,18 @@ class Annotator:
         stored: Mapping[FeatureSource, Features] | None = None,
         language: str | None = None,
         temperature: float | None = None,
+        keep: bool = False,
     ) -> Iterator[Sentence]:
         """Stream sentences through. `stored` features of them spare the transformer.
 
         With a `temperature`, each gets its confidences. One above 1 flattens them.
+        With `keep`, the heads and relations that it has stay.
         """
         self._check_language(language)
+        if keep:
+            if self.ensemble.members[0].settings.decoder != "graph":
+                raise InputError("--keep needs a parser with the decoder graph, such as `world`")
+            sentences = map(completable, sentences)
         if any(member.settings.upos_size for member in self.ensemble.members):
             sentences = self._check_tags(sentences)
         for chunk in in_chunks(sentences):
@@ -76,7 +83,8 @@ class Annotator:
                 chosen = [other == code for other in languages]
                 rows = np.flatnonzero(np.repeat(chosen, lengths))
                 features = {source: stored[source][rows] for source in self.adaptations if stored}
-                done[code] = self._fill(list(compress(worded, chosen)), code, features, temperature)
+                some = list(compress(worded, chosen))
+                done[code] = self._fill(some, code, features, temperature, keep)
             in_order = (next(done[code]) for code in languages)
             yield from (next(in_order) if sentence else sentence for sentence in chunk)
             stored = {source: rest[sum(lengths) :] for source, rest in (stored or {}).items()}
@@ -87,6 +95,7 @@ class Annotator:
         language: str,
         features: Mapping[FeatureSource, Features],
         temperature: float | None,
+        keep: bool,
     ) -> Iterator[Sentence]:
         """For sentences of one language. Tags come first if a member cannot do without them."""
         corpus = Corpus.of(sentences, self.vectors.get(language), language=language)
@@ -105,13 +114,18 @@ class Annotator:
         ]
         if Tagger.name in heads and self._needs_upos:
             heads.remove(Tagger.name)
-            sentences = self._predict(sentences, corpus, [Tagger.name], None)
+            sentences = self._predict(sentences, corpus, [Tagger.name], None, False)
             tags = Corpus.of(sentences).columns[UPOS]
             corpus = replace(corpus, columns={**corpus.columns, UPOS: tags})
-        return iter(self._predict(sentences, corpus, heads, temperature))
+        return iter(self._predict(sentences, corpus, heads, temperature, keep))
 
     def _predict(
-        self, sentences: list[Sentence], corpus: Corpus, heads: list[str], temperature: float | None
+        self,
+        sentences: list[Sentence],
+        corpus: Corpus,
+        heads: list[str],
+        temperature: float | None,
+        keep: bool,
     ) -> list[Sentence]:
         def revise(index: int, prediction: Prediction) -> Prediction:
             sentence, cells = sentences[index], dict(prediction.cells)
@@ -121,8 +135,8 @@ class Annotator:
                         sentence.column(head.column), cells[head.column]
                     )
             prediction = prediction._replace(cells=cells)
-            if self.valid_trees and HEAD in prediction.scores:
-                return made_valid(sentence, prediction, temperature)
+            if (self.valid_trees or keep) and HEAD in prediction.scores:
+                return revised(sentence, prediction, temperature, self.valid_trees, keep)
             return prediction
 
         return list(

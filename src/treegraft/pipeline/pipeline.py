@@ -54,12 +54,16 @@ class Pipeline:
         return [with_annotations_of(*pair) for pair in zip(parsed, given, strict=True)]
 
     def annotate(
-        self, sentences: Iterable[Sentence], language: str | None = None, confidence: bool = False
+        self,
+        sentences: Iterable[Sentence],
+        language: str | None = None,
+        confidence: bool = False,
+        keep: bool = False,
     ) -> Iterator[Sentence]:
         temperature = self.temperature if confidence else None
         if self.pool and not self.annotator.detector:
             language = None  # any will do, and none changes a tree
-        return self.annotator.annotate(sentences, language=language, temperature=temperature)
+        return self.annotator.annotate(sentences, None, language, temperature, keep)
 
     def announced(self, sentences: Iterable[Sentence], language: str | None) -> Iterator[Sentence]:
         """The same, once a model that is meant for any language has said what to expect."""

@@ -13,7 +13,6 @@ from treegraft.corpus.conllu import DEPREL, HEAD, universal_relation
 from treegraft.decoding.constrained import TreeScores
 from treegraft.decoding.marginals import arc_marginals
 from treegraft.decoding.mst import Indices, Scores, best_trees
-from treegraft.decoding.validity import Tree
 from treegraft.nn.batches import Batch
 from treegraft.nn.encoders.attention import DistanceBias
 from treegraft.nn.encoders.lstm import reorder
@@ -148,10 +147,13 @@ class GraphHead(TreeHead):
         return predictions
 
 
-def confidence_in(tree: Tree, scores: TreeScores, temperature: float) -> Confidence:
-    """Like that of `decode`, for any tree of the sentence."""
-    heads, words = np.array(tree.heads), np.arange(len(tree.heads) - 1)
-    labels = torch.from_numpy(scores.labels(heads)[1:, 1:] / temperature).softmax(dim=1).numpy()
-    chosen = [scores.relations.index(relation) - 1 for relation in tree.relations[1:]]
+def confidence_in(
+    heads: Sequence[int], relations: Sequence[str], scores: TreeScores, temperature: float
+) -> Confidence:
+    """Like that of `decode`, for any tree of the sentence. Place 0 is ROOT's."""
+    words = np.arange(len(heads) - 1)
+    labels = torch.from_numpy(scores.labels(np.array(heads))[1:, 1:] / temperature).softmax(dim=1)
+    chosen = [scores.relations.index(relation) - 1 for relation in relations[1:]]
     of_arcs = arc_marginals(scores.arcs / temperature)[words, heads[1:]]
-    return Confidence(of_arcs.tolist(), np.where(heads[1:], labels[words, chosen], 1).tolist())
+    of_labels = np.where(heads[1:], labels.numpy()[words, chosen], 1)
+    return Confidence(of_arcs.tolist(), of_labels.tolist())

@@ -1,0 +1,29 @@
+"""A prediction, revised so that it keeps UD's rules or the arcs that its sentence has."""
+
+from treegraft.corpus.conllu import DEPREL, FEATS, HEAD, MISSING, UPOS, Sentence
+from treegraft.decoding.constrained import likeliest_tree, valid_tree
+from treegraft.decoding.given import given
+from treegraft.nn.heads.base import Prediction
+from treegraft.nn.heads.graph import confidence_in
+
+
+def revised(
+    sentence: Sentence, prediction: Prediction, temperature: float | None, valid: bool, keep: bool
+) -> Prediction:
+    """A guessed tag may give way to the tree. The tree gives way to a tag that `sentence` has."""
+    cells, scores, guesses = prediction.cells, prediction.scores[HEAD], prediction.scores.get(UPOS)
+    kept = [None if not keep or cell == MISSING else cell for cell in sentence.relations]
+    if keep:
+        scores = given(scores, sentence.heads, kept)
+    if valid:
+        tags = [None if guesses and tag == MISSING else tag for tag in sentence.tags]
+        feats = [cell.split("|") for cell in cells.get(FEATS) or sentence.column(FEATS)]
+        heads, relations, found, _ = valid_tree(scores, [MISSING, *tags], guesses, [[], *feats])
+        cells = {**cells, UPOS: found[1:]}
+    else:
+        heads, relations = likeliest_tree(scores)
+    confidence = prediction.confidence
+    if temperature and (keep or (heads[1:], relations[1:]) != (cells[HEAD], cells[DEPREL])):
+        confidence = confidence_in(heads, relations, scores, temperature)
+    labels = [theirs or ours for theirs, ours in zip(kept, relations[1:], strict=True)]
+    return Prediction({**cells, HEAD: heads[1:], DEPREL: labels}, confidence)
