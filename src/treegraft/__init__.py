@@ -5,11 +5,12 @@ alone takes seconds.
 """
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from treegraft.errors import InputError, Stopped, suggest
+from treegraft.errors import InputError, Stopped, require, suggest
 from treegraft.files import require_new
 from treegraft.home import find_model
 from treegraft.progress import Listener, reporting_to
@@ -114,17 +115,38 @@ def transfer(
 
 def evaluate(
     gold: File,
-    predicted: File,
+    predicted: File | None = None,
     *,
+    model: "File | Pipeline | None" = None,
+    given: str | None = None,
+    language: str | None = None,
     by: str | Iterable[str] = (),
     against: File | None = None,
     ignore: str | Iterable[str] = (),
+    whole_labels: bool = False,
+    device: str = "auto",
 ) -> dict[str, Any]:
-    """The scores of a CoNLL-U file, as `treegraft evaluate --json` prints them."""
-    from treegraft.evaluation.files import score_files
+    """The scores of a CoNLL-U file or of a model, as `treegraft evaluate --json` prints them.
 
+    A `model` is `given` the gold file's "text" (the default), its "words", or those with "tags".
+    """
+    from treegraft.evaluation.files import Predictor, score_files
+
+    source: Path | Predictor
+    if predicted is not None and model is None:
+        if given or language:
+            raise InputError("--given and --language need a --model")
+        source = Path(predicted)
+    elif model is not None and predicted is None:
+        from treegraft.pipeline.blind import GIVEN, parse_blind
+
+        require("given", [given := given or GIVEN[0]], GIVEN)
+        pipeline = load(model, device=device) if isinstance(model, str | PathLike) else model
+        source = partial(parse_blind, pipeline, given, language)
+    else:
+        raise InputError("give either a file of predicted trees or a --model")
     groupings, tags = ([names] if isinstance(names, str) else [*names] for names in (by, ignore))
-    return score_files(Path(gold), Path(predicted), groupings, _path(against), tags)
+    return score_files(Path(gold), source, groupings, _path(against), tags, whole_labels)
 
 
 def _path(file: File | None) -> Path | None:

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 import treegraft
+from treegraft.cli.options import Device
 
 
 class Grouping(StrEnum):
@@ -16,11 +17,27 @@ class Grouping(StrEnum):
     SENTENCE_LENGTH = "sentence-length"
 
 
+class Given(StrEnum):
+    TEXT = "text"
+    WORDS = "words"
+    TAGS = "tags"
+
+
 def evaluate(
     gold: Annotated[Path, typer.Argument(help="The right trees, as CoNLL-U.")],
     predicted: Annotated[
-        Path, typer.Argument(help="Trees of the same words; - is standard input.")
-    ],
+        Path | None, typer.Argument(help="Trees of the same text; - is standard input.")
+    ] = None,
+    model: Annotated[
+        Path | None, typer.Option(help="Score this model folder, or `world`, in place of a file.")
+    ] = None,
+    given: Annotated[
+        Given | None,
+        typer.Option(help="What the model sees: raw text (the default), words, or words and UPOS."),
+    ] = None,
+    language: Annotated[
+        str | None, typer.Option(help="The text's language, if the model takes one.")
+    ] = None,
     by: Annotated[
         list[Grouping] | None, typer.Option(help="Also score each such group. Repeatable.")
     ] = None,
@@ -31,16 +48,35 @@ def evaluate(
         list[str] | None,
         typer.Option("--ignore", help="Leave out words with this gold UPOS or XPOS. Repeatable."),
     ] = None,
+    whole_labels: Annotated[
+        bool, typer.Option("--whole-labels", help="Score subtypes too, as SUD needs.")
+    ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    device: Device = "auto",
 ) -> None:
-    """Print UAS and LAS, with punctuation counted and relation subtypes ignored."""
-    found = treegraft.evaluate(gold, predicted, by=by or (), against=against, ignore=unscored or ())
+    """Print UAS, LAS and the other metrics of CoNLL 2018, for a file or a model."""
+    found = treegraft.evaluate(
+        gold,
+        predicted,
+        model=model,
+        given=given,
+        language=language,
+        by=by or (),
+        against=against,
+        ignore=unscored or (),
+        whole_labels=whole_labels,
+        device=device,
+    )
     print(json.dumps(found) if as_json else _as_text(found))
 
 
 def _as_text(found: dict[str, Any]) -> str:
     lines = [f"UAS {found['uas']:.2f}", f"LAS {found['las']:.2f}"]
     lines.append(f"{found['words']:,} words in {found['sentences']:,} sentences")
+    lines += ["", f"{'metric':<16}{'precision':>10}{'recall':>10}{'F1':>10}{'aligned':>10}"]
+    for metric, row in found["metrics"].items():
+        cells = (f"{value:>10.2f}" for value in row.values() if value is not None)
+        lines.append(f"{metric:<16}{''.join(cells)}")
     for by, rows in found.get("by", {}).items():
         lines += ["", f"{by:<16}{'words':>8}{'UAS':>8}{'LAS':>8}{'precision':>11}"]
         for name, row in rows.items():

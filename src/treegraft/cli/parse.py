@@ -1,17 +1,24 @@
 """`treegraft parse` and `treegraft suggest`."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from treegraft import load
+from treegraft import InputError, load
 from treegraft.cli.options import Device, Lines, Model, WordCharacters
 from treegraft.files import STDIN
 from treegraft.progress import track
 from treegraft.segment.layout import Layout
+
+if TYPE_CHECKING:
+    from treegraft.corpus.conllu import Sentence
+
+ClearDeps = Annotated[
+    bool, typer.Option("--clear-deps", help="Drop the old tree's DEPS and empty nodes.")
+]
 
 
 def parse(
@@ -36,12 +43,16 @@ def parse(
     any_tree: Annotated[
         bool, typer.Option("--any-tree", help="Give the likeliest tree, even against UD's rules.")
     ] = False,
+    clear_deps: ClearDeps = False,
 ) -> None:
     """Parse a file, and write CoNLL-U to standard output."""
-    from treegraft.corpus.conllu import read_conllu
+    from treegraft.corpus.conllu import as_given
 
     pipeline = load(model, device=device, precision=precision, any_tree=any_tree)
-    sentences = pipeline.read(file, lines, language, word_characters) if text else read_conllu(file)
+    if text:
+        sentences = pipeline.read(file, lines, language, word_characters)
+    else:
+        sentences = _read_conllu(file, clear_deps, "add --text")
     sentences = pipeline.announced(sentences, language)
     confidence = confidence or (html and pipeline.has_confidences)
     parsed = track(pipeline.annotate(sentences, language, confidence), "sentences")
@@ -50,7 +61,7 @@ def parse(
 
         _write(tree_page(parsed, file.name))
     else:
-        _write(sentence.text() for sentence in parsed)
+        _write(as_given(parsed))
 
 
 def suggest(
@@ -63,18 +74,32 @@ def suggest(
     lines: Lines = Layout.AUTO,
     word_characters: WordCharacters = "",
     device: Device = "auto",
+    clear_deps: ClearDeps = False,
 ) -> None:
     """Write the parsed sentences that are most worth correcting, as CoNLL-U."""
-    from treegraft.corpus.conllu import is_conllu, read_conllu
+    from treegraft.corpus.conllu import as_given, is_conllu, read_conllu
     from treegraft.pipeline.suggestion import candidates, most_useful
 
     pipeline = load(model, device=device)
     done = [sentence for path in annotated or () for sentence in read_conllu(path)]
-    sentences = (
-        read_conllu(file) if is_conllu(file) else pipeline.read(file, lines, None, word_characters)
-    )
+    if is_conllu(file):
+        sentences = _read_conllu(file, clear_deps, "name it *.txt")
+    else:
+        sentences = pipeline.read(file, lines, None, word_characters)
     parsed = track(pipeline.annotate(candidates(sentences, done), confidence=True), "sentences")
-    _write(sentence.text() for sentence in most_useful(list(parsed), number, done))
+    _write(as_given(most_useful(list(parsed), number, done)))
+
+
+def _read_conllu(file: Path, clear_deps: bool, remedy: str) -> Iterator["Sentence"]:
+    """To be parsed again. The `remedy` is for a file that is plain text."""
+    from treegraft.corpus.conllu import NoTabs, read_conllu
+    from treegraft.corpus.enhanced import warn_of_graphs, without_graph
+
+    sentences = read_conllu(file)
+    try:
+        yield from map(without_graph, sentences) if clear_deps else warn_of_graphs(sentences)
+    except NoTabs as error:
+        raise InputError(f"{error}. If this is plain text, {remedy}") from None
 
 
 def _write(parts: Iterable[str]) -> None:

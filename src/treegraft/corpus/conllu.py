@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,9 @@ from conllu.exceptions import ParseException
 from conllu.parser import parse_id_value, parse_int_value
 
 from treegraft.corpus.confidence import ARC, LABEL, SENTENCE, Confidence
+from treegraft.corpus.plus import COLUMNS as COLUMNS
+from treegraft.corpus.plus import HEADER, Plus, by_column, declared_columns, header
+from treegraft.corpus.plus import MISSING as MISSING
 from treegraft.errors import InputError
 from treegraft.files import display_name, read_lines, write_lines
 
@@ -17,11 +21,14 @@ MAX_WORDS = 2000
 # Room for comments, multiword tokens and empty nodes, while a file without blank lines is refused
 # long before it fills the memory.
 MAX_LINES = 10 * MAX_WORDS
-COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(len(COLUMNS))
-MISSING = "_"  # unknown, in any column
+ROOT = "root"
 ROW = re.compile(r"\d+(\t[^\t]+){9}")
 Cells = Mapping[int, Sequence[Any]]  # by column
+
+
+class NoTabs(InputError):
+    """A line is no row at all, so the file may be plain text."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +45,7 @@ class Sentence:
     first_line: int
     one_line: bool = False  # in its file, as plain text
     confidence: Confidence | None = None
+    plus: Plus | None = None  # if its file has other columns than `lines`
 
     def __len__(self) -> int:
         return len(self.forms)
@@ -97,6 +105,15 @@ class Sentence:
     def column(self, number: int) -> list[str]:
         return [self.lines[index].split("\t")[number] for index in self.word_lines]
 
+    def comment(self, key: str) -> str | None:
+        """The value of `# key = value`, which is empty for a bare `# key`."""
+        for line in self.lines:
+            if line.startswith("#"):
+                name, _, value = line[1:].partition("=")
+                if name.strip() == key:
+                    return value.strip()
+        return None
+
     def words(self) -> str:
         return " ".join(self.forms)
 
@@ -112,7 +129,7 @@ def read_conllu(path: Path) -> Iterator[Sentence]:
 
 def is_conllu(path: Path) -> bool:
     """By its name, since a stream cannot be read twice."""
-    return any(suffix.lower().startswith(".conll") for suffix in path.suffixes)
+    return any(suffix.lower().startswith((".conll", ".cupt")) for suffix in path.suffixes)
 
 
 def read_trees(path: Path) -> Iterator[Sentence]:
@@ -135,41 +152,74 @@ def write_conllu(path: Path, sentences: Iterable[Sentence]) -> None:
     write_lines(path, (line for sentence in sentences for line in [*sentence.lines, ""]))
 
 
+def as_given(sentences: Iterable[Sentence]) -> Iterator[str]:
+    """Parsed sentences as text in their file's columns, and in any more that a parse needs."""
+    declared = list(COLUMNS)
+    for sentence in sentences:
+        if not (given := sentence.plus):
+            declared = list(COLUMNS)
+            yield sentence.text()
+            continue
+        if not sentence and all(map(HEADER.match, sentence.lines)):
+            continue  # the next sentence brings it
+        names = given.names_with(["HEAD", "DEPREL", *["MISC"] * bool(sentence.confidence)])
+        lines = [
+            line if line.startswith("#") else given.restore(line, names)
+            for line in sentence.lines
+            if not HEADER.match(line)
+        ]
+        yield "\n".join([*[header(names)] * (names != declared), *lines, "", ""])
+        declared = names
+
+
 def parse_lines(lines: Iterable[str], file: str) -> Iterator[Sentence]:
     block: list[str] = []
-    first_line = 1
-    for number, line in enumerate(lines, 1):
+    first_line, names = 1, tuple[str, ...](COLUMNS)
+    for number, line in enumerate(chain(lines, [""]), 1):
         if line.strip():
             block.append(line)
-            if len(block) > MAX_LINES:
-                break  # and fail below, with the most exact cause
-        else:
+        # A block that is too long fails there, with the most exact cause.
+        if not line.strip() or len(block) > MAX_LINES:
             if block:
-                yield _parse_block(block, file, first_line)
+                yield (sentence := _parse_block(block, file, first_line, names))
+                names = sentence.plus.names if sentence.plus else COLUMNS
             block, first_line = [], number + 1
-    if block:
-        yield _parse_block(block, file, first_line)
 
 
-def _parse_block(lines: list[str], file: str, first_line: int) -> Sentence:
+def _parse_block(typed: list[str], file: str, first_line: int, names: tuple[str, ...]) -> Sentence:
+    lines: list[str] = []
     word_lines: list[int] = []
     words: list[list[str]] = []
     heads: list[int | None] = []
-    for index, line in enumerate(lines):
+    rows: dict[str, dict[str, str]] = {}
+    for index, line in enumerate(typed):
         try:
-            if fields := _word_fields(line, expected_id=len(words) + 1):
-                heads.append(_head(fields[HEAD]))
-                words.append(fields)
+            if line.startswith("#"):
+                names = (declared := declared_columns(line)) or names
+                plain = header(COLUMNS) if declared and names != COLUMNS else line.rstrip("\t")
+                lines.append(plain)
+                continue
+            cells = _cells(line, names)
+            if names != COLUMNS:
+                row = by_column(names, cells)
+                rows[row["ID"]], cells = row, [row.get(name, MISSING) for name in COLUMNS]
+            lines.append("\t".join(cells))
+            if _is_word(cells, expected_id=len(words) + 1):
+                heads.append(_head(cells[HEAD]))
+                words.append(cells)
                 word_lines.append(index)
         except InputError as error:
-            raise InputError(f"{file}:{first_line + index}: {error}") from None
+            raise type(error)(f"{file}:{first_line + index}: {error}") from None
     if len(words) > MAX_WORDS or len(lines) > MAX_LINES:
         limit = f"{MAX_WORDS:,} words" if len(words) > MAX_WORDS else f"{MAX_LINES:,} lines"
         raise InputError(
             f"{file}:{first_line}: this sentence is over the limit of {limit}; split it"
         )
     forms, tags, relations = ([word[column] for word in words] for column in (FORM, UPOS, DEPREL))
-    sentence = Sentence(lines, word_lines, forms, tags, heads, relations, file, first_line)
+    plus = None if names == COLUMNS else Plus(names, rows)
+    sentence = Sentence(
+        lines, word_lines, forms, tags, heads, relations, file, first_line, plus=plus
+    )
     for index, head in enumerate(heads):
         if head is not None and not 0 <= head <= len(words):
             raise InputError(
@@ -179,16 +229,29 @@ def _parse_block(lines: list[str], file: str, first_line: int) -> Sentence:
     return sentence
 
 
-def _word_fields(line: str, expected_id: int) -> list[str] | None:
-    """The columns of a word; None for a comment, a multiword token or an empty node."""
-    if line.startswith("#"):
-        return None
-    fields = line.split("\t")
-    if len(fields) != len(COLUMNS):
-        found = "1 column" if len(fields) == 1 else f"{len(fields)} columns"
-        raise InputError(f"found {found}, need 10; CoNLL-U separates its columns with tabs")
-    if "" in fields:
-        raise InputError(f"{COLUMNS[fields.index('')]} is empty; write _ where there is no value")
+def _cells(line: str, names: tuple[str, ...]) -> list[str]:
+    """Without the tabs and spaces that editors leave. A form or a lemma may hold any space."""
+    cells = line.split("\t")
+    while len(cells) > len(names) and not cells[-1].strip():
+        cells.pop()
+    if len(cells) != len(names):
+        found = f"found {len(cells)} column{'s' * (len(cells) > 1)}, need {len(names)}"
+        if len(cells) > len(names):
+            raise InputError(f"{found}; name any more in a first line `# global.columns = ID ...`")
+        kind = NoTabs if len(cells) == 1 else InputError
+        raise kind(f"{found}; CoNLL-U separates its columns with tabs")
+    if " " in line:
+        cells = [
+            cell if name.upper() in ("FORM", "LEMMA") else cell.strip(" ")
+            for name, cell in zip(names, cells, strict=True)
+        ]
+    if "" in cells:
+        raise InputError(f"{names[cells.index('')]} is empty; write _ where there is no value")
+    return cells
+
+
+def _is_word(fields: list[str], expected_id: int) -> bool:
+    """Or else it is a multiword token or an empty node."""
     try:
         word_id = parse_id_value(fields[ID])
     except ParseException:
@@ -196,11 +259,11 @@ def _word_fields(line: str, expected_id: int) -> list[str] | None:
     if word_id is None:
         raise InputError(f"{fields[ID]!r} is not an ID such as 3, 3-4 or 3.1")
     if isinstance(word_id, tuple):
-        return None
+        return False
     if word_id != expected_id:
         hint = "put a blank line between sentences" if word_id == 1 else "number words 1, 2, 3, ..."
         raise InputError(f"found ID {word_id}, need {expected_id}; {hint}")
-    return fields
+    return True
 
 
 def _head(value: str) -> int | None:
@@ -236,5 +299,6 @@ def check_tree(sentence: Sentence) -> None:
 
 
 def universal_relation(relation: str) -> str:
-    """`nmod` for `nmod:poss`."""
-    return relation.partition(":")[0]
+    """`nmod` for `nmod:poss`, and `root` for the `ROOT` that older converters write."""
+    universal = relation.partition(":")[0]
+    return ROOT if universal.lower() == ROOT else universal

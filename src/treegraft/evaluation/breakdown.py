@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
-from treegraft.corpus.conllu import Sentence, universal_relation
-from treegraft.evaluation.scores import Verdict
+from treegraft.corpus.conllu import ROOT
+from treegraft.evaluation.alignment import Word
 
 ARC_LENGTHS = (1, 2, 3, 7)  # where each range starts
 SENTENCE_LENGTHS = (1, 11, 21, 31, 41, 51)
-ROOT = "root"
 
 
 def _ranges(starts: Sequence[int]) -> list[str]:
@@ -22,17 +21,17 @@ def _ranges(starts: Sequence[int]) -> list[str]:
 ARCS, SENTENCES = _ranges(ARC_LENGTHS), _ranges(SENTENCE_LENGTHS)
 
 
-def _relation(sentence: Sentence, word: int) -> str:
-    return universal_relation(sentence.relations[word])
+def _relation(word: Word, label: str) -> str:
+    return label
 
 
-def _arc_length(sentence: Sentence, word: int) -> str:
-    head = sentence.heads[word]
-    return ARCS[bisect_right(ARC_LENGTHS, abs(head - word - 1)) - 1] if head else ROOT
+def _arc_length(word: Word, label: str) -> str:
+    head = word.sentence.heads[word.position]
+    return ARCS[bisect_right(ARC_LENGTHS, abs(head - word.position - 1)) - 1] if head else ROOT
 
 
-def _sentence_length(sentence: Sentence, word: int) -> str:
-    return SENTENCES[bisect_right(SENTENCE_LENGTHS, len(sentence)) - 1]
+def _sentence_length(word: Word, label: str) -> str:
+    return SENTENCES[bisect_right(SENTENCE_LENGTHS, len(word.sentence)) - 1]
 
 
 GROUPINGS = {"relation": _relation, "arc-length": _arc_length, "sentence-length": _sentence_length}
@@ -45,10 +44,11 @@ class Breakdown:
         self.by, self._group = by, GROUPINGS[by]
         self._counts: dict[str, Counter[str]] = defaultdict(Counter)
 
-    def add(self, truth: Sentence, guess: Sentence, verdicts: Sequence[Verdict]) -> None:
-        for word, attached, labelled in verdicts:
-            self._counts[self._group(truth, word)].update(words=1, uas=attached, las=labelled)
-            self._counts[self._group(guess, word)].update(predicted=1)
+    def add_gold(self, word: Word, label: str, attached: bool, labelled: bool) -> None:
+        self._counts[self._group(word, label)].update(words=1, uas=attached, las=labelled)
+
+    def add_predicted(self, word: Word, label: str, labelled: bool) -> None:
+        self._counts[self._group(word, label)].update(predicted=1, right=labelled)
 
     def rows(self) -> dict[str, dict[str, Any]]:
         order = {"arc-length": [ROOT, *ARCS], "sentence-length": SENTENCES}.get(self.by)
@@ -64,5 +64,5 @@ def _row(counts: Counter[str]) -> dict[str, Any]:
         "words": counts["words"],
         "uas": percent("uas", "words"),
         "las": percent("las", "words"),
-        "precision": percent("las", "predicted"),
+        "precision": percent("right", "predicted"),
     }

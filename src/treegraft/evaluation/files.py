@@ -1,20 +1,27 @@
-"""Scoring one file against another."""
+"""Scoring a file, or what a model makes of one, against gold trees."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import asdict
-from itertools import tee
+from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from treegraft.corpus.conllu import read_trees
+from treegraft.corpus.conllu import Sentence, read_treebank, read_trees
+from treegraft.corpus.relations import is_ud
 from treegraft.errors import InputError, suggest
 from treegraft.evaluation.breakdown import GROUPINGS, Breakdown
-from treegraft.evaluation.scores import judge, tally, total
-from treegraft.files import STDIN
+from treegraft.evaluation.metrics import Scorer
+from treegraft.files import STDIN, display_name
+from treegraft.progress import report
+
+Predictor = Callable[[Sequence[Sentence]], Iterable[Sentence]]  # from the gold trees
 
 
 def score_files(
-    gold: Path, predicted: Path, by: Iterable[str], against: Path | None, unscored: Collection[str]
+    gold: Path,
+    predicted: Path | Predictor,
+    by: Iterable[str],
+    against: Path | None,
+    unscored: Collection[str],
+    whole_labels: bool,
 ) -> dict[str, Any]:
     for grouping in (groupings := dict.fromkeys(map(str, by))):
         if grouping not in GROUPINGS:
@@ -23,24 +30,34 @@ def score_files(
             )
     if [gold, predicted, against].count(STDIN) > 1:
         raise InputError("only one of the files can be standard input")
-    guesses = [predicted, *filter(None, [against])]
-    judged = [
-        judge(truth, read_trees(path), unscored)
-        for truth, path in zip(tee(read_trees(gold), len(guesses)), guesses, strict=True)
-    ]
-    breakdowns = list(map(Breakdown, groupings))
-    ours, theirs = [], []
-    for (truth, guess, verdicts), *others in zip(*judged, strict=True):
-        ours.append(tally(verdicts))
-        theirs += [tally(other) for *_, other in others]
-        for breakdown in breakdowns:
-            breakdown.add(truth, guess, verdicts)
+    truth: Iterable[Sentence] = read_treebank(gold)
+    if against or callable(predicted):
+        truth = list(truth)  # to be read twice
+    ours = Scorer(unscored, whole_labels, list(map(Breakdown, groupings)))
+    theirs = Scorer(unscored, whole_labels)
+    if against:  # first, so that a fault in it costs no parsing
+        theirs.read(truth, read_trees(against))
+    ours.read(truth, predicted(list(truth)) if callable(predicted) else read_trees(predicted))
+    if not ours.gold["Words"]:
+        raise InputError("there are no words to score")
+    if not whole_labels and not is_ud(ours.gold_labels):
+        report(
+            f"warning: {display_name(gold)}: the relations are not those of UD 2, yet each is "
+            "scored only up to its first colon; --whole-labels scores all of it"
+        )
 
-    found: dict[str, Any] = asdict(total(ours))
-    if breakdowns:
-        found["by"] = {breakdown.by: breakdown.rows() for breakdown in breakdowns}
+    metrics = ours.metrics()
+    found: dict[str, Any] = {
+        "uas": metrics["UAS"]["f1"],
+        "las": metrics["LAS"]["f1"],
+        "words": ours.gold["Words"],
+        "sentences": ours.gold["Sentences"],
+        "metrics": metrics,
+    }
+    if ours.breakdowns:
+        found["by"] = {breakdown.by: breakdown.rows() for breakdown in ours.breakdowns}
     if against:
         from treegraft.evaluation.significance import Stratum, paired_bootstrap
 
-        found["against"] = paired_bootstrap(Stratum(ours, theirs))
+        found["against"] = paired_bootstrap(Stratum(ours.tallies, theirs.tallies))
     return found

@@ -1,6 +1,7 @@
 """Whether two parsers differ by more than the choice of test sentences explains.
 
 A parser's tallies are `[sentence, 3]`: words, right heads, and right heads with right relations.
+For an F1 score, the words are the mean of the gold ones and the parser's own.
 Where a score is a mean over several test sets, each is a stratum that is resampled separately.
 """
 
@@ -23,18 +24,20 @@ class Stratum(NamedTuple):
     theirs: ArrayLike
     weight: float = 1.0
 
-    def gains(self) -> Array:
-        """`[sentence, 3]`: words, and how many more of them ours has right."""
-        gains = np.asarray(self.ours, np.float64) - np.asarray(self.theirs, np.float64) * [0, 1, 1]
-        return gains[gains[:, 0] > 0]
+    def tallies(self) -> Array:
+        """`[sentence, 6]`: ours and then theirs, for the sentences with a scored word."""
+        both = np.hstack([np.asarray(own, np.float64) for own in (self.ours, self.theirs)])
+        return both[(both[:, 0] > 0) | (both[:, 3] > 0)]
 
 
 def _differences(strata: Sequence[Stratum], draw: Callable[[Array], Array], times: int) -> Array:
     """`[draw, metric]`, in points."""
     each = []
-    for gains in (stratum.gains() for stratum in strata):
-        sums = np.array([draw(gains).sum(axis=0) for _ in range(times)])
-        each.append(100 * sums[:, 1:] / sums[:, :1])
+    for tallies in (stratum.tallies() for stratum in strata):
+        ours, theirs = np.hsplit(np.array([draw(tallies).sum(axis=0) for _ in range(times)]), 2)
+        # Scaled to our words first, so that with equal words the gain is an exact count.
+        scale = ours[:, :1] / np.maximum(theirs[:, :1], 0.5)
+        each.append(100 * (ours - theirs * scale)[:, 1:] / np.maximum(ours[:, :1], 0.5))
     return np.average(each, axis=0, weights=[stratum.weight for stratum in strata])
 
 
@@ -44,7 +47,7 @@ def paired_bootstrap(*strata: Stratum) -> dict[str, dict[str, float]]:
     That is the share of resamples of the sentences whose difference lies as far from the observed
     one as zero does.
     """
-    rng, (observed,) = np.random.default_rng(0), _differences(strata, lambda gains: gains, 1)
+    rng, (observed,) = np.random.default_rng(0), _differences(strata, lambda whole: whole, 1)
     drawn = _differences(strata, lambda g: g.take(rng.integers(len(g), size=len(g)), 0), RESAMPLES)
     far = (np.abs(drawn - observed) >= np.abs(observed) - 1e-9).sum(axis=0)
     low, high = np.percentile(drawn, [2.5, 97.5], axis=0)
@@ -60,7 +63,7 @@ def subset_test(*strata: Stratum) -> dict[str, float]:
     """
     from scipy.special import stdtr
 
-    if all(len(stratum.gains()) <= SUBSET_SENTENCES for stratum in strata):
+    if all(len(stratum.tallies()) <= SUBSET_SENTENCES for stratum in strata):
         return {}  # every set would be the same
     rng = np.random.default_rng(0)
     drawn = _differences(

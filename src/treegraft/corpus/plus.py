@@ -1,0 +1,50 @@
+"""CoNLL-U Plus, whose first line names its columns. Inside, every sentence has the usual ten."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from treegraft.errors import InputError
+
+COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+MISSING = "_"  # unknown, in any column
+HEADER = re.compile(r"#\s*global\.columns\s*=(.*)")
+OLD_NAMES = {"UPOSTAG": "UPOS", "XPOSTAG": "XPOS"}
+
+
+class Plus(NamedTuple):
+    """How a sentence stood in its file."""
+
+    names: tuple[str, ...]  # of the columns
+    rows: Mapping[str, Mapping[str, str]]  # by ID, and then by column
+
+    def names_with(self, added: Collection[str]) -> list[str]:
+        present = set(map(_standard, self.names))
+        return [*self.names, *(name for name in added if name not in present)]
+
+    def restore(self, line: str, names: Sequence[str]) -> str:
+        """A row of ten columns in these, with the cells of the file's own."""
+        cells = dict(zip(COLUMNS, line.split("\t"), strict=True))
+        cells = {**self.rows.get(cells["ID"], {}), **cells}
+        return "\t".join(cells.get(_standard(name), MISSING) for name in names)
+
+
+def header(names: Sequence[str]) -> str:
+    return f"# global.columns = {' '.join(names)}"
+
+
+def declared_columns(line: str) -> tuple[str, ...] | None:
+    if not (found := HEADER.match(line)):
+        return None
+    names = tuple(found[1].split())
+    if not {"ID", "FORM"} <= (distinct := set(map(_standard, names))) or len(distinct) < len(names):
+        raise InputError("global.columns must name ID and FORM, and no column twice")
+    return names
+
+
+def by_column(names: Sequence[str], cells: Sequence[str]) -> dict[str, str]:
+    return dict(zip(map(_standard, names), cells, strict=True))
+
+
+def _standard(name: str) -> str:
+    return OLD_NAMES.get(name.upper(), name.upper())

@@ -1,0 +1,58 @@
+"""What stood on the page: the tokens of a tree, and the text of a treebank."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+from unicodedata import normalize
+
+from treegraft.corpus.conllu import FORM, ID, MISC, Sentence
+
+PARAGRAPH_SENTENCES = 10
+
+
+class Token(NamedTuple):
+    form: str
+    words: range  # from 0
+    space_after: bool
+    multiword: bool
+
+
+def tokens_of(sentence: Sentence) -> Iterator[Token]:
+    done = 0
+    for cells in (line.split("\t") for line in sentence.lines if not line.startswith("#")):
+        first, dash, last = cells[ID].partition("-")
+        if "." not in first and int(first) == done + 1 <= len(sentence):
+            words = range(done, min(int(last or first), len(sentence)))
+            spaced = "SpaceAfter=No" not in cells[MISC].split("|")
+            yield Token(cells[FORM], words, spaced, multiword=bool(dash))
+            done = words.stop
+
+
+def characters(text: str) -> str:
+    """What no way of cutting a text changes. In NFD, those of the parts add up to the whole's."""
+    return normalize("NFD", "".join(text.split()))
+
+
+def text_of(sentence: Sentence) -> str:
+    """Its `# text` if that has the characters of its tokens, and else the tokens, joined."""
+    joined = "".join(token.form + " " * token.space_after for token in tokens_of(sentence))
+    stated = sentence.comment("text") or ""
+    return " ".join((stated if characters(stated) == characters(joined) else joined).split())
+
+
+def paragraphs_of(sentences: Sequence[Sentence]) -> list[str]:
+    """A treebank as running text. Where it marks no paragraphs, each has ten sentences."""
+    marked = any(_opens(sentence, "newpar") for sentence in sentences[1:])
+    spaces = [[token.space_after for token in tokens_of(sentence)] for sentence in sentences]
+    # Some treebanks of scripts with spaces say `SpaceAfter=No` at the end of every sentence.
+    spaced_script = 2 * sum(map(sum, spaces)) > sum(map(len, spaces))
+    paragraphs: list[list[str]] = []
+    for sentence, spaced in zip(sentences, spaces, strict=True):
+        full = not paragraphs or (not marked and len(paragraphs[-1]) == PARAGRAPH_SENTENCES)
+        if full or _opens(sentence, "newpar") or _opens(sentence, "newdoc"):
+            paragraphs.append([])
+        paragraphs[-1].append(text_of(sentence) + " " * (spaced_script or spaced[-1]))
+    return ["".join(paragraph).strip() for paragraph in paragraphs]
+
+
+def _opens(sentence: Sentence, unit: str) -> bool:
+    return sentence.comment(unit) is not None or sentence.comment(f"{unit} id") is not None
