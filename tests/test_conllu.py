@@ -6,9 +6,12 @@ import pytest
 from helpers import conllu_of, is_tree, row, sentences_in
 from hypothesis import given
 from hypothesis import strategies as st
+from typer.testing import CliRunner
 
 from treegraft import InputError
-from treegraft.corpus.conllu import check_tree, parse_lines, read_conllu, read_trees
+from treegraft.cli import app
+from treegraft.corpus.confidence import Confidence
+from treegraft.corpus.conllu import as_given, check_tree, parse_lines, read_conllu, read_trees
 
 RICH = (
     "# bare comment\n#\n# text = a  b\n"
@@ -131,3 +134,70 @@ def test_a_real_treebank_reads_as_conllu_reads_it(shared):
     assert "".join(sentence.text() for sentence in ours) == text
     theirs = [tokens.filter(id=lambda n: isinstance(n, int)) for tokens in conllu.parse(text)]
     assert [s.heads for s in ours] == [[word["head"] for word in words] for words in theirs]
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda text: text.replace("\n", "\t\n"),
+        lambda text: text.replace("\t_\n", "\t_ \t \t\n"),
+        lambda text: text.replace("\tADP\t", "\tADP \t").replace("\t3\tdet\t", "\t 3\t det \t"),
+    ],
+)
+def test_tabs_and_spaces_that_editors_leave_are_dropped(tmp_path, save):
+    assert read_back(tmp_path, save(RICH).encode()) == RICH
+
+
+PLUS = (
+    "# global.columns = ID FORM MY:SENSE DEPREL HEAD UPOS\n# sent_id = a\n"
+    "1-2\tzum\t*\t_\t_\t_\n1\tzu\t1:to\troot\t0\tADP\n2\tdem\t*\tdet\t1\tDET\n\n"
+    "1\tja\t2:yes\troot\t0\tINTJ\n\n"
+)
+
+
+def test_conllu_plus_is_read_by_its_columns_and_comes_back_in_them():
+    first, second = sentences_in(PLUS)
+    assert (first.tags, first.heads, second.relations) == (["ADP", "DET"], [0, 1], ["root"])
+    assert (first.place(1), second.text()) == ("test:5", row(1, "ja", "INTJ", 0, "root") + "\n\n")
+    assert sentences_in(first.text())[0].heads == [0, 1]  # as a job reads it
+    changed = first.with_tree([2, 0], ["case", "root"])
+    expected = PLUS.replace("root\t0\tADP", "case\t2\tADP").replace("det\t1", "root\t0")
+    assert "".join(as_given([changed, second])) == expected
+    assert "".join(as_given([second])).startswith(PLUS.partition("\n")[0] + "\n1\tja\t2:yes")
+
+
+def test_conllu_plus_gains_the_columns_that_a_parse_needs():
+    alone, words = sentences_in("#global.columns=id form\n\n1\tja\n")
+    parsed = words.with_tree([0], ["root"]).with_confidence(Confidence([1.0], [0.5]))
+    assert "".join(as_given([alone, parsed])) == (
+        "# global.columns = id form HEAD DEPREL MISC\n# confidence = 0.500\n"
+        "1\tja\t0\troot\tArcConf=1.000|LabelConf=0.500\n\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (PLUS.replace("\t2:yes", ""), "test:7: found 5 columns, need 6"),
+        (PLUS.replace("FORM", "WORD"), "test:1: global.columns must name ID and FORM"),
+        (PLUS.replace("MY:SENSE", "HEAD"), "test:1: .*no column twice"),
+        (row(1, "a") + "\t*", "test:1: found 11 columns, need 10; .*global.columns"),
+    ],
+)
+def test_wrong_columns_are_named(text, message):
+    with pytest.raises(InputError, match=message):
+        sentences_in(text)
+
+
+def test_parse_warns_of_an_old_enhanced_graph_or_clears_it(model):
+    def parse(text, *options):
+        return CliRunner().invoke(app, ["parse", str(model), *options], input=text)
+
+    kept, cleared = parse(RICH * 2), parse(RICH * 2, "--clear-deps")
+    assert (kept.stdout.count("3:case"), kept.stdout.count("gap")) == (2, 4)
+    assert kept.stderr.count("belongs to the old tree; --clear-deps") == 1
+    lines = kept.stdout.replace("3:case", "_").split("\n")
+    assert cleared.stdout.split("\n") == [line for line in lines if "gap" not in line]
+    assert cleared.stderr == ""
+    assert parse(PLUS).stdout.split("\n")[3].startswith("1\tzu\t1:to\t")
+    assert "If this is plain text, add --text" in str(parse("Just words.").exception)

@@ -30,7 +30,9 @@ class Word(NamedTuple):
 
     @property
     def folded(self) -> str:
-        return characters(self.sentence.forms[self.position]).lower()
+        """Only a token's spaces are no part of the text: those of a word inside one stay."""
+        form = self.sentence.forms[self.position]
+        return (normalize("NFD", form) if self.multiword else characters(form)).lower()
 
 
 @dataclass
