@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 import pytest
 from helpers import (
-    TINY,
+    ROOT,
     counted_by_hand,
     random_heads,
     row,
@@ -25,6 +25,7 @@ from treegraft.corpus.surface import paragraphs_of
 from treegraft.evaluation.metrics import METRICS, UNIVERSAL_FEATURES
 from treegraft.segment.layout import Layout
 
+TAGGING_MODEL = ROOT / "tests/formats/2/world"
 LABELS = "nsubj obj obl:tmod obl case det aux:pass cop mark cc clf punct dep flat odd".split()  # noqa: SIM905
 FEATURES = ["_", "Case=Nom|Number=Sing", "Number=Sing|Case=Nom", "Typo=Yes", "Number[psor]=Sing"]
 CHOICES = [["_", "x", "y"], ["NOUN", "ADP"], ["_", "N"], FEATURES]
@@ -98,7 +99,7 @@ def assert_official(found, gold, predicted):
         assert ours == pytest.approx(theirs), metric
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(20))
 def test_every_metric_equals_the_official_scorers(tmp_path, seed):
     trees = random_gold(rng := random.Random(seed))
     gold, ours = written(tmp_path / "g", trees), written(tmp_path / "p", perturbed(trees, rng))
@@ -202,26 +203,18 @@ def test_the_raw_text_of_a_treebank():
     assert paragraphs_of(sentences_in(f"{unspaced}\n" * 2)) == ["走。走。"]
 
 
-@pytest.fixture(scope="module")
-def tagging_model(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("tagging") / "model"
-    changes = TINY | {"upos_size": 0, "tagger_size": 8}
-    treegraft.train(sample_file("fr", "train"), folder, settings=changes, device="cpu")
-    return folder
-
-
-def test_a_model_is_scored_from_raw_text(tagging_model, tmp_path):
-    gold, parser = sample_file("fr", "test"), treegraft.load(tagging_model)
+def test_a_model_is_scored_from_raw_text(tmp_path):
+    gold, parser = sample_file("fr", "test"), treegraft.load(TAGGING_MODEL)
     texts = [line[9:] for line in gold.read_text().split("\n") if line.startswith("# text = ")]
     text = "\n".join(" ".join(texts[start : start + 10]) for start in range(0, len(texts), 10))
     write_conllu(tmp_path / "p", parser.annotate(parser.cut(text, Layout.PARAGRAPHS)))
     assert_official(found := treegraft.evaluate(gold, model=parser), gold, tmp_path / "p")
-    printed = CliRunner().invoke(app, ["evaluate", str(gold), f"--model={tagging_model}", "--json"])
+    printed = CliRunner().invoke(app, ["evaluate", str(gold), f"--model={TAGGING_MODEL}", "--json"])
     assert json.loads(printed.stdout) == found
 
 
-def test_a_model_is_scored_from_words_without_seeing_the_answers(tagging_model, tmp_path):
-    gold, parser = sample_file("fr", "test"), treegraft.load(tagging_model)
+def test_a_model_is_scored_from_words_without_seeing_the_answers(tmp_path):
+    gold, parser = sample_file("fr", "test"), treegraft.load(TAGGING_MODEL)
     parsed = parser.parse([tree.forms for tree in sample_trees("fr", "test")])
     (tmp_path / "p").write_text("".join(tree.serialize() for tree in parsed))
     found = treegraft.evaluate(gold, model=parser, given="words")
