@@ -94,6 +94,7 @@ def test_other_encodings_are_refused(tmp_path, encoding, line):
         (row(4, "c"), "found ID 4, need 3"),
         (row(1, "c"), "blank line between sentences"),
         (row("x", "c"), "'x' is not an ID"),
+        (row('"3"', '"c"'), "in quotes, as spreadsheets save it"),
         (row(3, ""), "FORM is empty"),
         (row(3, "c", head=4, relation="x"), "head 4 is out of range"),
         (row(3, "c", head=-1, relation="x"), "head -1 is out of range"),

@@ -24,6 +24,7 @@ MAX_LINES = 10 * MAX_WORDS
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(len(COLUMNS))
 ROOT = "root"
 ROW = re.compile(r"\d+(\t[^\t]+){9}")
+QUOTED = re.compile(r'"(# |\d+"\t)')
 Cells = Mapping[int, Sequence[Any]]  # by column
 
 
@@ -224,7 +225,7 @@ def _parse_block(typed: list[str], file: str, first_line: int, names: tuple[str,
         if head is not None and not 0 <= head <= len(words):
             raise InputError(
                 f"{sentence.place(index)}: head {head} is out of range; "
-                f"the sentence has {len(words)} words"
+                f"the sentence has {len(words)} words, since a blank line ends it"
             )
     return sentence
 
@@ -232,6 +233,8 @@ def _parse_block(typed: list[str], file: str, first_line: int, names: tuple[str,
 def _cells(line: str, names: tuple[str, ...]) -> list[str]:
     """Without the tabs and spaces that editors leave. A form or a lemma may hold any space."""
     cells = line.split("\t")
+    if QUOTED.match(line):
+        raise InputError("this line is in quotes, as spreadsheets save it; save it without them")
     while len(cells) > len(names) and not cells[-1].strip():
         cells.pop()
     if len(cells) != len(names):

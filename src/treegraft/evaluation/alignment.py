@@ -73,8 +73,7 @@ def passages(
         if None in first:
             raise _ended(first.index(None), next(filter(None, first)).place())
         pair, tokens = (Passage(), Passage()), [list(tokens_of(sentence)) for sentence in first]
-        # Some tools leave out the lines of multiword tokens. Then the words are all the text.
-        spelt_out = _text(tokens[0]) != _text(tokens[1]) and _forms(first[0]) == _forms(first[1])
+        spelt_out = _lacks_ranges(first, tokens)
         for passage, sentence, own in zip(pair, first, tokens, strict=True):
             passage.add(sentence, (_spelt_out(t, sentence) for t in own) if spelt_out else own)
         _compare(*pair)
@@ -90,12 +89,12 @@ def passages(
         yield pair
 
 
-def _text(tokens: Iterable[Token]) -> str:
-    return characters("".join(token.form for token in tokens))
-
-
-def _forms(sentence: Sentence) -> list[str]:
-    return list(map(characters, sentence.forms))
+def _lacks_ranges(sentences: Sequence[Sentence], tokens: Sequence[Sequence[Token]]) -> bool:
+    """Whether the texts differ only since a tool left out the lines of multiword tokens."""
+    first, second = sorted(characters("".join(token.form for token in own)) for own in tokens)
+    if second.startswith(first):  # one sentence may just end sooner
+        return False
+    return len({tuple(map(characters, sentence.forms)) for sentence in sentences}) == 1
 
 
 def _spelt_out(token: Token, sentence: Sentence) -> Token:
