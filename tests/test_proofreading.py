@@ -1,8 +1,9 @@
 """What is said about the trees that a user brings."""
 
 import pytest
-from helpers import row, sample_trees, sentences_in
+from helpers import TINY, row, sample_file, sample_trees, sentences_in
 
+import treegraft
 from treegraft.corpus.proofreading import one_tree_each, warn_of_disagreements, warn_of_typos
 from treegraft.corpus.relations import UNIVERSAL_RELATIONS, is_ud
 
@@ -64,3 +65,21 @@ def test_two_trees_of_one_sentence(capsys):
     assert one_tree_each([first, bare]) == [first]
     warn_of_disagreements([first, *sentences_in(SECOND.replace("= c", "= d")), second])
     assert capsys.readouterr().err.count("both are used") == 1
+
+
+def test_a_dry_run_gives_the_warnings(tmp_path):
+    (trees := tmp_path / "mine.conllu").write_text(TYPOS + FIRST + SECOND)
+    told, source = [], sample_file("en", "dev")
+    options = {"source": source, "cache": tmp_path, "dry_run": True, "progress": told.append}
+    treegraft.transfer(source, tmp_path / "m", language="x", annotated=trees, **options)
+    assert any("did you mean 'nsubj'" in message for message in told)
+    assert any(f"only the one at {trees}:20 is used" in message for message in told)
+
+
+def test_train_learns_suds_labels_whole(tmp_path):
+    sud = tree("a", "Hens NUON 2 subj", "eat VERB 0 root", "corn NOUN 2 comp:obj")
+    (trees := tmp_path / "sud.conllu").write_text(sud * 3)
+    told, changes = [], TINY | {"epochs": 1}
+    treegraft.train(trees, tmp_path / "m", settings=changes, progress=told.append, device="cpu")
+    assert '"comp:obj"' in (tmp_path / "m/member-1.json").read_text()
+    assert ["NUON" in message for message in told if "sent_id" in message] == [True]

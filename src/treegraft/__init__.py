@@ -104,11 +104,11 @@ def transfer(
     if lines not in (layouts := [layout.value for layout in Layout]):
         raise InputError(f"lines: there is no layout '{lines}'; {suggest(lines, layouts)}")
     spelling = Spelling(language=language.lower(), word_characters=word_chars)
-    inputs = Inputs.read(
-        _paths(texts), _paths(source), _paths(also), _paths(annotated), spelling, Layout(lines)
-    )
     changes, folder = with_dropouts(settings), None if dry_run else Path(output)
     with reporting_to(progress):
+        inputs = Inputs.read(
+            _paths(texts), _paths(source), _paths(also), _paths(annotated), spelling, Layout(lines)
+        )
         work = cache_folder(_path(cache))
         make_parser(inputs, quick, cross_validate, changes, work, folder, device, stop)
 

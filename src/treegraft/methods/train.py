@@ -8,6 +8,7 @@ from typing import Any
 
 from treegraft.catalogue.treebanks import Language
 from treegraft.corpus.conllu import Sentence, read_treebank
+from treegraft.corpus.proofreading import warn_of_disagreements, warn_of_typos
 from treegraft.corpus.text import sample
 from treegraft.corpus.upos import require_upos
 from treegraft.errors import InputError, suggest
@@ -49,12 +50,14 @@ def train_parser(
     require_new(output)
     train = [tree for path in treebanks for tree in read_treebank(path)]
     system = _system(system_name, changes, vector_file is not None, start, train)
+    warn_of_disagreements(train)
     train, dev = (
         (train, list(read_treebank(dev_file))) if dev_file else _hold_out(train, system.seed)
     )
     if system.upos_size or system.tagger_size:
         remedy = "tag the words, or train without tags: --set upos_size=0"
         train, dev = (list(require_upos(trees, remedy)) for trees in (train, dev))
+    warn_of_typos(train + dev)
     output = output.resolve()
     store = Store(output.with_name(f".{output.name}.work"))
     try:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from treegraft.corpus.conllu import Sentence, is_conllu, read_conllu, read_treebank
+from treegraft.corpus.proofreading import one_tree_each, warn_of_typos
 from treegraft.corpus.text import fingerprint, sample
 from treegraft.corpus.upos import require_upos
 from treegraft.errors import InputError
@@ -69,12 +70,14 @@ class Inputs:
             sources=[_trees(path) for path in sources],
             also=[_trees(path) for path in also],
             licences={path.name: found for path in also if (found := _licence(path.parent))},
-            annotated=list({t.words(): t for path in annotated for t in _trees(path)}.values()),
+            annotated=one_tree_each(tree for path in annotated for tree in _trees(path)),
         )
 
 
 def _trees(path: Path) -> list[Sentence]:
-    return list(require_upos(read_treebank(path), "trees to learn from need their tags"))
+    trees = list(require_upos(read_treebank(path), "trees to learn from need their tags"))
+    warn_of_typos(trees)
+    return trees
 
 
 def _licence(folder: Path) -> str | None:
