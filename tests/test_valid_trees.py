@@ -12,6 +12,7 @@ from treegraft.corpus.conllu import FEATS, UPOS, write_conllu
 from treegraft.corpus.upos import UNIVERSAL_TAGS
 from treegraft.decoding.constrained import TagScores, TreeScores, valid_tree
 from treegraft.home import WORLD
+from treegraft.methods.columns import with_columns_of
 from treegraft.pipeline.folder import read_member
 
 TAGS = tuple(sorted(UNIVERSAL_TAGS))
@@ -100,3 +101,15 @@ def test_a_poor_parser_gives_valid_trees_unless_it_may_give_any(tmp_path):
         write_conllu(tmp_path / "parsed.conllu", parsed)
         assert bool(complaints(tmp_path / "parsed.conllu")) == any_tree
         assert all(0 <= share <= 1.001 for tree in parsed for share in tree.confidence.words)
+
+
+def test_the_rules_are_off_for_a_parser_that_learns_another_scheme():
+    ud = sample_trees()[:20]
+    names = {"nsubj": "subj", "obj": "comp:obj", "amod": "mod"}
+    sud = [tree.with_tree(tree.heads, [names.get(r, r) for r in tree.relations]) for tree in ud]
+    on = {"valid_trees": True}
+    assert [with_columns_of(trees, on)["valid_trees"] for trees in ([], ud, sud)] == [
+        True,
+        True,
+        False,
+    ]

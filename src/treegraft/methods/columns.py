@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from treegraft.corpus.conllu import FEATS, LEMMA, MISSING, XPOS, Sentence
+from treegraft.corpus.relations import is_ud
 
 HEAD_SIZES = {XPOS: ("xpos_size", 64), FEATS: ("feats_size", 256), LEMMA: ("lemma_size", 128)}
 
@@ -16,6 +17,9 @@ def with_columns_of(trees: Sequence[Sentence], settings: Mapping[str, Any]) -> d
             found[setting] = settings.get(setting) or size
             if column == LEMMA:
                 found["lemma_rule_forms"] = 1  # a user's irregular words count too
-    if any(":" in relation for tree in trees for relation in tree.relations):
+    relations = {relation for tree in trees for relation in tree.relations}
+    if any(":" in relation for relation in relations):
         found["subtypes"] = True
+    if not is_ud(relations):
+        found["valid_trees"] = False
     return found

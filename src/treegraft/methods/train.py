@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -43,13 +43,11 @@ def train_parser(
     stop: Callable[[], bool],
 ) -> None:
     """The work is kept beside `output` until the model is whole, so the same call goes on."""
-    if system_name not in SYSTEMS:
-        raise InputError(
-            f"--system: '{system_name}' is not a system; {suggest(system_name, SYSTEMS)}"
-        )
+    system_for = partial(_system, system_name, changes, vector_file is not None, start)
+    system_for([])  # so that a wrong setting fails before any file is read
     require_new(output)
-    train = [tree for path in treebanks for tree in read_treebank(path)]
-    system = _system(system_name, changes, vector_file is not None, start, train)
+    system = system_for(train := [tree for path in treebanks for tree in read_treebank(path)])
+    warn_of_unused("--set", unused_among(with_dropouts(changes), system.unused(False, False)))
     warn_of_disagreements(train)
     train, dev = (
         (train, list(read_treebank(dev_file))) if dev_file else _hold_out(train, system.seed)
@@ -96,6 +94,8 @@ def _system(
     start: Path | None,
     trees: Sequence[Sentence],
 ) -> System:
+    if name not in SYSTEMS:
+        raise InputError(f"--system: '{name}' is not a system; {suggest(name, SYSTEMS)}")
     preset = SYSTEMS[name].around({})
     values = {key: value for key, value in preset.items() if key in MemberSettings.model_fields}
     if not has_vectors and values.get("word_vectors", True):
@@ -106,9 +106,7 @@ def _system(
     )
     if settings.word_vectors != has_vectors:
         raise InputError("--set: word_vectors follows from --vectors; leave it out")
-    system = System.model_validate(dict(settings))
-    warn_of_unused("--set", unused_among(with_dropouts(changes), system.unused(False, False)))
-    return system
+    return System.model_validate(dict(settings))
 
 
 def _source(
