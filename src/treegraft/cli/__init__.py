@@ -6,6 +6,7 @@ import typer
 
 from treegraft.cli.bundle import bundle
 from treegraft.cli.clean import clean
+from treegraft.cli.convert import convert
 from treegraft.cli.detect import detect
 from treegraft.cli.evaluate import evaluate
 from treegraft.cli.parse import parse, suggest
@@ -23,7 +24,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (transfer, parse, suggest, evaluate, train, detect, bundle, status, clean):
+for command in (transfer, parse, suggest, convert, evaluate, train, detect, bundle, status, clean):
     app.command()(command)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
 

@@ -1,0 +1,58 @@
+"""`treegraft convert`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from treegraft.cli.options import WordCharacters
+from treegraft.errors import InputError
+from treegraft.interlinear.formats import Format
+
+
+def convert(
+    file: Annotated[
+        Path, typer.Argument(help="FLEx, Toolbox, ELAN or Leipzig-style; - is standard input.")
+    ],
+    tiers: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--tier",
+            metavar="ROLE=TIER",
+            help="Take a tier or marker for id, text, word, morpheme, gloss, word-gloss, lemma, "
+            "tag or translation; repeatable. ROLE= takes none.",
+        ),
+    ] = None,
+    tags: Annotated[
+        list[str] | None,
+        typer.Option("--tag", metavar="TAG=UPOS", help="Map a tag of yours; repeatable."),
+    ] = None,
+    lend: Annotated[
+        bool, typer.Option("--lend", help="Gloss words as they are glossed elsewhere in the file.")
+    ] = False,
+    lenders: Annotated[
+        list[Path] | None,
+        typer.Option("--lend-from", help="And as in this word list or glossed text; repeatable."),
+    ] = None,
+    kind: Annotated[
+        Format | None, typer.Option("--format", help="Default: told from the content.")
+    ] = None,
+    word_characters: WordCharacters = "",
+) -> None:
+    """Turn interlinear glossed text into CoNLL-U, on standard output."""
+    from treegraft.interlinear.converting import convert_file
+
+    chosen: dict[str, list[str]] = {}
+    for role, _, tier in (_pair(text, "--tier ROLE=TIER").partition("=") for text in tiers or ()):
+        chosen.setdefault(role, []).extend(filter(None, [tier]))
+    mapped = dict(_pair(text, "--tag TAG=UPOS").rpartition("=")[::2] for text in tags or ())
+    sentences = convert_file(file, kind, chosen, mapped, lend, lenders or (), word_characters)
+    sys.stdout.buffer.writelines(sentence.text().encode() for sentence in sentences)
+    sys.stdout.buffer.flush()
+
+
+def _pair(text: str, usage: str) -> str:
+    if "=" not in text:
+        raise InputError(f"'{text}' has no =; write {usage}")
+    return text

@@ -1,0 +1,1 @@
+"""Interlinear glossed text and word lists, as field linguists keep them."""

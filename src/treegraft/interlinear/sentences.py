@@ -1,0 +1,100 @@
+"""Phrases as CoNLL-U."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from treegraft.corpus.conllu import LEMMA, MISC, MISSING, UPOS, XPOS, Sentence
+from treegraft.corpus.text import clean
+from treegraft.interlinear.morphemes import attributes, of_stem
+from treegraft.interlinear.phrases import Phrase, Word
+from treegraft.interlinear.tags import TagMap
+from treegraft.interlinear.tiers import FLEX_NAME, Tiers
+from treegraft.interlinear.tokens import is_punctuation, is_unspoken, tokens_of
+from treegraft.segment import words as plain
+
+
+def sentences_of(
+    phrases: Sequence[Phrase], tiers: Tiers, upos_of: TagMap, word_characters: str, file: str
+) -> Iterator[Sentence]:
+    """For phrases that have a spoken word. All is put in NFC, as UD requires."""
+    names, title = Counter[str](), ""
+    several = len({phrase.title for phrase in phrases}) > 1
+    for number, phrase in enumerate(phrases, 1):
+        text = clean(tiers.value("text", phrase.values))
+        tokens = tokens_of(phrase, text, word_characters)
+        name = tiers.value("id", phrase.values) or str(number)
+        name = _unique(f"{phrase.title} {name}" if several else name, names)
+        spaced = (plain.Word(token.word.form, token.space_after) for token in tokens)
+        sentence = plain.sentence_of(spaced, name, file, phrase.line)
+        words = [token.word for token in tokens]
+        tags = [clean(_tag(word)).replace(" ", "_") for word in words]
+        sentence = sentence.with_columns(
+            {
+                LEMMA: [clean(_lemma(word)) or MISSING for word in words],
+                UPOS: [
+                    "PUNCT" if is_punctuation(word.form) and not tag else upos_of(tag)
+                    for word, tag in zip(words, tags, strict=True)
+                ],
+                XPOS: [tag or MISSING for tag in tags],
+                MISC: list(map(with_attributes, sentence.column(MISC), map(attributes, words))),
+            }
+        )
+        opening = [clean(f"# newdoc id = {phrase.title}")] * (phrase.title not in ("", title))
+        title, top = phrase.title, sentence.word_lines[0]
+        same = f"# text = {text}" in sentence.lines
+        more = [clean(f"# {k} = {v}") for k, v in _comments(phrase, tiers, same) if v.strip()]
+        yield replace(
+            sentence,
+            lines=[*opening, *sentence.lines[:top], *more, *sentence.lines[top:]],
+            word_lines=[index + len(opening) + len(more) for index in sentence.word_lines],
+        )
+
+
+def with_attributes(misc: str, added: Mapping[str, str]) -> str:
+    """A vertical bar parts attributes, so one in a value becomes a broken bar."""
+    new = [f"{name}={clean(value)}".replace("|", "\u00a6") for name, value in added.items()]
+    return "|".join(new + [misc] * (misc != MISSING)) or MISSING
+
+
+def _lemma(word: Word) -> str:
+    lemma = of_stem(word.lemmas, word)
+    return "" if is_punctuation(lemma) else lemma.removeprefix("*").strip("=")
+
+
+def _tag(word: Word) -> str:
+    """FLEx tags an affix that makes nouns of verbs `v>n`."""
+    derived = [found[1] for tag in word.tags if (found := re.fullmatch(r"[^<>]+>([^<>]+)", tag))]
+    return derived[-1] if derived else of_stem(word.tags, word)
+
+
+def _unique(name: str, taken: Counter[str]) -> str:
+    found = name = re.sub(r"[\s/]+", "-", clean(name))
+    while taken[found]:
+        taken[name] += 1
+        found = f"{name}_{taken[name]}"
+    taken[found] += 1
+    return found
+
+
+def _comments(phrase: Phrase, tiers: Tiers, same_text: bool) -> Iterator[tuple[str, str]]:
+    values = dict(phrase.values)
+    values.pop(tiers.tier("id", values), None)
+    text = values.pop(tiers.tier("text", values), "")
+    yield "text_orig", "" if same_text else text
+    unnamed = 0
+    for name in tiers.taken["translation"]:
+        if translation := values.pop(name, ""):
+            if (item := FLEX_NAME.search(name)) and item[2]:
+                yield f"text_{item[2]}", translation
+            else:
+                yield f"translation[{name}]" if unnamed else "translation", translation
+                unnamed += 1
+    yield "speaker_id", phrase.speaker
+    yield "sent_timecode", ", ".join(map(str, phrase.time or ()))
+    for name, value in values.items():
+        yield f"note[{name}]", value
+    if any(map(is_unspoken, phrase.words)):
+        yield "words", " ".join(word.form or MISSING for word in phrase.words)
+        yield "gloss", " ".join(attributes(word).get("Gloss", MISSING) for word in phrase.words)

@@ -1,0 +1,146 @@
+"""From a file's words to UD's: without morpheme borders, and with punctuation apart."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import regex
+
+from treegraft.corpus.text import clean
+from treegraft.interlinear.morphemes import ZEROS, attributes, joined, parts, unsegmented
+from treegraft.interlinear.phrases import Phrase, Word
+from treegraft.interlinear.tiers import Tiers
+
+# An apostrophe, and ! or ? at the start of a word, are letters in too many spellings.
+OPENING = r'\p{Ps}"\u201c\u201d\u00ab\u00bb\u2039\u00bf\u00a1\u2026'
+CLOSING = r'\p{Pe}\p{Terminal_Punctuation}"\u201c\u201d\u00ab\u00bb\u203a\u2026\u2014'
+PUNCTUATION = regex.compile(r"[\p{P}\s]+")
+MARK = regex.compile(r"[.!?]+|-+|/+|\S")
+OPENS = regex.compile(r"[\p{Ps}\p{Pi}\u00bf\u00a1]")
+CLOSES = regex.compile(r"[\p{Pe}\p{Pf}\p{Terminal_Punctuation}]+")
+BRACKET = regex.compile(r"[\p{Ps}\p{Pe}]")
+# Corpora in GRAID's scheme put these among the words, for clause borders and unspoken arguments.
+PLACEHOLDERS = {"#", "%", *ZEROS}
+
+
+class Token(NamedTuple):
+    word: Word
+    space_after: bool
+
+
+def is_punctuation(form: str) -> bool:
+    return bool(PUNCTUATION.fullmatch(form))
+
+
+def is_unspoken(word: Word) -> bool:
+    gloss = attributes(word).get("Gloss", "")
+    return word.form in ("", "\u2205") or (word.form in PLACEHOLDERS and gloss[:1] == word.form)
+
+
+def find_segmented(phrases: Sequence[Phrase], tiers: Tiers) -> None:
+    """Take the words for their own morphemes, if their hyphens are mostly in their glosses too."""
+    glossed = [p for p in phrases if not p.cut and any(any(word.glosses) for word in p.words)]
+    both = set(tiers.taken["word"] or tiers.taken["morpheme"]) & set(tiers.taken["morpheme"])
+    votes = [
+        len(parts(joined(word.glosses))) > 1 or word.form.strip("-") != word.form
+        for phrase in glossed
+        for word in phrase.words
+        if _is_whole(word) and word.glosses and word.form != unsegmented(word.form)
+    ]
+    if both or ("morpheme" not in tiers.chosen and votes and 2 * sum(votes) >= len(votes)):
+        tiers.guess("morpheme", tiers.taken["word"] or tiers.taken["text"])
+        for phrase in phrases if both else glossed:
+            phrase.segmented = all(map(_is_whole, phrase.words))
+
+
+def _is_whole(word: Word) -> bool:
+    return word.morphemes in ([], [word.form])
+
+
+def tokens_of(phrase: Phrase, text: str, word_characters: str) -> list[Token]:
+    """Spaces are those of `text`, if it spells the same, and else the usual ones."""
+    words = [word for word in phrase.words if not is_unspoken(word)]
+    tokens = []
+    for word in _with_affixes(words) if phrase.segmented else words:
+        before, form, after = _peeled(word.form, phrase.cut, word_characters)
+        if is_punctuation(form) and not attributes(word):
+            pieces = [replace(word, form=mark) for mark in MARK.findall(form)]
+        else:
+            pieces = [_spelt(word, form, before + after, phrase.segmented)]
+        pieces = [*map(Word, MARK.findall(before)), *pieces, *map(Word, MARK.findall(after))]
+        tokens += [Token(piece, piece is pieces[-1]) for piece in pieces]
+    forms = [token.word.form for token in tokens]
+    spaces = _spaces_in(text, forms) or (list(_usual_spaces(forms)) if phrase.cut else None)
+    if spaces:
+        return [Token(token.word, space) for token, space in zip(tokens, spaces, strict=True)]
+    return tokens
+
+
+def _with_affixes(words: Sequence[Word]) -> list[Word]:
+    """For a tier that has each morpheme by itself: `dog`, `-s`."""
+    whole = [replace(word, morphemes=[word.form]) for word in words[:1]]
+    for left, right in pairwise(words):
+        last = whole[-1]
+        tied = left.form.endswith("-") or right.form.startswith("-")
+        if tied and not (is_punctuation(left.form) or is_punctuation(right.form)):
+            last.morphemes = [*last.morphemes, right.form]
+            for name in "glosses", "lemmas", "tags":
+                values = (getattr(last, name) or [""]) + (getattr(right, name) or [""])
+                setattr(last, name, values)
+            last.form, last.gloss = joined(last.morphemes), f"{last.gloss} {right.gloss}".strip()
+        else:
+            whole.append(replace(right, morphemes=[right.form]))
+    return whole
+
+
+def _spelt(word: Word, form: str, peeled: str, segmented: bool) -> Word:
+    morphemes = [m.removeprefix("*") or m for m in word.morphemes]  # bound, or not in the lexicon
+    morphemes = [morpheme.strip(peeled) or morpheme for morpheme in morphemes]
+    if segmented and not is_punctuation(form):
+        form = unsegmented(form)
+    return replace(word, form=clean(form), morphemes=morphemes)
+
+
+def _peeled(form: str, cut: bool, word_characters: str) -> tuple[str, str, str]:
+    """The punctuation before a word, the word, and that after it. `(di)kin` stays whole."""
+    if cut or is_punctuation(form):
+        return "", form, ""
+    for kept in word_characters, word_characters + "()[]{}":
+        opening, closing = _edges(kept)
+        start = opening.match(form).end()
+        end = max(start, closing.match(form).start())
+        if not BRACKET.search(form, start, end):
+            break
+    return form[:start], form[start:end], form[end:]
+
+
+@cache
+def _edges(kept: str) -> tuple[regex.Pattern[str], regex.Pattern[str]]:
+    kept = rf"[\w{regex.escape(kept, special_only=False)}]"
+    return (
+        regex.compile(rf"(?V1)[[{OPENING}\s]--{kept}]*"),
+        regex.compile(rf"(?rV1)[[{CLOSING}\s]--{kept}]*"),
+    )
+
+
+def _spaces_in(text: str, forms: Sequence[str]) -> list[bool] | None:
+    spaces, at = [], 0
+    for form in forms:
+        if not text.startswith(form, at):
+            return None
+        at += len(form)
+        spaces.append(space := text[at : at + 1] in ("", " "))
+        at += space
+    return spaces if at > len(text) else None
+
+
+def _usual_spaces(forms: Sequence[str]) -> Iterator[bool]:
+    """A straight quotation mark opens and closes by turns."""
+    quoting = False
+    for form, following in pairwise([*forms, ""]):
+        quoting ^= form == '"'
+        opens = OPENS.fullmatch(form) or (form == '"' and quoting)
+        closes = CLOSES.fullmatch(following) or (following == '"' and quoting)
+        yield not following or not (opens or closes)
