@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, zip_longest
 from unicodedata import combining
 
 from treegraft.interlinear.morphemes import is_bound
@@ -24,11 +24,10 @@ def align(upper: str, lower: str) -> Groups | None:
     """For each token of the upper line, the tokens under it. None if that cannot be told."""
     above, below = upper.split(), lower.split()
     if "\t" in upper and "\t" in lower:
-        cells = list(zip(upper.split("\t"), lower.split("\t") + [""] * len(upper), strict=False))
+        cells = zip_longest(upper.split("\t"), lower.split("\t"), fillvalue="")
         groups = [under.split() for cell, under in cells if len(cell.split()) == 1]
         if len(groups) == len(above) and sum(map(len, groups)) == len(below):
-            if len(above) != len(below) or all(groups):
-                return groups
+            return groups
     elif "  " in upper.rstrip() or "  " in lower.rstrip():
         for width in WIDTHS:
             if found := _by_columns(upper, lower, width):

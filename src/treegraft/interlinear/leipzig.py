@@ -21,8 +21,8 @@ QUOTED = re.compile(
 )
 ABBREVIATION = re.compile(r"[-.=][123]?[A-Z]{2,}\b|\b[123]\.?(?:SG|PL|DU|sg|pl|du)\b|\b[A-Z]{2,}-")
 LABEL_TIER, QUOTED_TIER = "label", "quoted"
-# In telling a file's format: the lines of an example, and the words of a heading.
-MAX_LINES, MAX_HEADING = 12, 8
+MAX_LINES = 12  # of an example, in telling a file's format
+MAX_HEADING = 8  # words
 
 
 @dataclass
@@ -32,21 +32,28 @@ class Example:
     lines: list[str] = field(default_factory=list)
     translation: str = ""
 
+    @property
+    def is_heading(self) -> bool:
+        alone = len(self.lines) == 1 and not self.label and not self.translation
+        return alone and len(self.lines[0].split()) <= MAX_HEADING
+
 
 def is_leipzig(lines: Sequence[str]) -> bool:
     """Half of the blocks have words over as many glosses, and some gloss has an abbreviation."""
     glosses = [
         [b for a, b in pairwise(e.lines) if len(e.lines) <= MAX_LINES and _match(a, b)]
         for e in _examples(lines)
-        if e.translation or len(e.lines) > 1 or len(e.lines[0].split()) > MAX_HEADING
+        if not e.is_heading
     ]
     telling = any(ABBREVIATION.search(line) for found in glosses for line in found)
     return telling and 2 * sum(map(bool, glosses)) >= len(glosses)
 
 
 def read_leipzig(lines: Sequence[str], file: str, chosen: Choices) -> tuple[list[Phrase], Tiers]:
-    """A tier is a line's number in its example. Each example has its own, unless some are chosen."""
-    examples = list(_examples(lines))
+    """A tier is a line's number. Roles are guessed for each example, unless some are chosen."""
+    examples, title = list(_examples(lines)), ""
+    if len(examples) > 1 and examples[0].is_heading and examples[0].lines[0][-1] not in ".!?":
+        title = examples.pop(0).lines[0].strip()
     numbered = [
         {str(number): line for number, line in enumerate(example.lines, 1)}
         | {LABEL_TIER: example.label, QUOTED_TIER: example.translation}
@@ -65,6 +72,7 @@ def read_leipzig(lines: Sequence[str], file: str, chosen: Choices) -> tuple[list
             phrases.append(Phrase(example.line, *aligned_words(merged([values]), tiers)))
         else:
             phrases.append(_guessed(example, values, tiers, file))
+        phrases[-1].title = title
     return phrases, tiers
 
 
