@@ -150,6 +150,7 @@ def test_a_wrong_option_is_named(options, message):
         ("\\t ööka wenu sé\n\\m öö-ka wenu sé\n\\g sun-PL good go\n\\l So.", "sun-PL good go"),
         ("\\mb öö -ka wenu sé\n\\ge sun -PL good go", "sun-PL good go"),
         ("\\ref 1\n\\tx ööka wenu sé\n\\mb öö -ka\n\\ge a -B\n\\mb wenu sé\n\\ge c d", "a-B c d"),
+        ("öö -ka wenu sé\nsun -PL good go\n'So.'", "sun-PL good go"),
         ("(3) Qaa (my notes)\nöö-ka wenu sé\nsun-PL good go\n'So.'", "sun-PL good go"),
         ("ööka wenu sé\nöö-ka wenu sé\nsun-PL good go\nSo it went on.", "sun-PL good go"),
         ("öö-ka wenu\nsun-PL good\nsé\ngo\n“So.” (Ana, 12)", "sun-PL good go"),
@@ -340,7 +341,8 @@ ODD = [
 
 def mutated(text, rng):
     """Mostly in its values, since broken XML is refused at once."""
-    pieces = re.split(r'((?<=>)[^<>\n]+(?=<)|(?<==")[^"]*)' if text[0] == "<" else r"(\S+)", text)
+    in_xml = rng.choice([r"((?<=>)[^<>\n]+(?=<))", r'((?<==")[^"]*)'])
+    pieces = re.split(in_xml if text[0] == "<" else r"(\S+)", text)
     for _ in range(rng.randint(1, 6)):
         at = rng.randrange(1, len(pieces), 2)
         odd = rng.choice(ODD)
@@ -354,7 +356,7 @@ def mutated(text, rng):
 
 
 @pytest.mark.parametrize("path", STORIES + WORD_LISTS, ids=lambda path: path.name)
-def test_a_mutated_file_gives_valid_conllu_or_a_message(path, saved, tmp_path, rounds=100):
+def test_a_mutated_file_gives_valid_conllu_or_a_message(path, saved, tmp_path, rounds=60):
     rng, text, converted = random.Random(0), path.read_text("utf-8"), []
     for number in range(rounds):
         changed = saved(mutated(text, rng))

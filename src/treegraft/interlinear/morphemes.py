@@ -63,10 +63,11 @@ def attributes(word: Word) -> dict[str, str]:
     gloss = as_gloss(word.gloss) or glossed
     found = {"Gloss": gloss}
     count = len(parts(segmented))
-    if count > 1 or segmented.casefold() not in ("", word.form.casefold()):
+    if count > 1 or (segmented.strip(BORDERS) and segmented.casefold() != word.form.casefold()):
         found["MSeg"] = segmented
-    if len(parts(glossed)) == count and ("MSeg" in found or glossed != gloss):
-        found["MGloss"] = glossed
+    if glossed and len(parts(glossed)) == count and ("MSeg" in found or glossed != gloss):
+        each = iter(parts(glossed))  # with the very borders of `MSeg`, even at its ends
+        found["MGloss"] = re.sub(r"[^-=]+", lambda _: next(each, ""), found.get("MSeg", MISSING))
     elif glossed != gloss:
         found["Morf"] = glossed  # UD's place for an analysis of any other shape
     return {name: value for name, value in found.items() if value}

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from typing import NamedTuple
 
 import regex
 
 from treegraft.corpus.text import clean
-from treegraft.interlinear.morphemes import ZEROS, attributes, joined, parts, unsegmented
+from treegraft.interlinear.morphemes import ZEROS, attributes, joined, unsegmented
 from treegraft.interlinear.phrases import Phrase, Word
 from treegraft.interlinear.tiers import Tiers
 
@@ -44,15 +44,20 @@ def find_segmented(phrases: Sequence[Phrase], tiers: Tiers) -> None:
     glossed = [p for p in phrases if not p.cut and any(any(word.glosses) for word in p.words)]
     both = set(tiers.taken["word"] or tiers.taken["morpheme"]) & set(tiers.taken["morpheme"])
     votes = [
-        len(parts(joined(word.glosses))) > 1 or word.form.strip("-") != word.form
+        any(border in "".join(word.glosses) for border in "-=~<")
         for phrase in glossed
         for word in phrase.words
         if _is_whole(word) and word.glosses and word.form != unsegmented(word.form)
     ]
     if both or ("morpheme" not in tiers.chosen and votes and 2 * sum(votes) >= len(votes)):
         tiers.guess("morpheme", tiers.taken["word"] or tiers.taken["text"])
+        forms = [word.form for phrase in glossed for word in phrase.words]
+        loose = sum(form.strip("-") not in ("", form) for form in forms)
+        apart = both or loose > sum("-" in form.strip("-") for form in forms)
         for phrase in phrases if both else glossed:
-            phrase.segmented = all(map(_is_whole, phrase.words))
+            if all(map(_is_whole, phrase.words)):
+                phrase.segmented = True
+                phrase.words = _with_affixes(phrase.words) if apart else phrase.words
 
 
 def _is_whole(word: Word) -> bool:
@@ -61,9 +66,8 @@ def _is_whole(word: Word) -> bool:
 
 def tokens_of(phrase: Phrase, text: str, word_characters: str) -> list[Token]:
     """Spaces are those of `text`, if it spells the same, and else the usual ones."""
-    words = [word for word in phrase.words if not is_unspoken(word)]
     tokens = []
-    for word in _with_affixes(words) if phrase.segmented else words:
+    for word in filterfalse(is_unspoken, phrase.words):
         before, form, after = _peeled(word.form, phrase.cut, word_characters)
         if is_punctuation(form) and not attributes(word):
             pieces = [replace(word, form=mark) for mark in MARK.findall(form)]
@@ -96,7 +100,8 @@ def _with_affixes(words: Sequence[Word]) -> list[Word]:
 
 
 def _spelt(word: Word, form: str, peeled: str, segmented: bool) -> Word:
-    morphemes = [m.removeprefix("*") or m for m in word.morphemes]  # bound, or not in the lexicon
+    morphemes = word.morphemes or [word.form] * segmented
+    morphemes = [m.removeprefix("*") or m for m in morphemes]  # bound, or not in the lexicon
     morphemes = [morpheme.strip(peeled) or morpheme for morpheme in morphemes]
     if segmented and not is_punctuation(form):
         form = unsegmented(form)
