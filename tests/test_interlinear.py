@@ -93,7 +93,9 @@ def test_each_format_gives_the_same_words_and_glosses(story, tmp_path):
 @each_story
 def test_a_file_from_windows_or_in_nfd_gives_the_same(story, saved):
     text = story.read_text("utf-8")
-    for changed in "\ufeff" + text.replace("\n", "\r\n"), unicodedata.normalize("NFD", text):
+    pasted = text if text[0] == "<" else text.replace(" ", "\u00a0")
+    windows = "\ufeff" + text.replace("\n", "\r\n")
+    for changed in windows, pasted, unicodedata.normalize("NFD", text):
         assert convert(saved(changed)).stdout == convert(story).stdout
 
 
@@ -208,19 +210,34 @@ SPOKEN = ("Ana", "", "", [((0, 20), "tölumi sepa"), ((20, 30), "wenu")])
     [
         [("gloss", SAME, "Ana", [("Ana0", "dog-PL run"), ("Ana1", "good")])],
         [
-            ("w", "Time_Subdivision", "Ana", [((0, "x"), "tölumi"), (("x", 20), "sepa"), ((20, 30), "wenu")]),
+            (
+                "w",
+                "Time_Subdivision",
+                "Ana",
+                [((0, "x"), "tölumi"), (("x", 20), "sepa"), ((20, 30), "wenu")],
+            ),
             ("ge", SAME, "w", [("w0", "dog-PL"), ("w1", "run"), ("w2", "good")]),
         ],
         [
-            ("kata", "Included_In", "Ana", [((0, 10), "tölumi"), ((10, 20), "sepa"), ((20, 30), "wenu")]),
+            (
+                "kata",
+                "Included_In",
+                "Ana",
+                [((0, 10), "tölumi"), ((10, 20), "sepa"), ((20, 30), "wenu")],
+            ),
             ("ge", SAME, "kata", [("kata0", "dog-PL"), ("kata1", "run"), ("kata2", "good")]),
         ],
         [
-            ("mb", PART, "Ana", [("Ana0", "tölu"), ("Ana0", "-mi"), ("Ana0", "sepa"), ("Ana1", "wenu")]),
+            (
+                "mb",
+                PART,
+                "Ana",
+                [("Ana0", "tölu"), ("Ana0", "-mi"), ("Ana0", "sepa"), ("Ana1", "wenu")],
+            ),
             ("ge", SAME, "mb", [("mb0", "dog"), ("mb1", "PL"), ("mb2", "run"), ("mb3", "good")]),
         ],
     ],
-)  # fmt: skip
+)
 def test_elan_tiers_of_other_shapes(saved, tiers):
     translation = ("Free translation", "", "", [((10, 20), "Dogs run.")])
     done = convert(saved(eaf(SPOKEN, *tiers, translation)))
@@ -285,7 +302,13 @@ def test_word_lists(path):
 
 
 @pytest.mark.parametrize(
-    "text", ['wenu,"good, fine"\n\nka', "wenu; good, fine;\n", "wenu\tgood, fine\t\n"]
+    "text",
+    [
+        'wenu,"good, fine"\n\nka',
+        "wenu; good, fine;\n",
+        "wenu\tgood, fine\t\n",
+        'Gloss,no.,Word\n"good, fine",1,wenu',
+    ],
 )
 def test_two_columns_as_spreadsheets_save_them(saved, text):
     assert read_glossary(saved(text)) == {"wenu": "good,.fine"}

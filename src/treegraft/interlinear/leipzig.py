@@ -105,7 +105,7 @@ def _layouts(example: Example) -> Iterator[dict[str, int]]:
             at = 1  # a heading, or the sentence in its own spelling
     first = at
     while at < len(lines):
-        if _has_morphemes(lines[at:]):
+        if _has_morphemes(lines[at : at + 3]):
             roles = ["word", "morpheme", "gloss"]
         elif at == first or at + 1 < len(lines):
             roles = ["word", "gloss"][: len(lines) - at]

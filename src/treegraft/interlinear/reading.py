@@ -21,6 +21,7 @@ from treegraft.progress import report
 
 LINES_SEEN = 200  # to tell a file's format
 MAX_WARNINGS = 10
+HOW_TO_CHANGE = "To change these: treegraft convert --tier ROLE=TIER --tag TAG=UPOS"
 READERS = {
     Format.FLEX: ("FLEx", flex.read_flex),
     Format.ELAN: ("ELAN", elan.read_elan),
@@ -77,7 +78,7 @@ def parse_interlinear(
     spoken = list(filter(_is_spoken, phrases))
     if not spoken and (tiers.names or (kind == Format.TOOLBOX and any(map(str.strip, lines)))):
         raise InputError(
-            f"{file}: found no words; name their tier with --tier word=NAME, from: "
+            f"{file}: found no words; name their tier with convert --tier word=NAME, from: "
             f"{', '.join(tiers.names) or 'none'}"
         )
     sentences = list(sentences_of(spoken, tiers, upos_of, word_characters, file))
@@ -86,7 +87,7 @@ def parse_interlinear(
         f"{file}: read as {name}. Sentences: {len(sentences):,}. "
         f"Words: {sum(map(len, sentences)):,}. Glossed: {glossed:,}."
     )
-    for line in (*tiers.describe(), *upos_of.describe(), *_warnings(phrases, file)):
+    for line in (*tiers.describe(), *upos_of.describe(), HOW_TO_CHANGE, *_warnings(phrases, file)):
         report(line)
     return sentences
 

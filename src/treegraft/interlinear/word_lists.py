@@ -13,6 +13,7 @@ from treegraft.interlinear.toolbox import fields_of, is_toolbox
 
 HEADWORDS, SPELLINGS = ("lx", "se"), ("a", "va", "lc")  # Toolbox's markers
 GLOSSES = ("ge", "gl", "g", "gn", "gr")  # the best first
+HEADERS = ("form", "word", "headword", "lexeme"), ("gloss", "meaning", "translation", "english")
 Entries = Iterator[tuple[str, str]]  # of form and gloss
 
 
@@ -89,14 +90,28 @@ def _columns(lines: Sequence[str], file: str) -> Entries:
         quoting=quoting,
         skipinitialspace=True,
     )
+    columns = None
     try:
         for row in rows:
-            if len(cells := [cell for cell in row if cell.strip()]) > 2:
+            cells = [cell for cell in row if cell.strip()]
+            if columns:
+                form, gloss = ("".join(row[column : column + 1]) for column in columns)
+                yield form, gloss
+            elif columns := _named_columns(row):
+                continue
+            elif len(cells) > 2:
                 raise InputError(
-                    f"{file}:{rows.line_num}: found {len(cells)} columns, need 2: a form and its "
-                    "gloss; remove the others"
+                    f"{file}:{rows.line_num}: found {len(cells)} columns, need 2; remove the "
+                    "others, or name two of them form and gloss in a first row"
                 )
-            if len(cells) == 2:
+            elif len(cells) == 2:
                 yield cells[0], cells[1]
     except csv.Error as error:
         raise InputError(f"{file}:{rows.line_num}: cannot be read as a table: {error}") from None
+
+
+def _named_columns(row: Sequence[str]) -> list[int] | None:
+    """Those of form and gloss, if this row is a header."""
+    cells = [cell.strip().lower() for cell in row]
+    found = [[cells.index(name) for name in names if name in cells] for names in HEADERS]
+    return [first for first, *_ in found] if all(found) else None
