@@ -12,7 +12,7 @@ from treegraft.interlinear.tiers import Tiers
 ALIGNED_ROLES = ("word", "morpheme", "gloss", "word-gloss", "lemma", "tag")
 # How wide a character is. Toolbox pads by bytes, and people by what they see.
 WIDTHS: Sequence[Callable[[str], int]] = (
-    lambda character: 1 if character.isspace() else len(character.encode()),
+    lambda character: len(character.encode()),
     lambda character: 1,
     lambda character: not combining(character),
 )

@@ -28,7 +28,7 @@ READERS = {
     Format.TOOLBOX: ("Toolbox", toolbox.read_toolbox),
     Format.LEIPZIG: ("Leipzig-style text", leipzig.read_leipzig),
 }
-CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+BLANK = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\xa0]")  # control characters, and the no-break space
 
 
 def is_interlinear(path: Path) -> bool:
@@ -71,7 +71,7 @@ def parse_interlinear(
         if "\0" in line:
             raise InputError(f"{file}:{number}: this is not text; save it as UTF-8")
     (name, reader), upos_of = READERS[kind], TagMap(chosen_tags)
-    phrases, tiers = reader([CONTROL.sub(" ", line) for line in lines], file, chosen_tiers)
+    phrases, tiers = reader([BLANK.sub(" ", line) for line in lines], file, chosen_tiers)
     for word in (word for phrase in phrases for word in phrase.words):
         word.form = clean(word.form)
     find_segmented(phrases, tiers)

@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from treegraft.corpus.conllu import LEMMA, MISC, MISSING, UPOS, XPOS, Sentence
+from treegraft.corpus.conllu import MAX_WORDS, MISSING, Sentence, parse_lines
 from treegraft.corpus.text import clean
+from treegraft.errors import InputError
 from treegraft.interlinear.morphemes import attributes, of_stem
 from treegraft.interlinear.phrases import Phrase, Word
 from treegraft.interlinear.tags import TagMap
 from treegraft.interlinear.tiers import FLEX_NAME, Tiers
-from treegraft.interlinear.tokens import is_punctuation, is_unspoken, tokens_of
-from treegraft.segment import words as plain
+from treegraft.interlinear.tokens import Token, is_punctuation, is_unspoken, tokens_of
 
 
 def sentences_of(
@@ -26,30 +26,32 @@ def sentences_of(
         tokens = tokens_of(phrase, text, word_characters)
         name = tiers.value("id", phrase.values) or str(number)
         name = _unique(f"{phrase.title} {name}" if several else name, names)
-        spaced = (plain.Word(token.word.form, token.space_after) for token in tokens)
-        sentence = plain.sentence_of(spaced, name, file, phrase.line)
-        words = [token.word for token in tokens]
-        tags = [clean(_tag(word)).replace(" ", "_") for word in words]
-        sentence = sentence.with_columns(
-            {
-                LEMMA: [clean(_lemma(word)) or MISSING for word in words],
-                UPOS: [
-                    "PUNCT" if is_punctuation(word.form) and not tag else upos_of(tag)
-                    for word, tag in zip(words, tags, strict=True)
-                ],
-                XPOS: [tag or MISSING for tag in tags],
-                MISC: list(map(with_attributes, sentence.column(MISC), map(attributes, words))),
-            }
-        )
-        opening = [clean(f"# newdoc id = {phrase.title}")] * (phrase.title not in ("", title))
-        title, top = phrase.title, sentence.word_lines[0]
-        same = f"# text = {text}" in sentence.lines
-        more = [clean(f"# {k} = {v}") for k, v in _comments(phrase, tiers, same) if v.strip()]
-        yield replace(
-            sentence,
-            lines=[*opening, *sentence.lines[:top], *more, *sentence.lines[top:]],
-            word_lines=[index + len(opening) + len(more) for index in sentence.word_lines],
-        )
+        if len(tokens) > MAX_WORDS:
+            raise InputError(
+                f"{file}:{phrase.line}: this sentence is over the limit of {MAX_WORDS:,} words; "
+                "split it"
+            )
+        spelt = "".join(token.word.form + " " * token.space_after for token in tokens).rstrip()
+        comments = [
+            ("newdoc id", phrase.title * (phrase.title != title)),
+            ("sent_id", name),
+            ("text", spelt),
+            ("text_orig", text * (text != spelt)),
+            *_comments(phrase, tiers),
+        ]
+        title = phrase.title
+        lines = [clean(f"# {key} = {value}") for key, value in comments if value.strip()]
+        lines += (_row(index, token, upos_of) for index, token in enumerate(tokens, 1))
+        yield replace(next(parse_lines(lines, file)), first_line=phrase.line, one_line=True)
+
+
+def _row(index: int, token: Token, upos_of: TagMap) -> str:
+    word = token.word
+    tag = clean(_tag(word)).replace(" ", "_")
+    upos = "PUNCT" if is_punctuation(word.form) and not tag else upos_of(tag)
+    misc = with_attributes(MISSING if token.space_after else "SpaceAfter=No", attributes(word))
+    cells = str(index), word.form, clean(_lemma(word)), upos, tag, *[MISSING] * 4, misc
+    return "\t".join(cell or MISSING for cell in cells)
 
 
 def with_attributes(misc: str, added: Mapping[str, str]) -> str:
@@ -78,11 +80,10 @@ def _unique(name: str, taken: Counter[str]) -> str:
     return found
 
 
-def _comments(phrase: Phrase, tiers: Tiers, same_text: bool) -> Iterator[tuple[str, str]]:
+def _comments(phrase: Phrase, tiers: Tiers) -> Iterator[tuple[str, str]]:
     values = dict(phrase.values)
-    values.pop(tiers.tier("id", values), None)
-    text = values.pop(tiers.tier("text", values), "")
-    yield "text_orig", "" if same_text else text
+    for role in "id", "text":
+        values.pop(tiers.tier(role, values), None)
     unnamed = 0
     for name in tiers.taken["translation"]:
         if translation := values.pop(name, ""):

@@ -83,11 +83,10 @@ def _columns(lines: Sequence[str], file: str) -> Entries:
         return
     # In a file with tabs, a quotation mark may well be a letter.
     loose = mark == "\t" and any(line.count('"') % 2 for line in filled)
-    quoting = csv.QUOTE_NONE if loose else csv.QUOTE_MINIMAL
     rows = csv.reader(
         (f"{line}\n" for line in lines),
         delimiter=mark,
-        quoting=quoting,
+        quoting=csv.QUOTE_NONE if loose else csv.QUOTE_MINIMAL,
         skipinitialspace=True,
     )
     columns = None
