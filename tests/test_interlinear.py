@@ -21,6 +21,9 @@ from treegraft.errors import InputError
 from treegraft.interlinear.converting import convert_file, read_glossary
 from treegraft.interlinear.glossary import glossary_of, lend_glosses
 from treegraft.interlinear.reading import is_interlinear, read_interlinear
+from treegraft.methods.transfer.inputs import Inputs
+from treegraft.segment.layout import Layout
+from treegraft.segment.words import Spelling
 
 FILES = Path(__file__).with_name("interlinear")
 STORIES = sorted(FILES.glob("story.*"))
@@ -341,6 +344,24 @@ def test_the_commonest_gloss_is_lent(saved):
     [sentence] = read_interlinear(saved("\\tx ka  ka ka ka\n\\ge one at at"))
     lent = lend_glosses(sentence, glossary_of([sentence]), {"ka": "listed"})
     assert lent.column(9) == ["Gloss=one", "Gloss=at", "Gloss=at", "Gloss=at|GlossLent=Yes"]
+
+
+@pytest.mark.parametrize("command", ["parse", "suggest"])
+def test_a_model_takes_interlinear_text_and_keeps_its_glosses(command, saved):
+    story, model = FILES / "story.flextext", FILES.with_name("formats") / "2" / "world"
+    converted = saved(convert(story).stdout, "story.conllu")
+    direct, indirect = (
+        CliRunner().invoke(app, [command, str(model), str(path)], catch_exceptions=False)
+        for path in (story, converted)
+    )
+    assert direct.stdout == indirect.stdout
+    assert "_" not in cells(direct, 6)
+    assert glosses(direct)[-4:] == ["Ke'a/this", "tölumi/", "wenu/", "!/"]
+
+
+def test_transfer_takes_interlinear_text():
+    inputs = Inputs.read(STORIES, [], [], [], Spelling(), Layout.AUTO)
+    assert [s.words() for s in inputs.text] == ["Tölumi nasepaka .", "Ke'a tölumi wenu !"]
 
 
 def test_convert_reads_standard_input_and_imports_no_torch():

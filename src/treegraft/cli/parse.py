@@ -23,7 +23,9 @@ ClearDeps = Annotated[
 
 def parse(
     model: Model,
-    file: Annotated[Path, typer.Argument(help="CoNLL-U or text; - is standard input.")] = STDIN,
+    file: Annotated[
+        Path, typer.Argument(help="CoNLL-U, interlinear or plain text; - is standard input.")
+    ] = STDIN,
     text: Annotated[bool, typer.Option("--text", help="The file is plain text.")] = False,
     lines: Lines = Layout.AUTO,
     word_characters: WordCharacters = "",
@@ -47,10 +49,13 @@ def parse(
 ) -> None:
     """Parse a file, and write CoNLL-U to standard output."""
     from treegraft.corpus.conllu import as_given
+    from treegraft.interlinear.reading import is_interlinear, read_interlinear
 
     pipeline = load(model, device=device, precision=precision, any_tree=any_tree)
     if text:
         sentences = pipeline.read(file, lines, language, word_characters)
+    elif is_interlinear(file):
+        sentences = read_interlinear(file, word_characters)
     else:
         sentences = _read_conllu(file, clear_deps, "add --text")
     sentences = pipeline.announced(sentences, language)
@@ -66,7 +71,9 @@ def parse(
 
 def suggest(
     model: Model,
-    file: Annotated[Path, typer.Argument(help="Plain text, or CoNLL-U named *.conllu.")],
+    file: Annotated[
+        Path, typer.Argument(help="Plain or interlinear text, or CoNLL-U named *.conllu.")
+    ],
     number: Annotated[int, typer.Option("-n", "--number", min=1, help="How many.")] = 50,
     annotated: Annotated[
         list[Path] | None, typer.Option(help="Trees that are corrected already, to pass over.")
@@ -78,12 +85,15 @@ def suggest(
 ) -> None:
     """Write the parsed sentences that are most worth correcting, as CoNLL-U."""
     from treegraft.corpus.conllu import as_given, is_conllu, read_conllu
+    from treegraft.interlinear.reading import is_interlinear, read_interlinear
     from treegraft.pipeline.suggestion import candidates, most_useful
 
     pipeline = load(model, device=device)
     done = [sentence for path in annotated or () for sentence in read_conllu(path)]
     if is_conllu(file):
         sentences = _read_conllu(file, clear_deps, "name it *.txt")
+    elif lines == Layout.AUTO and is_interlinear(file):
+        sentences = read_interlinear(file, word_characters)
     else:
         sentences = pipeline.read(file, lines, None, word_characters)
     parsed = track(pipeline.annotate(candidates(sentences, done), confidence=True), "sentences")

@@ -11,7 +11,9 @@ from treegraft.segment.layout import Layout
 
 
 def transfer(
-    texts: Annotated[list[Path], typer.Argument(help="Plain text, or CoNLL-U named *.conllu.")],
+    texts: Annotated[
+        list[Path], typer.Argument(help="Plain or interlinear text, or CoNLL-U named *.conllu.")
+    ],
     language: Annotated[str, typer.Option(help="Any code, such as fi or quc.")],
     output: Output,
     source: Annotated[

@@ -38,11 +38,11 @@ def is_interlinear(path: Path) -> bool:
     return format_of(list(islice(read_lines(path), LINES_SEEN))) is not None
 
 
-def read_interlinear(path: Path, word_characters: str = "") -> list[Sentence]:
+def read_interlinear(path: Path, word_characters: str = "") -> Iterator[Sentence]:
     """For a file that `is_interlinear`. It reports which tier was taken for what."""
     lines = list(read_lines(path))
     kind = format_of(lines) or Format.LEIPZIG
-    return parse_interlinear(lines, display_name(path), kind, {}, {}, word_characters)
+    return iter(parse_interlinear(lines, display_name(path), kind, {}, {}, word_characters))
 
 
 def format_of(lines: Sequence[str]) -> Format | None:

@@ -12,6 +12,7 @@ from treegraft.corpus.text import fingerprint, sample
 from treegraft.corpus.upos import require_upos
 from treegraft.errors import InputError
 from treegraft.files import display_name
+from treegraft.interlinear.reading import is_interlinear, read_interlinear
 from treegraft.segment.layout import Layout
 from treegraft.segment.plain import read_text
 from treegraft.segment.segmenter import RuleSegmenter
@@ -47,9 +48,13 @@ class Inputs:
         def usable() -> Iterator[Sentence]:
             nonlocal too_long
             for path in texts:
-                for s in (
-                    read_conllu(path) if is_conllu(path) else read_text(path, segmenter, layout)
-                ):
+                if is_conllu(path):
+                    sentences = read_conllu(path)
+                elif layout == Layout.AUTO and is_interlinear(path):
+                    sentences = read_interlinear(path, spelling.word_characters)
+                else:
+                    sentences = read_text(path, segmenter, layout)
+                for s in sentences:
                     if len(s) > MAX_LEARNT_WORDS:
                         too_long += 1
                     elif fingerprint(s.words()):
