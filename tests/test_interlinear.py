@@ -294,6 +294,7 @@ def test_a_faulty_file_is_named(saved, text, message):
 
 def test_other_text_is_not_interlinear(saved):
     texts = [*Path(__file__).parents[1].glob("sample/**/*.*"), Path("-"), saved("")]
+    texts.append(saved("1\ttölumi\tdog-PL\n2\tsepa\trun\n", "rows.tsv"))
     dialogue = "He works for NATO-Europe.\nShe asked him why.\n'I do not know.'\n\n"
     prose = "Nobody spoke again until the long evening had come to its end.\n\n"
     assert not any(map(is_interlinear, [*texts, saved(dialogue + 3 * prose, "novel.txt")]))

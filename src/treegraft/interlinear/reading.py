@@ -28,6 +28,8 @@ READERS = {
     Format.TOOLBOX: ("Toolbox", toolbox.read_toolbox),
     Format.LEIPZIG: ("Leipzig-style text", leipzig.read_leipzig),
 }
+# CoNLL-U with other columns, or with a fault, whose rows would pass for words over glosses.
+NUMBERED_ROWS = re.compile(r"(?m)^(?:# *(?:sent_id|global\.columns) *=|1\t.*\n2\t)")
 BLANK = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\xa0]")  # control characters, and the no-break space
 
 
@@ -48,7 +50,7 @@ def read_interlinear(path: Path, word_characters: str = "") -> Iterator[Sentence
 def format_of(lines: Sequence[str]) -> Format | None:
     lines = [line[:2000] for line in lines[:LINES_SEEN]]
     start = "\n".join(lines).lstrip()
-    if any(map(ROW.fullmatch, lines)):
+    if any(map(ROW.fullmatch, lines)) or NUMBERED_ROWS.search(start):
         return None
     if start.startswith("<") and f"<{elan.ROOT}" in start:
         return Format.ELAN
