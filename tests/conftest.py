@@ -1,3 +1,6 @@
+import os
+import shutil
+
 import pytest
 import torch
 from helpers import NO_VECTORS, SHARED, TINY, make_transformer, make_xlmr, sample_file
@@ -44,3 +47,29 @@ def model(tmp_path_factory, transformer):
 @pytest.fixture(scope="session")
 def xlmr(tmp_path_factory):
     return make_xlmr(tmp_path_factory.mktemp("xlmr"))
+
+
+@pytest.fixture(scope="session")
+def tagging_model(tmp_path_factory, xlmr):
+    """It needs only words, and is shaped like `world`."""
+    changes = {"transformer": str(xlmr), "transformer_layers": (1, 2), "fine_tune_from": 2}
+    changes |= {"lora_rank": 2, "attention_size": 16, "arc_size": 16, "label_size": 8}
+    changes |= {"tagger_size": 16, "precision": "float32"}
+    output = tmp_path_factory.mktemp("tagging") / "model"
+    treegraft.train(sample_file("en", "dev"), output, system="world", settings=changes)
+    return output
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromium"):
+        pytest.skip("needs chromium")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        options = {
+            "executable_path": shutil.which("chromium"),
+            "chromium_sandbox": os.geteuid() != 0,
+        }
+        with playwright.chromium.launch(**options) as chromium:
+            yield chromium

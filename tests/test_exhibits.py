@@ -1,6 +1,5 @@
 """The first paper's tables and figures and the report, from the real workflow on tiny data."""
 
-import os
 import re
 import shutil
 import statistics
@@ -198,35 +197,27 @@ def test_every_table_compiles(study, tmp_path):
         assert (done.returncode, b"Overfull" in done.stdout) == (0, False), done.stdout[-1500:]
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
-def test_the_report_in_a_browser(study, recount):
-    from playwright.sync_api import sync_playwright
-
+def test_the_report_in_a_browser(study, recount, browser):
     requests, address = [], (study[0] / "results/report.html").as_uri()
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), chromium_sandbox=os.geteuid() != 0
-        )
-        page = browser.new_page(offline=True)
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(address)
-        assert [url for url in requests if not url.startswith("data:")] == [address]
-        assert page.evaluate("[...document.images].map(i => i.naturalWidth > 0)") == [True] * 4
-        assert page.locator("script, i").count() == 0
-        assert page.locator(".notice").inner_text() == ODD
-        assert "<i>word</i>" in page.locator(".tree .word").all_text_contents()
-        assert page.locator(".tree .wrong").count() == page.locator(".tree .gold").count() > 0
-        assert page.locator("#curves polyline").count() == 2
+    page = browser.new_page(offline=True)
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(address)
+    assert [url for url in requests if not url.startswith("data:")] == [address]
+    assert page.evaluate("[...document.images].map(i => i.naturalWidth > 0)") == [True] * 4
+    assert page.locator("script, i").count() == 0
+    assert page.locator(".notice").inner_text() == ODD
+    assert "<i>word</i>" in page.locator(".tree .word").all_text_contents()
+    assert page.locator(".tree .wrong").count() == page.locator(".tree .gold").count() > 0
+    assert page.locator("#curves polyline").count() == 2
 
-        assert page.locator(".panel:visible").count() == 0
-        number = page.locator("#sheet-table5 tr", has_text="Pipeline").locator("a").first
-        uas, _ = recount("multitask,pipeline=True", "standin-standin", STAND_IN, skip=["PUNCT"])
-        assert number.inner_text().startswith(f"{uas:.2f}")
-        number.click()
-        panel = page.locator(".panel:visible").inner_text()
-        assert re.search(r"pipeline\s+True", panel)
-        assert ("standin-train.conllu" in panel, f"{uas:.2f} UAS" in panel) == (True, True)
-        browser.close()
+    assert page.locator(".panel:visible").count() == 0
+    number = page.locator("#sheet-table5 tr", has_text="Pipeline").locator("a").first
+    uas, _ = recount("multitask,pipeline=True", "standin-standin", STAND_IN, skip=["PUNCT"])
+    assert number.inner_text().startswith(f"{uas:.2f}")
+    number.click()
+    panel = page.locator(".panel:visible").inner_text()
+    assert re.search(r"pipeline\s+True", panel)
+    assert ("standin-train.conllu" in panel, f"{uas:.2f} UAS" in panel) == (True, True)
 
 
 def test_equal_experiments_are_trained_once(study):

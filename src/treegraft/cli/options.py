@@ -1,5 +1,7 @@
-"""Options that several commands share."""
+"""The options and the output that several commands share."""
 
+import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,6 +10,11 @@ import typer
 from treegraft.segment.layout import Layout
 
 Device = Annotated[str, typer.Option(help="cpu, cuda, or auto for CUDA where it works.")]
+Precision = Annotated[
+    str, typer.Option(help="bfloat16 and int8 are faster, and change a few trees.")
+]
+Host = Annotated[str, typer.Option(help="With another than loopback, anyone there can use it.")]
+Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any that is free.")]
 ConfigSettings = Annotated[
     list[str] | None,
     typer.Option("--config", metavar="KEY=VALUE", help="As given to Snakemake; one for each key."),
@@ -30,3 +37,8 @@ def settings_from(changes: list[str] | None) -> dict[str, Any]:
     from treegraft.settings import read_setting
 
     return dict(read_setting(text, "--set") for text in changes or [])
+
+
+def write(parts: Iterable[str]) -> None:
+    sys.stdout.buffer.writelines(part.encode() for part in parts)
+    sys.stdout.buffer.flush()

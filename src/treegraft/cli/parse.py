@@ -1,14 +1,13 @@
 """`treegraft parse` and `treegraft suggest`."""
 
-import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from treegraft import InputError, load
-from treegraft.cli.options import Device, Lines, Model, WordCharacters
+from treegraft.cli.options import Device, Lines, Model, Precision, WordCharacters, write
 from treegraft.files import STDIN
 from treegraft.progress import track
 from treegraft.segment.layout import Layout
@@ -39,13 +38,14 @@ def parse(
         str | None, typer.Option(help="The text's language, if the model takes one. Optional.")
     ] = None,
     device: Device = "auto",
-    precision: Annotated[
-        str, typer.Option(help="bfloat16 and int8 are faster, and change a few trees.")
-    ] = "float32",
+    precision: Precision = "float32",
     any_tree: Annotated[
         bool, typer.Option("--any-tree", help="Give the likeliest tree, even against UD's rules.")
     ] = False,
     clear_deps: ClearDeps = False,
+    keep: Annotated[
+        bool, typer.Option("--keep", help="Fill in only the heads and relations that are _.")
+    ] = False,
 ) -> None:
     """Parse a file, and write CoNLL-U to standard output."""
     from treegraft.corpus.conllu import as_given
@@ -60,13 +60,14 @@ def parse(
         sentences = _read_conllu(file, clear_deps, "add --text")
     sentences = pipeline.announced(sentences, language)
     confidence = confidence or (html and pipeline.has_confidences)
-    parsed = track(pipeline.annotate(sentences, language, confidence), "sentences")
+    parsed = track(pipeline.annotate(sentences, language, confidence, keep), "sentences")
     if html:
+        from treegraft.drawing.figure import figure_of
         from treegraft.drawing.page import tree_page
 
-        _write(tree_page(parsed, file.name))
+        write(tree_page(((tree, figure_of(tree)) for tree in parsed if tree), file.name))
     else:
-        _write(as_given(parsed))
+        write(as_given(parsed))
 
 
 def suggest(
@@ -97,7 +98,7 @@ def suggest(
     else:
         sentences = pipeline.read(file, lines, None, word_characters)
     parsed = track(pipeline.annotate(candidates(sentences, done), confidence=True), "sentences")
-    _write(as_given(most_useful(list(parsed), number, done)))
+    write(as_given(most_useful(list(parsed), number, done)))
 
 
 def _read_conllu(file: Path, clear_deps: bool, remedy: str) -> Iterator["Sentence"]:
@@ -110,8 +111,3 @@ def _read_conllu(file: Path, clear_deps: bool, remedy: str) -> Iterator["Sentenc
         yield from map(without_graph, sentences) if clear_deps else warn_of_graphs(sentences)
     except NoTabs as error:
         raise InputError(f"{error}. If this is plain text, {remedy}") from None
-
-
-def _write(parts: Iterable[str]) -> None:
-    sys.stdout.buffer.writelines(part.encode() for part in parts)
-    sys.stdout.buffer.flush()

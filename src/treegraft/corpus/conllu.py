@@ -86,13 +86,22 @@ class Sentence:
             return "|".join([*kept, f"{ARC}={arc:.3f}", f"{LABEL}={label:.3f}"])
 
         column = list(map(misc, self.column(MISC), confidence.arcs, confidence.labels))
-        lines, comment = self._lines_with({MISC: column}), f"# {SENTENCE} = "
-        top = next(index for index, line in enumerate(lines) if not line.startswith("#"))
-        comments = [line for line in lines[:top] if not line.startswith(comment)]
-        comments.append(f"{comment}{confidence.sentence:.3f}")
+        scored = self.with_columns({MISC: column}).with_comments({SENTENCE: None})
+        scored = scored.with_comments({SENTENCE: f"{confidence.sentence:.3f}"})
+        return replace(scored, confidence=confidence)
+
+    def with_comments(self, values: Mapping[str, str | None]) -> "Sentence":
+        """Each `# key = value` is set in its place or added last. None removes it."""
+        top = next(index for index, line in enumerate(self.lines) if not line.startswith("#"))
+        keyed = [(line[1:].partition("=")[0].strip(), line) for line in self.lines[:top]]
+        keyed += [(key, "") for key in values if key not in dict(keyed)]
+        comments = [
+            f"# {key} = {values[key]}" if key in values else line
+            for key, line in keyed
+            if values.get(key, line) is not None
+        ]
         word_lines = [index - top + len(comments) for index in self.word_lines]
-        lines = comments + lines[top:]
-        return replace(self, lines=lines, word_lines=word_lines, confidence=confidence)
+        return replace(self, lines=[*comments, *self.lines[top:]], word_lines=word_lines)
 
     def _lines_with(self, columns: Cells) -> list[str]:
         lines = list(self.lines)

@@ -1,5 +1,6 @@
 """What stood on the page: the tokens of a tree, and the text of a treebank."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from unicodedata import normalize
@@ -7,6 +8,7 @@ from unicodedata import normalize
 from treegraft.corpus.conllu import FORM, ID, MISC, Sentence
 
 PARAGRAPH_SENTENCES = 10
+TRANSLATION = re.compile(r"translation|text(_[a-z]{2,3}|\[[a-z]{2,3}\])")
 
 
 class Token(NamedTuple):
@@ -56,3 +58,9 @@ def paragraphs_of(sentences: Sequence[Sentence]) -> list[str]:
 
 def _opens(sentence: Sentence, unit: str) -> bool:
     return sentence.comment(unit) is not None or sentence.comment(f"{unit} id") is not None
+
+
+def translations_of(sentence: Sentence) -> list[str]:
+    """From comments such as `# text_en`."""
+    comments = (line[1:].partition("=") for line in sentence.lines if line.startswith("#"))
+    return [text.strip() for key, _, text in comments if TRANSLATION.fullmatch(key.strip())]

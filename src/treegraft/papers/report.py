@@ -8,7 +8,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from treegraft.corpus.conllu import read_conllu
-from treegraft.drawing.trees import against_gold
+from treegraft.drawing.figure import differences
+from treegraft.drawing.svg import STYLE, draw
 from treegraft.evaluation.scores import judge, tally
 from treegraft.files import read_json
 from treegraft.jobs.detector import ScoreDetector
@@ -55,6 +56,7 @@ def report(
         runs=runs,
         anchors=anchors,
         featured=featured[:CURVES],
+        tree_style=STYLE,
         trees=[_tree(store, ref) for ref in featured[:TREES]],
     )
 
@@ -109,4 +111,5 @@ def _tree(store: Store, ref: str) -> dict[str, str]:
     judged = [(gold, ours, tally(found)) for gold, ours, found in judge(truths, guesses)]
     short = (j for j in judged if j[2][0] in TREE_WORDS and j[2][0] - j[2][2] in TREE_ERRORS)
     gold, ours, _ = next(short, judged[0])
-    return {"ref": ref, "treebank": name, "drawing": against_gold(ours, gold)}
+    drawing = draw(differences(ours, gold, subtypes=False)).element()
+    return {"ref": ref, "treebank": name, "drawing": drawing}

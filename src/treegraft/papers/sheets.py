@@ -10,7 +10,7 @@ import pandas as pd
 from pydantic import BaseModel
 
 from treegraft.files import write_json, write_lines
-from treegraft.markdown import escaped
+from treegraft.markup import escaped, in_latex
 from treegraft.papers.tsv import write_tsv
 
 SIGNIFICANT = 0.05
@@ -109,16 +109,6 @@ def markdown(sheet: Sheet) -> Iterator[str]:
         yield from ("", escaped(note))
 
 
-_LATEX = {char: f"\\{char}" for char in "#$%&_{}"} | {
-    "\\": r"\textbackslash{}",
-    "^": r"\textasciicircum{}",
-    "~": r"\textasciitilde{}",
-    "`": r"\textasciigrave{}",
-    "'": r"\textquotesingle{}",
-    "-": "-{}",  # or two would make a dash
-    "[": "{[}",  # after the end of a row, these two would be its options
-    "*": "{*}",
-}
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[paperwidth=%.0fcm,paperheight=30cm,margin=1cm]{geometry}
 \usepackage{booktabs,iftex,longtable}
@@ -128,40 +118,24 @@ _PREAMBLE = r"""\documentclass{article}
 CM_A_CHARACTER = 0.21
 
 
-def _latex(text: str) -> str:
-    """A character that pdfLaTeX has no glyph for would stop it, so there it shows its number."""
-
-    def replaced(char: str) -> str:
-        if char in _LATEX or " " <= char <= "~" or char in "±†" or _is_western(char):
-            return _LATEX.get(char, char)
-        number = f"U+{ord(char):04X}"
-        return rf"\ifPDFTeX <{number}>\else\symbol{{{ord(char)}}}\fi{{}}"
-
-    return "".join(map(replaced, " ".join(text.split())))
-
-
-def _is_western(char: str) -> bool:
-    return "\xc0" <= char <= "\xff"
-
-
 def latex(sheet: Sheet) -> Iterator[str]:
     """A whole document, on a page as wide as the table."""
 
     def line(texts: Sequence[str]) -> str:
-        return " & ".join(map(_latex, texts)) + r" \\"
+        return " & ".join(map(in_latex, texts)) + r" \\"
 
     headings = [*sheet.stubs, *(name for _, name in sheet.columns)]
     widths = [max(map(len, column)) for column in zip(headings, *sheet.texts(), strict=True)]
     width = sum(widths) + 2 * len(widths) + sum(len(group) for group, _ in sheet.groups) / 2
     yield _PREAMBLE % min(500, max(21, 2 + CM_A_CHARACTER * width))
-    yield rf"\textbf{{{_latex(sheet.heading)}}}"
+    yield rf"\textbf{{{in_latex(sheet.heading)}}}"
     yield rf"\begin{{longtable}}[l]{{{'l' * len(sheet.stubs)}{'r' * len(sheet.columns)}}}"
     yield r"\toprule"
     if any(group for group, _ in sheet.columns):
-        spans = [rf"\multicolumn{{{n}}}{{c}}{{{_latex(group)}}}" for group, n in sheet.groups]
+        spans = [rf"\multicolumn{{{n}}}{{c}}{{{in_latex(group)}}}" for group, n in sheet.groups]
         yield " & ".join([""] * len(sheet.stubs) + spans) + r" \\"
     yield from (line(headings), r"\midrule\endhead", *map(line, sheet.texts()))
     yield from (r"\bottomrule", r"\end{longtable}")
     for note in sheet.notes:
-        yield from (_latex(note), "")
+        yield from (in_latex(note), "")
     yield r"\end{document}"

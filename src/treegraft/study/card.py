@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from treegraft.catalogue.remotes import transformer_licence
-from treegraft.markdown import escaped
+from treegraft.markup import escaped
 from treegraft.study.config import Study
 
 
