@@ -1,0 +1,34 @@
+"""`treegraft serve`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from treegraft import InputError, load
+from treegraft.cli.options import Device, Host, Port, Precision
+from treegraft.progress import report
+
+
+def serve(
+    models: Annotated[list[Path], typer.Argument(help="Model folders, or `world`.")],
+    port: Port = 8001,
+    host: Host = "127.0.0.1",
+    max_size: Annotated[int, typer.Option(min=1, help="Of a request, in bytes.")] = 1_000_000,
+    max_queue: Annotated[int, typer.Option(min=0, help="Requests that may wait.")] = 16,
+    device: Device = "auto",
+    precision: Precision = "float32",
+) -> None:
+    """Answer UDPipe's REST API. A model goes by its folder's name, and the first is the default."""
+    from treegraft.server.local import listen
+    from treegraft.server.udpipe import udpipe_app
+
+    by_name = {path.resolve().name: path for path in models}
+    if len(by_name) < len(models):
+        raise InputError("two of the models' folders have the same name; rename one")
+    loaded = {
+        name: load(path, device=device, precision=precision) for name, path in by_name.items()
+    }
+    app = udpipe_app(loaded, host, max_size, max_queue)
+    # Spare threads are there to refuse at once.
+    listen(app, host, port, max_queue + 4, lambda address: report(f"Serving at {address}"))

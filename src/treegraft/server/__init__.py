@@ -1,0 +1,1 @@
+"""Serving parsers over HTTP."""

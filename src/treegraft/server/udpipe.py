@@ -1,0 +1,103 @@
+"""UDPipe's REST API: `/models` and `/process`."""
+
+from collections.abc import Iterable, Mapping
+from io import StringIO
+from threading import BoundedSemaphore, Lock
+from typing import Any
+
+from flask import Flask, abort, request
+from ufal import udpipe
+
+from treegraft.corpus.conllu import DEPREL, FEATS, HEAD, LEMMA, UPOS, XPOS, Sentence, parse_lines
+from treegraft.corpus.enhanced import without_graph
+from treegraft.errors import InputError, suggest
+from treegraft.pipeline.pipeline import Pipeline
+from treegraft.segment.layout import Layout
+from treegraft.server.local import local_app
+
+TAGGED, PARSED = (LEMMA, UPOS, XPOS, FEATS), (HEAD, DEPREL)
+
+
+def udpipe_app(models: Mapping[str, Pipeline], host: str, max_bytes: int, max_queue: int) -> Flask:
+    """Requests are parsed one at a time, so that no tree depends on another client."""
+    app, default = local_app(__name__, host, max_bytes), next(iter(models))
+    places, turn = BoundedSemaphore(max_queue + 1), Lock()
+
+    @app.route("/models", methods=["GET", "POST"])
+    def list_models() -> dict[str, Any]:
+        able = {
+            name: ["tokenizer", *["tagger"] * model.annotator.can_tag, "parser"]
+            for name, model in models.items()
+        }
+        return {"models": able, "default_model": default}
+
+    @app.route("/process", methods=["GET", "POST"])
+    def process() -> dict[str, Any]:
+        given = request.values.to_dict()
+        try:
+            given |= {key: file.read().decode() for key, file in request.files.items()}
+        except UnicodeDecodeError:
+            raise InputError("the file is not UTF-8; save it as UTF-8") from None
+        if "data" not in given:
+            raise InputError("the parameter 'data' is required")
+        if (name := given.get("model") or default) not in models:
+            raise InputError(f"there is no model '{name}'; {suggest(name, models)}")
+        if not places.acquire(blocking=False):
+            abort(503, f"{max_queue} requests are waiting already; try again later")
+        try:
+            with turn:
+                result = _processed(models[name], given)
+        finally:
+            places.release()
+        return {"model": name, "acknowledgements": [], "result": result}
+
+    return app
+
+
+def _processed(model: Pipeline, given: Mapping[str, str]) -> str:
+    data, output = given["data"].removeprefix("\ufeff"), given.get("output") or "conllu"
+    _converted("", "conllu", output)  # an unknown format fails before the work
+    if "tokenizer" in given:
+        options = {option.partition("=")[0].strip() for option in given["tokenizer"].split(";")}
+        layout = Layout.SENTENCES if "presegmented" in options else Layout.AUTO
+        sentences = list(model.cut(data, layout))
+    else:
+        lines = StringIO(_converted(data, given.get("input") or "conllu", "conllu"), None)
+        sentences = list(parse_lines((line.rstrip("\n") for line in lines), "data"))
+    if "tagger" in given or "parser" in given:
+        sentences = list(_annotated(model, sentences, "tagger" in given, "parser" in given))
+    return _converted("".join(sentence.text() for sentence in sentences), "conllu", output)
+
+
+def _annotated(
+    model: Pipeline, sentences: list[Sentence], tag: bool, parse: bool
+) -> Iterable[Sentence]:
+    """As in UDPipe, a step that is asked for replaces its columns, and no other step does."""
+    predicted = {head.column for head in model.annotator.ensemble.heads.values()}
+    replaced = predicted.intersection(TAGGED) if tag else ()
+    blanked = (s.with_columns({column: "_" * len(s) for column in replaced}) for s in sentences)
+    for before, after in zip(sentences, model.annotate(blanked), strict=True):
+        kept = {
+            column: before.column(column) for column in (TAGGED * (not tag) + PARSED * (not parse))
+        }
+        after = after.with_columns(kept)
+        yield without_graph(after) if parse else after
+
+
+def _converted(text: str, source: str, target: str) -> str:
+    """Formats other than CoNLL-U are left to UDPipe's library."""
+    if source == target == "conllu":
+        return text
+    reader, writer = (
+        udpipe.InputFormat.newInputFormat(source),
+        udpipe.OutputFormat.newOutputFormat(target),
+    )
+    if not (reader and writer):
+        raise InputError(f"there is no format '{target if reader else source}'")
+    reader.setText(text)
+    parts, error = [], udpipe.ProcessingError()
+    while reader.nextSentence(sentence := udpipe.Sentence(), error):
+        parts.append(writer.writeSentence(sentence))
+    if error.occurred():
+        raise InputError(f"data: {error.message}")
+    return "".join([*parts, writer.finishDocument()])
