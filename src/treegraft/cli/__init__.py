@@ -4,13 +4,16 @@ import signal
 
 import typer
 
+from treegraft.cli.annotate import annotate
 from treegraft.cli.bundle import bundle
 from treegraft.cli.clean import clean
 from treegraft.cli.convert import convert
 from treegraft.cli.detect import detect
+from treegraft.cli.draw import draw
 from treegraft.cli.evaluate import evaluate
 from treegraft.cli.parse import parse, suggest
 from treegraft.cli.run import run
+from treegraft.cli.serve import serve
 from treegraft.cli.status import status
 from treegraft.cli.train import train
 from treegraft.cli.transfer import transfer
@@ -24,7 +27,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (transfer, parse, suggest, convert, evaluate, train, detect, bundle, status, clean):
+FOR_A_LANGUAGE = parse, annotate, transfer, suggest, convert, draw
+for command in (*FOR_A_LANGUAGE, evaluate, train, serve, detect, bundle, status, clean):
     app.command()(command)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
 

@@ -64,7 +64,7 @@ def valid_tree(
             penalties = _penalties((relation,), guesses.tags)[0]
             found[word] = guesses.tags[(guesses.scores[word] + penalties).argmax()]
         tree = Tree(heads, relations, [tag or "" for tag in found], feats)
-        if not any(map(search.settle, conflicts(tree))):
+        if not any(search.settle(conflict.bans) for conflict in conflicts(tree)):
             return tree._replace(heads=_with_punctuation(tree, scores.arcs))
 
 

@@ -61,6 +61,13 @@ class Ban(NamedTuple):
     covers: Callable[[str], bool]
 
 
+class Conflict(NamedTuple):
+    """Two arcs that break a rule together."""
+
+    rule: str
+    bans: list[Ban]  # any one would mend it
+
+
 def suits(relation: str, tag: str) -> bool:
     """A tag that is not UD's suits any relation."""
     relation = universal_relation(relation)
@@ -74,29 +81,48 @@ def external_tag(feats: Collection[str]) -> str | None:
     return next((value[7:] for value in feats if value.startswith("ExtPos=")), None)
 
 
-def conflicts(tree: Tree) -> Iterator[list[Ban]]:
-    """For each rule that two arcs break together, the bans of which any one would mend it."""
+def violations(tree: Tree) -> Iterator[tuple[int, str]]:
+    """Each rule that a tree breaks, with the word to look at."""
+    for word, head in enumerate(tree.heads):
+        relation, tag = universal_relation(tree.relations[word]), tree.tags[word]
+        if not word:
+            continue
+        if not suits(relation, external_tag(tree.feats[word]) or tag):
+            yield word, f"a word tagged {tag} cannot be {relation}"
+        if relation in LEFT_TO_RIGHT and head > word:
+            yield word, f"{relation} must point from left to right"
+        left, right = sorted((word, head))
+        if relation == PUNCT and any(
+            a < left < b < right or left < a < right < b
+            for a, b in map(sorted, enumerate(tree.heads))
+        ):
+            yield word, "the arc of a punctuation mark must cross no other"
+    yield from ((bans[0].word, rule) for rule, bans in conflicts(tree))
+
+
+def conflicts(tree: Tree) -> Iterator[Conflict]:
     children = defaultdict(list)
     for word, head in enumerate(tree.heads):
         if head:
             children[head].append(word)
     for head, words in children.items():
-        for covers in (_is_subject, _is("obj")):
+        for role, covers in (("subject", _is_subject), ("object", _is("obj"))):
             if len(rivals := [word for word in words if covers(tree.relations[word])]) > 1:
-                yield [Ban(word, head, covers) for word in rivals[:2]]
+                bans = [Ban(word, head, covers) for word in rivals[:2]]
+                yield Conflict(f"a word can have only one {role}", bans)
         above = universal_relation(tree.relations[head])
         below = {word: universal_relation(tree.relations[word]) for word in words}
         is_phrase = above in _NO_CLAUSE and _SHOWS_A_CLAUSE.isdisjoint(below.values())
+        is_name = "PROPN" in (tree.tags[head], external_tag(tree.feats[head]))
         for word, relation in below.items():
             if above in _CHILDREN and relation not in (allowed := _allowed(tree, word, above)):
-                yield [Ban(word, head, _is_not(allowed)), Ban(head, None, _is(above))]
+                bans = [Ban(word, head, _is_not(allowed)), Ban(head, None, _is(above))]
+                yield Conflict(f"{relation} cannot depend on a word that is {above}", bans)
             elif relation == "obl" and is_phrase and tree.tags[head] in _NOMINAL:
-                yield [Ban(word, head, _is(relation)), Ban(head, None, _is(above))]
-            elif relation == "fixed" and "PROPN" in (
-                tree.tags[head],
-                external_tag(tree.feats[head]),
-            ):
-                yield [Ban(word, head, _is(relation))]
+                bans = [Ban(word, head, _is(relation)), Ban(head, None, _is(above))]
+                yield Conflict("what modifies a noun is nmod, not obl", bans)
+            elif relation == "fixed" and is_name:
+                yield Conflict("the parts of a name are flat", [Ban(word, head, _is(relation))])
 
 
 def _allowed(tree: Tree, word: int, above: str) -> set[str]:

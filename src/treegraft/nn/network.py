@@ -60,6 +60,8 @@ class Network(Learner):
     def prepare_to_parse(self, precision: str) -> None:
         """Make it as fast as it gets, after which it can be neither trained nor saved."""
         merge_low_rank(self)
+        if isinstance(self.features, FineTunedFeatures):
+            self.features.remember_sentences()
         if precision == "int8" and int8.works():
             self.encoder.quantise()
             for part in list(self.modules()):

@@ -1,9 +1,11 @@
 """An ensemble with all that it needs to fill in sentences' columns."""
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from itertools import compress
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,6 +27,7 @@ from treegraft.vectors.table import Vectors
 
 ANY = ""
 CHUNK_LINES = 20_000  # read at a time and sorted by length: this bounds the memory
+Watch = Callable[[Mapping[int, Any]], object]
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,12 @@ class Adaptation:
 
     changed: Weights = field(default_factory=dict)  # by tuning
     statistics: dict[str, Statistics] = field(default_factory=dict)  # by language
+
+
+class _Decoding(NamedTuple):
+    temperature: float | None
+    keep: bool
+    watch: Watch | None
 
 
 class Annotator:
@@ -50,6 +59,13 @@ class Annotator:
         self._transformers: dict[FeatureSource, Transformer] = {}
         self.valid_trees = all(member.settings.valid_trees for member in ensemble.members)
 
+    def with_ensemble(self, ensemble: Ensemble) -> "Annotator":
+        """For members that have started from these."""
+        other = copy(self)
+        other.ensemble = ensemble
+        other.valid_trees = all(member.settings.valid_trees for member in ensemble.members)
+        return other
+
     @property
     def can_tag(self) -> bool:
         return Tagger.name in self.ensemble.heads
@@ -61,11 +77,12 @@ class Annotator:
         language: str | None = None,
         temperature: float | None = None,
         keep: bool = False,
+        watch: Watch | None = None,
     ) -> Iterator[Sentence]:
         """Stream sentences through. `stored` features of them spare the transformer.
 
         With a `temperature`, each gets its confidences. One above 1 flattens them.
-        With `keep`, the heads and relations that it has stay.
+        With `keep`, the heads and relations that it has stay. `watch` gets the heads' scores.
         """
         self._check_language(language)
         if keep:
@@ -84,51 +101,58 @@ class Annotator:
                 rows = np.flatnonzero(np.repeat(chosen, lengths))
                 features = {source: stored[source][rows] for source in self.adaptations if stored}
                 some = list(compress(worded, chosen))
-                done[code] = self._fill(some, code, features, temperature, keep)
+                done[code] = self._fill(some, code, features, _Decoding(temperature, keep, watch))
             in_order = (next(done[code]) for code in languages)
             yield from (next(in_order) if sentence else sentence for sentence in chunk)
             stored = {source: rest[sum(lengths) :] for source, rest in (stored or {}).items()}
 
-    def _fill(
+    def corpus_of(
         self,
-        sentences: list[Sentence],
-        language: str,
-        features: Mapping[FeatureSource, Features],
-        temperature: float | None,
-        keep: bool,
-    ) -> Iterator[Sentence]:
-        """For sentences of one language. Tags come first if a member cannot do without them."""
+        sentences: Sequence[Sentence],
+        language: str = ANY,
+        features: Mapping[FeatureSource, Features] | None = None,
+    ) -> Corpus:
+        """With all that the members read."""
         corpus = Corpus.of(sentences, self.vectors.get(language), language=language)
         adaptations = self.adaptations.items()
-        corpus = replace(
+        return replace(
             corpus,
             features=features or {source: self._embed(source, corpus) for source, _ in adaptations},
             statistics={
                 s: added.statistics[language] for s, added in adaptations if added.statistics
             },
         )
+
+    def _fill(
+        self,
+        sentences: list[Sentence],
+        language: str,
+        features: Mapping[FeatureSource, Features],
+        decoding: _Decoding,
+    ) -> Iterator[Sentence]:
+        """For sentences of one language. Tags come first if a member cannot do without them."""
+        corpus = self.corpus_of(sentences, language, features)
         heads = [
             name
             for name, head in self.ensemble.heads.items()
-            if head.overwrites or MISSING in corpus.columns[head.column].values
+            if head.overwrites or decoding.watch or MISSING in corpus.columns[head.column].values
         ]
         if Tagger.name in heads and self._needs_upos:
             heads.remove(Tagger.name)
-            sentences = self._predict(sentences, corpus, [Tagger.name], None, False)
+            sentences = self._predict(sentences, corpus, [Tagger.name], decoding)
             tags = Corpus.of(sentences).columns[UPOS]
             corpus = replace(corpus, columns={**corpus.columns, UPOS: tags})
-        return iter(self._predict(sentences, corpus, heads, temperature, keep))
+        return iter(self._predict(sentences, corpus, heads, decoding))
 
     def _predict(
-        self,
-        sentences: list[Sentence],
-        corpus: Corpus,
-        heads: list[str],
-        temperature: float | None,
-        keep: bool,
+        self, sentences: list[Sentence], corpus: Corpus, heads: list[str], decoding: _Decoding
     ) -> list[Sentence]:
+        temperature, keep, watch = decoding
+
         def revise(index: int, prediction: Prediction) -> Prediction:
             sentence, cells = sentences[index], dict(prediction.cells)
+            if watch:
+                watch(prediction.scores)
             for head in self.ensemble.heads.values():
                 if not head.overwrites and head.column in cells:
                     cells[head.column] = head.merge(

@@ -52,6 +52,15 @@ class Optimiser:
         self.adam.step()
         self.by_step.step()
 
+    def moments(self) -> dict[str, Any]:
+        return {name: self.adam.state[weight] for name, weight in self.weights.items()}
+
+    def take_over(self, moments: Mapping[str, Any]) -> None:
+        """Another network's, for the weights that have kept their name and shape."""
+        for name, weight in self.weights.items():
+            if moments.get(name) and moments[name]["exp_avg"].shape == weight.shape:
+                self.adam.state[weight] = moments[name]
+
     def state_dict(self) -> dict[str, Any]:
         counts = {"steps": self.by_step.last_epoch, "epochs": self.by_epoch.last_epoch}
         return {"adam": self.adam.state_dict(), **counts}

@@ -1,6 +1,7 @@
 """A transformer's features. They depend on the whole sentence, so they are not in `INPUTS`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -17,6 +18,7 @@ from treegraft.nn.transformer.words import Transformer
 from treegraft.settings import FeatureSource
 
 TYPICAL_SENTENCES = 300  # whose features stand for all the training data's
+REMEMBERED = 4  # sentences
 
 
 def _standardised(features: Tensor, statistics: Tensor) -> Tensor:
@@ -71,6 +73,12 @@ class FineTunedFeatures(Input):
         super().__init__()
         self.transformer, self.size = transformer, transformer.size
         self.register_buffer("statistics", torch.ones(2, self.size) if standardise else None)
+        self._of_sentence: Callable[[tuple[str, ...]], Tensor] | None = None
+
+    def remember_sentences(self) -> None:
+        """Once it is no longer trained. An editor parses one sentence again after each edit."""
+        transformer = self.transformer
+        self._of_sentence = lru_cache(REMEMBERED)(lambda words: transformer([words]))
 
     @classmethod
     def build(cls, blueprint: Blueprint) -> Self:
@@ -100,6 +108,10 @@ class FineTunedFeatures(Input):
         return lambda selection: {self.name: [c.words(index) for c, index in selection.sentences]}
 
     def forward(self, batch: Batch) -> Tensor:
-        rows = self.transformer(batch[self.name])
+        sentences = batch[self.name]
+        if self._of_sentence and len(sentences) == 1:
+            rows = self._of_sentence(tuple(sentences[0]))
+        else:
+            rows = self.transformer(sentences)
         features = pad_sequence(rows.split(batch.host.lengths.tolist()), batch_first=True)
         return features if self.statistics is None else _standardised(features, self.statistics)

@@ -1,6 +1,9 @@
 """Loading a transformer from Hugging Face or from a folder."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +12,31 @@ import torch
 from treegraft.errors import InputError
 from treegraft.settings import split_revision
 
+_LOADED = ContextVar[dict[Any, Any] | None]("loaded", default=None)
+
+
+@contextmanager
+def reusing(loaded: dict[Any, Any]) -> Iterator[None]:
+    """Keep in `loaded` what this thread loads, and copy it from there the next time."""
+    token = _LOADED.set(loaded)
+    try:
+        yield
+    finally:
+        _LOADED.reset(token)
+
 
 def load_pretrained(transformer: str, layers: int) -> tuple[Any, Any]:
     """The tokeniser, and the model cut after `layers`. What is cached needs no network."""
+    if (loaded := _LOADED.get()) is None:
+        return _load(transformer, layers)
+    if (transformer, layers) not in loaded:
+        loaded[transformer, layers] = _load(transformer, layers)
+    tokenizer, model = loaded[transformer, layers]
+    embeddings = model.get_input_embeddings().weight  # nothing trains them, so they are shared
+    return tokenizer, deepcopy(model, {id(embeddings): embeddings})
+
+
+def _load(transformer: str, layers: int) -> tuple[Any, Any]:
     import transformers  # takes seconds, so only parsers with a transformer pay for it
 
     transformers.logging.set_verbosity_error()  # it lists the layers that are left out

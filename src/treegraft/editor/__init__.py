@@ -1,0 +1,1 @@
+"""`treegraft annotate`: correcting trees in a browser while the parser learns."""

@@ -1,0 +1,65 @@
+"""The thread that trains the parser, and finds the sentences that are most worth checking."""
+
+import logging
+from random import Random
+from threading import Event, Thread
+
+from treegraft.editor.entries import Entry
+from treegraft.editor.learner import Learner
+from treegraft.editor.project import Project
+from treegraft.pipeline.suggestion import WORDS, most_useful
+
+CANDIDATES, UPCOMING = 20, 6
+
+
+class Background:
+    """Nothing here takes a lock that the page needs: it reads lists that are only ever replaced."""
+
+    def __init__(self, project: Project, learner: Learner, learns: bool) -> None:
+        self.project, self.learner, self.learns = project, learner, learns
+        self.upcoming: list[Entry] = []
+        self.rounds, self.trouble = 0, ""
+        self._wanted, self._done, self._stop = 1, 0, False  # each change of the project counts
+        self._wake, self._rng = Event(), Random(0)
+        self._thread = Thread(target=self._run, name="learner", daemon=True)
+        self._thread.start()
+
+    @property
+    def busy(self) -> bool:
+        return self._done != self._wanted
+
+    def wake(self) -> None:
+        self._wanted += 1
+        self._wake.set()
+
+    def close(self) -> None:
+        self._stop = True
+        self._wake.set()
+        self._thread.join()
+
+    def _run(self) -> None:
+        while not self._stop:
+            self._wake.clear()
+            wanted = self._wanted
+            try:
+                self._rank()
+                if self.learns and self.learner.learn(self.project.entries, lambda: self._stop):
+                    self.rounds, self.trouble = self.rounds + 1, ""
+                    continue
+            except Exception as error:  # the annotator can go on without it
+                logging.getLogger("treegraft").exception("the parser could not learn")
+                self.trouble = f"The parser could not learn: {error}"
+            self._done = wanted
+            self._wake.wait()
+
+    def _rank(self) -> None:
+        entries = self.project.entries
+        new = [entry for entry in entries if entry.status == "new"]
+        if len(set(self.upcoming).intersection(new)) > UPCOMING // 2:
+            return
+        handy = [entry for entry in new if len(entry.sentence) in WORDS]
+        drawn = self._rng.sample(handy, min(len(handy), CANDIDATES))
+        parsed = list(self.learner.pipeline.annotate((e.sentence for e in drawn), confidence=True))
+        done = (entry.sentence for entry in entries if entry.status == "accepted")
+        by_tree = dict(zip(map(id, parsed), drawn, strict=True))
+        self.upcoming = [by_tree[id(tree)] for tree in most_useful(parsed, UPCOMING, done)]

@@ -1,0 +1,106 @@
+"""A sentence of a project, and the comments in which the editor keeps its own notes on it."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Literal
+
+from treegraft.corpus.confidence import ARC, LABEL, SENTENCE
+from treegraft.corpus.conllu import MISC, MISSING, Sentence, universal_relation
+from treegraft.corpus.partial import obstacles
+from treegraft.corpus.surface import text_of, translations_of
+from treegraft.corpus.text import clean
+
+COVERS = "treegraft_covers"  # the sentences of the text that it was cut or joined from
+SKIPPED = "treegraft_skipped"
+GUESS = "treegraft_guess"  # the parser's arcs, before the annotator fixed any
+SCORE = "treegraft_score"  # when it was accepted, and how many of those were right
+Status = Literal["new", "skipped", "started", "accepted"]
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """Its cells are the annotator's. Whatever the parser guesses is `_`."""
+
+    sentence: Sentence
+
+    @cached_property
+    def name(self) -> str:
+        return self.sentence.comment("sent_id") or ""
+
+    @cached_property
+    def covers(self) -> list[str]:
+        return (self.sentence.comment(COVERS) or "").split() or [self.name]
+
+    @cached_property
+    def text(self) -> str:
+        return self.sentence.text()
+
+    @cached_property
+    def searched(self) -> str:
+        """Its name, text, translations, words, tags, labels and glosses."""
+        tree = self.sentence
+        glosses = re.findall(r"Gloss=([^|\n]*)", self.text)
+        texts = self.name, text_of(tree), *translations_of(tree), tree.words(), *glosses
+        return clean(" ".join([*texts, *tree.tags, *tree.relations])).casefold()
+
+    @cached_property
+    def has_arcs(self) -> bool:
+        arcs = zip(self.sentence.heads, self.sentence.relations, strict=True)
+        return any(arc != (None, MISSING) for arc in arcs)
+
+    @cached_property
+    def is_sound(self) -> bool:
+        """Another program may have left it with a cycle, or two roots."""
+        return not self.has_arcs or not any(obstacles(self.sentence))
+
+    @cached_property
+    def status(self) -> Status:
+        cells = *self.sentence.heads, *self.sentence.relations, *self.sentence.tags
+        if None not in cells and MISSING not in cells and self.is_sound:
+            return "accepted"
+        if self.sentence.comment(SKIPPED):
+            return "skipped"
+        return "started" if self.has_arcs else "new"
+
+    @cached_property
+    def score(self) -> tuple[str, int, int] | None:
+        """The time, the words that the parser had right, and all the words."""
+        match (self.sentence.comment(SCORE) or "").replace("/", " ").split():
+            case [time, right, words] if right.isdecimal() and words.isdecimal():
+                return time, int(right), int(words)
+        return None
+
+
+def _arcs(sentence: Sentence) -> list[str]:
+    arcs = zip(sentence.heads, sentence.relations, strict=True)
+    return [f"{head}:{universal_relation(relation)}" for head, relation in arcs]
+
+
+def with_first_guess(entry: Entry, shown: Sentence) -> Sentence:
+    if entry.has_arcs or entry.score or entry.sentence.comment(GUESS):
+        return entry.sentence
+    return entry.sentence.with_comments({GUESS: " ".join(_arcs(shown))})
+
+
+def with_score(sentence: Sentence) -> Sentence:
+    """Once it is whole, its first guess gives way to the count of what was right."""
+    guess = (sentence.comment(GUESS) or "").split()
+    if len(guess) != len(sentence) or Entry(sentence).status != "accepted":
+        return sentence
+    right = sum(map(str.__eq__, guess, _arcs(sentence)))
+    time = datetime.now(UTC).isoformat(timespec="milliseconds")
+    return sentence.with_comments({GUESS: None, SCORE: f"{time} {right}/{len(sentence)}"})
+
+
+def without_marks(sentence: Sentence) -> Sentence:
+    """Nor any confidences, which it may have come with."""
+    ours = (line[1:].partition("=")[0].strip() for line in sentence.lines if line[0] == "#")
+    comments = [SENTENCE, *(key for key in ours if key.startswith("treegraft_"))]
+    misc = [
+        "|".join(item for item in cell.split("|") if item.partition("=")[0] not in (ARC, LABEL))
+        or MISSING
+        for cell in sentence.column(MISC)
+    ]
+    return sentence.with_columns({MISC: misc}).with_comments(dict.fromkeys(comments))

@@ -1,0 +1,145 @@
+"""The project's parser, which learns from the annotator's trees in rounds of a few seconds."""
+
+import hashlib
+import shutil
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from treegraft.editor.entries import Entry
+from treegraft.errors import InputError
+from treegraft.files import atomic, read_json, write_lines
+from treegraft.methods.adapting import TEMPERATURE
+from treegraft.methods.columns import with_columns_of
+from treegraft.nn.ensemble import Ensemble
+from treegraft.nn.transformer.pretrained import reusing
+from treegraft.pipeline.folder import export_pipeline, load_pipeline, read_member
+from treegraft.pipeline.pipeline import Pipeline
+from treegraft.progress import reporting_to
+from treegraft.settings import MemberSettings, System
+from treegraft.systems import SYSTEMS
+from treegraft.training.loop import Trainer
+from treegraft.training.parsing import Parsing
+from treegraft.training.starting import Start
+
+ROUND_WORDS = 900  # a correction waits for two rounds at most
+PASSES, PASSES_A_ROUND = 9, 3  # over each tree
+TRAINING = {
+    "learning_rate": 6e-4,
+    "transformer_learning_rate": 6e-4,
+    "one_cycle": False,
+    "spelling_noise": 0.1,
+    "cipher_rate": 0,
+    "batch_words": 150,
+}
+CARD = """# A Universal Dependencies parser from `treegraft annotate`
+
+It has learnt from the trees of its project. The licence of the model that it started from holds for
+it too: see any other README in this folder."""
+
+
+class Learner:
+    def __init__(self, folder: Path, start: Path, device: str) -> None:
+        """It goes on from the model in `folder`, if there is one."""
+        self.folder, self._old = folder, folder.with_name(f".{folder.name}.old")
+        if self._old.exists() and not folder.exists():  # a kill between the two renames
+            self._old.rename(folder)
+        source = folder if folder.exists() else start
+        self._pretrained: dict[Any, Any] = {}
+        with reusing(self._pretrained):
+            self.pipeline = load_pipeline(source, device)
+        annotator = self.pipeline.annotator
+        if annotator.detector or not (annotator.can_tag and self.pipeline.has_confidences):
+            raise InputError(f"{start}: the editor needs a model such as `world` or `transfer`'s")
+        self._start, self._moments = Start(*read_member(source)), dict[str, Any]()
+        about = read_json(source / "parser.json")["about"] if source == folder else {}
+        self._passes = Counter[str](about.get("passes", {}))
+        self._digests: dict[Entry, str] = {}
+        if source != folder:
+            with atomic(folder) as partial:
+                shutil.copytree(start, partial, ignore=shutil.ignore_patterns("pretrained"))
+                if (card := partial / "README.md").exists():
+                    card.rename(partial / "README-start.md")
+                write_lines(card, [CARD])
+
+    def passes(self, entry: Entry) -> int:
+        """How often it has learnt from this version of a tree."""
+        return self._passes[self._digest(entry)]
+
+    def _digest(self, entry: Entry) -> str:
+        if entry not in self._digests:
+            rows = (line for line in entry.sentence.lines if line[0] != "#")
+            self._digests[entry] = hashlib.sha256("\n".join(rows).encode()).hexdigest()[:12]
+        return self._digests[entry]
+
+    def learn(self, entries: Sequence[Entry], stop: Callable[[], bool]) -> bool:
+        """One round, unless it has nothing left to learn from these."""
+        trees = [entry for entry in entries if entry.status == "accepted"]
+        trees += [e for e in entries if e.status != "accepted" and e.has_arcs and e.is_sound]
+        if not (chosen := self._choose(trees, rng := Random(self._passes.total()))):
+            return False
+        sentences = [entry.sentence for entry in chosen]
+        annotator, known = self.pipeline.annotator, self._start.blueprint.settings
+        values = SYSTEMS["world"].around({}) | with_columns_of(sentences, dict(known)) | TRAINING
+        settings = MemberSettings.part_of(
+            System.model_validate(values | {"seed": rng.getrandbits(32)})
+        )
+        with reusing(self._pretrained):
+            task = Parsing([annotator.corpus_of(sentences)], [], settings, self._start)
+        trainer = Trainer(task.to(annotator.ensemble.device))
+        trainer.optimiser.take_over(self._moments)
+        with reporting_to(lambda message: None):
+            if trainer.run_epoch(stop) is None:
+                return False
+        network, self._moments = task.network.eval(), trainer.optimiser.moments()
+        self._start = Start(network.blueprint, network.learnt_weights())
+        passes = Counter({self._digest(entry): self.passes(entry) for entry in trees})
+        passes.update(map(self._digest, chosen))
+        learnt = replace(
+            self.pipeline,
+            annotator=annotator.with_ensemble(Ensemble([network])),
+            temperature=max(TEMPERATURE, self.pipeline.temperature),
+            pool=None,
+        )
+        self._save(learnt, passes)
+        network.prepare_to_parse("float32")
+        self.pipeline, self._passes = learnt, passes
+        return True
+
+    def _choose(self, trees: Sequence[Entry], rng: Random) -> list[Entry]:
+        """Those that it knows least, several times, and as many words of others, lest it forget.
+
+        A half-done tree is read in one round only, since it is about to change.
+        """
+
+        def wanted(entry: Entry) -> int:
+            return PASSES if entry.status == "accepted" else PASSES_A_ROUND
+
+        due = [entry for entry in trees if self.passes(entry) < wanted(entry)]
+        # What the annotator has just done comes before a treebank that the project began with.
+        due.sort(key=lambda entry: (self.passes(entry), entry.score is None))
+        fresh = _up_to(ROUND_WORDS * 2 // 3 // PASSES_A_ROUND, due) * PASSES_A_ROUND
+        others = [entry for entry in trees if entry not in fresh]
+        words = sum(len(entry.sentence) for entry in fresh) // 2
+        return fresh + _up_to(words, rng.sample(others, min(len(others), words)))
+
+    def _save(self, pipeline: Pipeline, passes: Counter[str]) -> None:
+        shutil.rmtree(self._old, ignore_errors=True)
+        with atomic(self.folder) as partial:
+            export_pipeline(pipeline, partial, {"passes": passes})
+            for card in self.folder.glob("README*"):
+                shutil.copyfile(card, partial / card.name)
+            self.folder.rename(self._old)
+        shutil.rmtree(self._old)
+
+
+def _up_to(words: int, entries: Sequence[Entry]) -> list[Entry]:
+    taken = []
+    for entry in entries:
+        if words > 0:
+            taken.append(entry)
+        words -= len(entry.sentence)
+    return taken

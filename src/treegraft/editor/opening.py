@@ -1,0 +1,65 @@
+"""From a user's files and folder to a session."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+
+from treegraft.corpus.conllu import is_conllu, read_conllu
+from treegraft.editor.learner import Learner
+from treegraft.editor.project import Description, Project
+from treegraft.editor.session import Session
+from treegraft.errors import InputError
+from treegraft.home import WORLD, find_model
+from treegraft.progress import report
+from treegraft.segment.layout import Layout
+
+
+def open_session(
+    folder: Path,
+    texts: Sequence[Path] = (),
+    language: str | None = None,
+    model: Path | None = None,
+    layout: Layout = Layout.AUTO,
+    word_characters: str = "",
+    device: str = "auto",
+    learns: bool = True,
+) -> Session:
+    """A file that the project has read before is passed over."""
+    digests = list(map(_digest, texts))
+    found = find_model(model or Path("world"))
+    start = "world" if found == WORLD else str(found.resolve())
+    new = Description(language=language, start=start) if language and texts else None
+    project = Project(folder, new)
+    try:
+        if model and start != project.description.start and project.model.exists():
+            raise InputError(f"{project.model}: has learnt already; move it away to use --model")
+        # One half of the cores for the page, and one for learning.
+        torch.set_num_threads(max(1, (os.cpu_count() or 2) // 2))
+        found = found if model else find_model(Path(project.description.start))
+        learner = Learner(project.model, found, device)
+        for path, digest in zip(texts, digests, strict=True):
+            if project.has_read(digest):
+                continue
+            code = language or project.description.language
+            if is_conllu(path):
+                sentences = read_conllu(path)
+            else:
+                sentences = learner.pipeline.read(path, layout, code, word_characters)
+            report(f"{path}: {project.add(sentences, digest):,} new sentences")
+        if not project.entries:
+            raise InputError(f"{folder}: the project has no sentence; give a text")
+    except BaseException:
+        project.close()
+        raise
+    return Session(project, learner, learns)
+
+
+def _digest(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from None

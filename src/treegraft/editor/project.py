@@ -1,0 +1,167 @@
+"""The folder of a treebank in the making.
+
+project.json   the format version, the language, and the model that it started from
+text.conllu    every sentence as it was first read; the editor only adds to it
+trees.conllu   those that the annotator has worked on, with no cell that they did not give or accept
+model/         the parser, as it has learnt so far
+
+Each change replaces `trees.conllu` as a whole before it is confirmed, so there is no log to replay,
+and no moment at which a kill would leave half of one.
+"""
+
+import os
+import shutil
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from pydantic import ValidationError
+
+from treegraft.corpus.conllu import Sentence, read_conllu
+from treegraft.corpus.surface import characters, text_of
+from treegraft.editor.entries import Entry, without_marks
+from treegraft.errors import InputError
+from treegraft.files import atomic, write_json
+from treegraft.record import Record
+
+FORMAT_VERSION = 1
+SOURCE = "treegraft_source"  # on the first sentence from a file: the digest of that file
+
+
+class Description(Record):
+    format_version: int = FORMAT_VERSION
+    language: str
+    start: str
+
+
+class Project:
+    """One process has it open at a time."""
+
+    def __init__(self, folder: Path, new: Description | None = None) -> None:
+        """`new` describes it if there is none yet."""
+        self.folder, self.model = folder, folder / "model"
+        self._text, self._trees = folder / "text.conllu", folder / "trees.conllu"
+        self.description = _described(folder, new)
+        try:
+            self._lock = FileLock(folder / ".lock").acquire(blocking=False).lock
+        except Timeout:
+            raise InputError(f"{folder}: another `treegraft annotate` has it open") from None
+        for left in folder.glob(".*.partial"):  # by a kill
+            shutil.rmtree(left) if left.is_dir() else left.unlink()
+        self._originals = _read(self._text)
+        self._load()
+
+    def close(self) -> None:
+        self._lock.release()
+
+    def has_read(self, digest: str) -> bool:
+        return any(entry.sentence.comment(SOURCE) == digest for entry in self._originals)
+
+    def add(self, sentences: Iterable[Sentence], digest: str) -> int:
+        """Those of a file that it does not have yet. Gives their number."""
+        had = Counter(characters(text_of(entry.sentence)) for entry in self._originals)
+        new: list[Sentence] = []
+        for sentence in filter(None, sentences):
+            had[text := characters(text_of(sentence))] -= 1
+            if had[text] < 0:
+                notes = {"text": text_of(sentence), SOURCE: None if new else digest}
+                new.append(sentence.with_comments(notes))
+        names = {entry.name for entry in (*self._originals, *self.entries)}
+        added = list(map(Entry, _named(new, names)))
+        _write(self._text, [*self._originals, *added])
+        self._originals += added
+        self._load()
+        return len(added)
+
+    def refresh(self) -> None:
+        """Take in what another program has done to the trees."""
+        if self._stamp != _stamp(self._trees):
+            self._load()
+
+    def _load(self) -> None:
+        places = {entry.name: place for place, entry in enumerate(self._originals)}
+        stamp, trees = _stamp(self._trees), _read(self._trees, reserved=places)
+        covered = {name for entry in trees for name in entry.covers}
+        rest = [entry for entry in self._originals if entry.name not in covered]
+        entries = sorted([*trees, *rest], key=lambda e: places.get(e.covers[0], len(places)))
+        self.entries, self._stamp = entries, stamp
+        self._untouched = {entry for entry in rest if not entry.has_arcs}
+        if not stamp or len(self._untouched) < len(rest):
+            self._save(entries)
+
+    def find(self, name: str) -> Entry | None:
+        return next((entry for entry in self.entries if entry.name == name), None)
+
+    def unused_name(self, name: str) -> str:
+        return _unused(name, {entry.name for entry in (*self._originals, *self.entries)})
+
+    def replace(self, old: Sequence[Entry], new: Sequence[Entry]) -> None:
+        """`old` are neighbours. If the change cannot be saved, it does not happen."""
+        start = self.entries.index(old[0])
+        self._save([*self.entries[:start], *new, *self.entries[start + len(old) :]])
+
+    def _save(self, entries: list[Entry]) -> None:
+        _write(self._trees, (entry for entry in entries if entry not in self._untouched))
+        self.entries, self._stamp = entries, _stamp(self._trees)
+
+
+def export(folder: Path) -> Iterator[str]:
+    """The accepted trees. The project may be open meanwhile."""
+    _described(folder, None)
+    for entry in _read(folder / "trees.conllu"):
+        if entry.status == "accepted":
+            yield without_marks(entry.sentence).text()
+
+
+def _described(folder: Path, new: Description | None) -> Description:
+    if not (path := folder / "project.json").exists():
+        if not new:
+            raise InputError(f"{folder}: not a project; to start one, give a text and --language")
+        if any((folder / name).exists() for name in ("model", "text.conllu")):
+            raise InputError(f"{folder}: has a model or text.conllu that is not a project's")
+        write_json(path, new.model_dump())
+    try:
+        description = Description.model_validate_json(path.read_bytes())
+    except ValidationError:
+        raise InputError(f"{path}: is damaged, or from a later treegraft") from None
+    if description.format_version > FORMAT_VERSION:
+        raise InputError(f"{path}: has format {description.format_version}; upgrade treegraft")
+    return description
+
+
+def _read(path: Path, reserved: Iterable[str] = ()) -> list[Entry]:
+    return list(map(Entry, _named(read_conllu(path), set(), reserved))) if path.exists() else []
+
+
+def _named(
+    sentences: Iterable[Sentence], taken: set[str], reserved: Iterable[str] = ()
+) -> Iterator[Sentence]:
+    """Each with a `sent_id` of its own that is not `taken`. None that is made up is `reserved`."""
+    sentences = list(filter(None, sentences))
+    given = ["_".join((sentence.comment("sent_id") or "").split()) for sentence in sentences]
+    avoided = {*taken, *reserved, *given}
+    for sentence, name in zip(sentences, given, strict=True):
+        if not name or name in taken:
+            name = _unused(name or str(len(taken) + 1), avoided)
+        taken.add(name)
+        avoided.add(name)
+        unchanged = name == sentence.comment("sent_id")
+        yield sentence if unchanged else sentence.with_comments({"sent_id": name})
+
+
+def _unused(name: str, names: set[str]) -> str:
+    tried = (f"{name}-{number}" if number > 1 else name for number in count(1))
+    return next(each for each in tried if each not in names)
+
+
+def _write(path: Path, entries: Iterable[Entry]) -> None:
+    with atomic(path) as partial, partial.open("wb") as file:
+        file.write("".join(entry.text for entry in entries).encode())
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    return ((found := path.stat()).st_mtime_ns, found.st_size) if path.exists() else None

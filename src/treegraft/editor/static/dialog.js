@@ -1,0 +1,58 @@
+// The one dialog: a line to type in, above a list to choose from.
+
+const dialog = document.querySelector("dialog");
+const input = dialog.querySelector("input");
+const list = dialog.querySelector("ul");
+let options = [];
+let active = 0;
+
+export const isAsking = () => dialog.open;
+
+export function element(tag, text, properties = {}) {
+  return Object.assign(document.createElement(tag), { textContent: text }, properties);
+}
+
+function activate(index) {
+  active = Math.max(0, Math.min(index, options.length - 1));
+  [...list.children].forEach((item, place) => (item.ariaSelected = place === active));
+  list.children[active]?.scrollIntoView({ block: "nearest" });
+  input.setAttribute("aria-activedescendant", `option-${active}`);
+}
+
+input.addEventListener("keydown", (event) => {
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (step) {
+    event.preventDefault();
+    activate(active + step);
+  }
+});
+
+// Gives what was typed or chosen, or null. From the typed text, `find` gives options such as
+// {value, columns}; with it, only one of those is an answer.
+export async function ask(question, { text = "", find }) {
+  let listed = Promise.resolve();
+  async function refill(typed) {
+    options = find ? await find(typed) : [];
+    const items = options.map(({ columns }, index) => {
+      const item = element("li", "", { id: `option-${index}`, role: "option" });
+      item.append(...columns.map((column) => element("bdi", column)));
+      item.onclick = () => {
+        active = index;
+        dialog.close("ok");
+      };
+      return item;
+    });
+    list.replaceChildren(...items);
+    activate(0);
+  }
+  input.oninput = () => (listed = listed.then(() => refill(input.value.trim())));
+  dialog.querySelector("label").textContent = question;
+  dialog.returnValue = "";
+  input.value = text;
+  dialog.showModal();
+  input.oninput();
+  await new Promise((closed) => dialog.addEventListener("close", closed, { once: true }));
+  await listed;
+  if (dialog.returnValue !== "ok") return null;
+  return find ? (options[active]?.value ?? null) : input.value;
+}
