@@ -1,7 +1,7 @@
 """A model's scores from words alone, and how far its confidences can be trusted."""
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -20,9 +20,14 @@ def words_alone(trees: Sequence[Sentence]) -> list[Sentence]:
 
 
 def measure(parser: Pipeline, gold: Sequence[Sentence]) -> str:
+    found = measured(gold, parser.annotate(words_alone(gold), confidence=True))
+    return "\t".join(f"{value:.2f}" for value in found.values())
+
+
+def measured(gold: Sequence[Sentence], parsed: Iterable[Sentence]) -> dict[str, float]:
     """`COLUMNS`, in percent. A word's confidence is that of its head times that of its label."""
     rows = []
-    for tree, ours in zip(gold, parser.annotate(words_alone(gold), confidence=True), strict=True):
+    for tree, ours in zip(gold, parsed, strict=True):
         assert ours.confidence
         for i, sure in enumerate(ours.confidence.words):
             head = tree.heads[i] == ours.heads[i]
@@ -32,7 +37,7 @@ def measure(parser: Pipeline, gold: Sequence[Sentence]) -> str:
     bins = np.minimum(sure * BINS, BINS - 1).astype(int)
     error = np.abs(np.bincount(bins, right - sure)).sum() / len(sure)
     surest = right[np.argsort(-sure, kind="stable")[: len(sure) // 2]].mean()
-    return "\t".join(f"{100 * value:.2f}" for value in [*table.mean(axis=0), error, surest])
+    return dict(zip(COLUMNS, 100 * np.array([*table.mean(axis=0), error, surest]), strict=True))
 
 
 def main() -> None:
