@@ -265,6 +265,8 @@ class SelfTrainingSettings(Record):
     annotated_copies: PositiveInt = 1
     shared_student: bool = False
     start_from_teacher: bool = False
+    student_epochs: PositiveInt | None = None
+    choose_student_by: Literal["source_dev", "teacher", "last_epoch"] = "source_dev"
 
 
 class DetectorSettings(Record):
@@ -287,6 +289,7 @@ class DetectorSettings(Record):
         return self
 
 
+OF_STUDENTS = "start_from_teacher", "student_epochs", "choose_student_by"
 _OF_FINE_TUNING = "lora_rank", "respell", "spelling_noise", "cipher_rate"
 # The settings that matter only while a part is turned on.
 SERVES = {
@@ -343,17 +346,27 @@ class System(MemberSettings, SelfTrainingSettings, DetectorSettings):
     revision: NonNegativeInt = 1
     train_on_detected: bool = False
 
+    @model_validator(mode="after")
+    def _students_can_be_taught(self) -> Self:
+        if self.pipeline and self.models_language and self.choose_student_by == "last_epoch":
+            raise ValueError("pipeline needs a dev set, so choose_student_by cannot be last_epoch")
+        return self
+
+    @property
+    def reads_text_at_once(self) -> bool:
+        """In round 1, before there is a teacher."""
+        return self.standardise or (self.models_language and not self.source_lm)
+
     def unused(self, transfers: bool, several_languages: bool, has_trees: bool = False) -> set[str]:
         """The settings that reach no job of such an experiment. `has_trees` is of its target."""
         lines = {"confidence_same_family", "confidence_other_family"}
-        reads_text = self.standardise or (self.models_language and not self.source_lm)
         conditions: list[tuple[object, Iterable[str]]] = [
             (transfers, SelfTrainingSettings.model_fields),
             (several_languages and not transfers, DetectorSettings.model_fields),
             (several_languages and not transfers, ["language_size", "train_on_detected"]),
             (self.confidence is None, lines),
-            (self.rounds > 1, [*lines, "confidence", "shared_student", "start_from_teacher"]),
-            (self.rounds > 1 or reads_text, ["text_sentences"]),
+            (self.rounds > 1, [*lines, "confidence", "shared_student", *OF_STUDENTS]),
+            (self.rounds > 1 or self.reads_text_at_once, ["text_sentences"]),
             (self.rounds > 2 or self.stop_on == "limit", ["stop_on"]),
             (self.rounds > 2 and self.stop_on != "limit", ["stop_threshold"]),
             (self.models_language, ["source_lm"]),

@@ -67,6 +67,16 @@ _GRAFT = _ORDER_FREE | {
     "confidence": 1,
     "stop_on": "limit",
 }
+# The usual baseline: nothing but a projection stands between the transformer and the scorers.
+_FINETUNED = _SMALL | {
+    "transformer": XLMR,
+    "transformer_layers": (12,),
+    "transformer_learning_rate": 5e-5,
+    "upos_size": 64,
+    "epochs": 10,
+    "precision": "auto",
+}
+_BARE = _ORDER_FREE | _PLAIN | {"fine_tune": True, "attention_layers": 0, "tagger_size": 0}
 # docs/world.md has the scores behind these.
 _WORLD = _SMALL | with_dropouts(
     {
@@ -95,6 +105,7 @@ SYSTEMS = {
     "multitask": Preset({}),
     "bert": Preset({"transformer": MBERT}),
     "graft": Preset(_GRAFT, _SMALL | {"upos_size": 64, "epochs": 4, "rounds": 2, "members": 2}),
+    "finetuned": Preset(_BARE, _FINETUNED),
     "world": Preset(_ORDER_FREE | _PLAIN, _WORLD),
     "arcswift-plain": Preset(_SWIFT | {"word_vectors": False, "language_size": 0}, _GUO_AND_FAN),
     "arcswift-detector": Preset(_SWIFT | {"word_vectors": False}, _GUO_AND_FAN),

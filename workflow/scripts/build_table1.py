@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 sys.stderr = Path(snakemake.log[0]).open("w")  # noqa: SIM115
 request = Request.model_validate_json(snakemake.params.request)
 table = table1(request)
-text = f"{table1_as_text(table, request.systems)}\n\n{request.notice}".rstrip()
+text = table1_as_text(table, request)
 for table_path, text_path in zip(snakemake.output.tables, snakemake.output.texts, strict=True):
     write_tsv(table, Path(table_path))
     write_lines(Path(text_path), [text])

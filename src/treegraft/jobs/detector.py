@@ -11,7 +11,7 @@ from treegraft.store.runner import Job
 
 class TrainDetector(Recipe):
     rule, activity = "train_detector", "Training a detector"
-    fixed_cost = Cost(4000, 240)
+    fixed_cost = Cost(4000, 240, seconds=60)
     settings: DetectorSettings
     seed: int
     revision: int

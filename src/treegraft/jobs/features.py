@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 FEATURES, STATISTICS, WORDS = "features.npy", "statistics.npy", "words.json"
 CHANGED = "changed.safetensors"
 LAYER_WEIGHTS = 14e6  # of a base model's layer, times the subwords of a word
+FEATURE_SIZE, LAYER_MB = 768, 28  # of a base model
+LOADING = 12  # seconds, for torch and a transformer
 
 
 class WordDigest:
@@ -92,4 +94,5 @@ class EmbedCorpus(Recipe):
 
     def cost(self, store: Store) -> Cost:
         words = size_of(store, self.corpus).words
-        return Cost(4000 + words / 1e4, 15, 2 * max(self.source.layers) * LAYER_WEIGHTS * words)
+        flop = 2 * max(self.source.layers) * LAYER_WEIGHTS * words
+        return Cost(4000 + words / 1e4, 15, flop, LOADING, 2e-6 * FEATURE_SIZE * words)

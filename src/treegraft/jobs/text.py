@@ -1,5 +1,6 @@
 """Unlabeled text, and the taggers for it."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, count
@@ -8,18 +9,27 @@ from treegraft.corpus.conllu import Sentence, read_conllu, write_conllu
 from treegraft.corpus.text import clean, fingerprints, sample, usable_sentences
 from treegraft.errors import InputError
 from treegraft.files import read_lines, write_json, write_lines
-from treegraft.jobs.treebanks import CORPUS, PrepareTreebank, sentences_of
+from treegraft.jobs.treebanks import (
+    CORPUS,
+    WORD_MB,
+    MakesCorpus,
+    PrepareTreebank,
+    Size,
+    counted,
+    sentences_of,
+    size_of,
+)
 from treegraft.progress import report, track
 from treegraft.store.recipe import FILE, Cost, Recipe, Ref, parents
 from treegraft.store.runner import Job
 from treegraft.store.store import Store
 
 TEXT, TAGGER = "text.txt", "tagger.udpipe"
+LARGE_TEXT = Size(200_000, 4_800_000)  # stands for one that is yet to be taken from Wikipedia
 
 
 class TrainTagger(Recipe):
     rule, activity = "train_tagger", "Training a tagger"
-    fixed_cost = Cost(4000, 480)
     treebank: Ref
     tokenizer: str
     tagger: str
@@ -32,10 +42,18 @@ class TrainTagger(Recipe):
         )
         (job.out / TAGGER).write_bytes(model)
 
+    def cost(self, store: Store) -> Cost:
+        def option(options: str, name: str, default: int) -> int:
+            return int([default, *re.findall(rf"\b{name}=(\d+)", options)][-1])
+
+        epochs = option(self.tokenizer, "epochs", 100) * option(self.tokenizer, "dimension", 24)
+        passes = option(self.tagger, "iterations", 20) * size_of(store, self.treebank).words
+        return Cost(4000, 480, seconds=2 + 0.3 * epochs + passes / 1e4, disk_mb=2)
+
 
 class ExtractWikipedia(Recipe):
     rule, activity = "extract_wikipedia", "Reading Wikipedia"
-    fixed_cost = Cost(minutes=120)
+    fixed_cost = Cost(minutes=120, seconds=60, disk_mb=30)
     file: Ref
     language: str
     characters: int
@@ -53,7 +71,7 @@ class ExtractWikipedia(Recipe):
         write_lines(job.out / TEXT, head())
 
 
-class SelectText(Recipe):
+class SelectText(MakesCorpus):
     """Leaves `TEXT`. Sentences of `treebanks` keep their words, in `CORPUS`."""
 
     rule, activity, version = "select_text", "Selecting", 2
@@ -91,6 +109,21 @@ class SelectText(Recipe):
         write_json(job.out / "count.json", len(lines))
         report(f"took {len(lines):,} sentences from {paths[0]}")
 
+    def expected_size(self, store: Store) -> Size:
+        sizes = [size_of(store, ref) for ref in self.treebanks]
+        sizes += [
+            counted(store, f, _text) if f.startswith(FILE) else LARGE_TEXT for f in self.files
+        ]
+        sentences, words = map(sum, zip(*sizes, strict=True))
+        taken = min(self.sentences or sentences, sentences)
+        return Size(taken, words * taken / max(1, sentences))
+
+
+def _text(lines: Iterable[str]) -> Size:
+    """Punctuation that stands next to a word will be a word of its own."""
+    lengths = [len(line.split()) for line in lines]
+    return Size(len(lengths), 1.1 * sum(lengths))
+
 
 def exclusion(store: Store, treebank: PrepareTreebank, label: str) -> str:
     """What keeps a dev or test set's sentences out of the text.
@@ -117,9 +150,8 @@ def _excluded(store: Store, ref: str) -> Iterable[str]:
     return read_lines(store.path(ref)) if is_list else fingerprints(sentences_of(store, ref))
 
 
-class TagText(Recipe):
+class TagText(MakesCorpus):
     rule, activity = "tag_text", "Tagging"
-    fixed_cost = Cost(minutes=120)
     text: Ref
     tagger: Ref
 
@@ -132,8 +164,15 @@ class TagText(Recipe):
             tagged = udpipe.tag_lines(read_lines(job.path(self.text, TEXT)), job.path(self.tagger))
         write_conllu(job.out / CORPUS, track(tagged, "sentences tagged"))
 
+    def expected_size(self, store: Store) -> Size:
+        return size_of(store, self.text)
 
-class TokeniseText(Recipe):
+    def cost(self, store: Store) -> Cost:
+        words = self.expected_size(store).words
+        return Cost(minutes=120, seconds=2 + words / 2e4, disk_mb=WORD_MB * words)
+
+
+class TokeniseText(MakesCorpus):
     rule, activity = "tokenise_text", "Tokenising"
     text: Ref
     language: str
@@ -144,3 +183,6 @@ class TokeniseText(Recipe):
         lines = read_lines(job.path(self.text, TEXT))
         words = (split_words(line, Spelling(language=self.language)) for line in lines)
         write_conllu(job.out / CORPUS, map(sentence_of, words, count(1)))
+
+    def expected_size(self, store: Store) -> Size:
+        return size_of(store, self.text)

@@ -7,8 +7,15 @@ from typing import TYPE_CHECKING, Any
 from treegraft.corpus.conllu import write_conllu
 from treegraft.files import write_json
 from treegraft.jobs.data import Data, Team
-from treegraft.jobs.features import CHANGED, LAYER_WEIGHTS, precision_in
-from treegraft.jobs.treebanks import CORPUS, MakesCorpus, Size, size_of
+from treegraft.jobs.features import (
+    CHANGED,
+    FEATURE_SIZE,
+    LAYER_MB,
+    LAYER_WEIGHTS,
+    LOADING,
+    precision_in,
+)
+from treegraft.jobs.treebanks import CORPUS, WORD_MB, MakesCorpus, Size, size_of
 from treegraft.progress import track
 from treegraft.settings import MemberSettings, ModelSettings, Precision
 from treegraft.store.recipe import Cost, Recipe, Ref
@@ -19,16 +26,31 @@ if TYPE_CHECKING:
     from treegraft.nn.network import Network
 
 OVERHEAD = 3e5  # all that is no matrix product, in weights
+LABELS = 37
+STARTING = 6  # seconds, for torch and the data
+PATIENCES = 3  # training is assumed to end after so many times its patience
+
+
+def _own_weights(settings: ModelSettings) -> float:
+    """Those that each word meets above a transformer. Attention's are slow, and count twice."""
+    features = FEATURE_SIZE * bool(settings.transformer)
+    if settings.has_attention:
+        size = settings.attention_size
+        encoder = size * (16 * (settings.attention_layers + 1) * size + features)
+    else:
+        encoder = settings.lstm_size * (
+            24 * settings.lstm_layers * settings.lstm_size + 8 * features
+        )
+    return encoder + LABELS * settings.label_size**2
+
+
+def _layers(settings: ModelSettings) -> int:
+    """Those of a transformer that the network runs itself."""
+    return settings.fine_tune * max(settings.transformer_layers)
 
 
 def _weights(settings: ModelSettings) -> float:
-    """Those that each word meets. Small products are slow, so attention's count twice."""
-    weights: float = 24 * settings.lstm_layers * settings.lstm_size**2
-    if settings.has_attention:
-        weights = 16 * (settings.attention_layers + 1) * settings.attention_size**2
-    return (
-        OVERHEAD + weights + settings.fine_tune * max(settings.transformer_layers) * LAYER_WEIGHTS
-    )
+    return OVERHEAD + _own_weights(settings) + _layers(settings) * LAYER_WEIGHTS
 
 
 class Training(Recipe):
@@ -66,10 +88,20 @@ class Training(Recipe):
     def cost(self, store: Store) -> Cost:
         settings, weights = self.settings, _weights(self.settings)
         words = sum(size_of(store, data.corpus).words for data in self.train)
+        dev_words = sum(size_of(store, data.corpus).words for data in self.dev)
+        own, layers = _own_weights(settings), _layers(settings)
         passes = 1 + bool(settings.masked_lm_weight) + bool(settings.word_order_weight)
-        products = 2 if settings.lora_rank else 3  # frozen weights need no gradient
-        flop = 2 * products * passes * weights * words * settings.epochs
-        return Cost(2000 + (100 * weights + 500 * words) / 1e6, 15, flop)
+        tuned = max(0, layers - max(0, settings.fine_tune_from - 1))
+        whole = 0 if settings.lora_rank else tuned  # frozen weights need no gradient
+        a_word = 3 * passes * (OVERHEAD + own) + (layers + tuned + whole) * LAYER_WEIGHTS
+        epochs = min(settings.epochs, PATIENCES * settings.patience)
+        return Cost(
+            mem_mb=2000 + (100 * weights + 500 * words) / 1e6,
+            minutes=15,
+            flop=2 * epochs * (a_word * words + weights * dev_words),
+            seconds=LOADING if layers else STARTING,
+            disk_mb=4e-6 * own + whole * LAYER_MB,
+        )
 
 
 class TrainMember(Training):
@@ -120,12 +152,12 @@ class TuneTransformer(Training):
 
 
 def parsing_cost(store: Store, team: Team, *sets: Data) -> Cost:
-    members = (store.recipe(member, Recipe) for member in team.members)
-    weights = sum(
-        _weights(m.settings) for m in members if isinstance(m, TrainMember | ImportMember)
-    )
+    recipes = (store.recipe(member, Recipe) for member in team.members)
+    members = [each.settings for each in recipes if isinstance(each, TrainMember | ImportMember)]
     words = sum(size_of(store, data.corpus).words for data in sets)
-    return Cost(2500 + 200 * len(team.members), 15, 3 * weights * words)
+    flop = 2 * sum(map(_weights, members)) * words
+    seconds = (LOADING if any(map(_layers, members)) else STARTING) + words / 3e4
+    return Cost(2500 + 200 * len(members), 15, flop, seconds, WORD_MB * words)
 
 
 class LabelText(MakesCorpus):

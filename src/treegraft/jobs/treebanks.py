@@ -1,11 +1,10 @@
 """Treebanks in the store, and the size of any corpus there."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import cache
 from itertools import chain
 from math import ceil
-from pathlib import Path
 from typing import NamedTuple
 
 from treegraft.corpus.conllu import Sentence, read_conllu, read_treebank, write_conllu
@@ -14,7 +13,7 @@ from treegraft.corpus.upos import require_upos
 from treegraft.errors import InputError
 from treegraft.files import read_lines
 from treegraft.progress import report
-from treegraft.store.recipe import FILE, Recipe, Ref, job_of
+from treegraft.store.recipe import FILE, Cost, Recipe, Ref, job_of
 from treegraft.store.runner import Job
 from treegraft.store.store import Store
 
@@ -27,6 +26,8 @@ class Size(NamedTuple):
 
 
 LARGE_TREEBANK = Size(12_500, 205_000)  # stands for one that is yet to be downloaded
+SMALL_TREEBANK = Size(1300, 23_000)  # and this for a dev or test set
+WORD_MB = 5e-5  # a line of CoNLL-U
 
 
 class MakesCorpus(Recipe):
@@ -35,6 +36,10 @@ class MakesCorpus(Recipe):
     def expected_size(self, store: Store) -> Size:
         return Size(0, 0)
 
+    def cost(self, store: Store) -> Cost:
+        words = self.expected_size(store).words
+        return Cost(seconds=2 + words / 1e5, disk_mb=WORD_MB * words)
+
 
 def sentences_of(store: Store, ref: str) -> Iterator[Sentence]:
     """Those of a job's corpus, or of a local file."""
@@ -42,20 +47,34 @@ def sentences_of(store: Store, ref: str) -> Iterator[Sentence]:
 
 
 def size_of(store: Store, ref: str) -> Size:
-    """Counted if the corpus exists, and else foreseen."""
-    if ref.startswith(f"{FILE}/") or store.has(job_of(ref)):
-        path = store.path(ref, CORPUS if ref == job_of(ref) else "")
-        with suppress(InputError):  # the job that reads it will say so
-            return _counted(path.resolve(), ref)
-    elif isinstance(recipe := store.recipe(job_of(ref), Recipe), MakesCorpus):
+    """Counted for a file, and for a job's corpus foreseen from the files behind it."""
+    if ref not in store.sizes:
+        store.sizes[ref] = _size(store, ref)
+    return Size(*store.sizes[ref])
+
+
+def _size(store: Store, ref: str) -> Size:
+    job, is_file = job_of(ref), ref.startswith(f"{FILE}/")
+    if not is_file and isinstance(recipe := store.recipe(job, Recipe), MakesCorpus):
         return recipe.expected_size(store)
-    return LARGE_TREEBANK
+    if is_file or store.has(job):
+        with suppress(InputError):  # the job that reads it will say so
+            return counted(store, ref, _trees)
+    return SMALL_TREEBANK if re.search(r"(dev|test)\.conllu", ref) else LARGE_TREEBANK
 
 
-@cache
-def _counted(path: Path, ref: str) -> Size:
+def counted(store: Store, ref: str, count: Callable[[Iterable[str]], Size]) -> Size:
+    """A file is read once for a store, however often a study is planned."""
+    note = f"sizes/{count.__name__}/{ref}"
+    known = store.note(note) or store.update_note(
+        note, lambda _: count(read_lines(store.path(ref)))
+    )
+    return Size(*known)
+
+
+def _trees(lines: Iterable[str]) -> Size:
     sentences = words = 0
-    for line in read_lines(path):
+    for line in lines:
         sentences, words = sentences + line.startswith("1\t"), words + line[:1].isdigit()
     return Size(sentences, words)
 

@@ -12,6 +12,7 @@ from treegraft.jobs.text import TEXT
 from treegraft.progress import report, track
 from treegraft.store.recipe import Cost, Recipe, Ref
 from treegraft.store.runner import Job
+from treegraft.store.store import Store
 
 if TYPE_CHECKING:
     from treegraft.vectors.links import AlignedPair
@@ -22,7 +23,7 @@ LINKS, ENGLISH, FOREIGN = "training.align", "training.en", "training.foreign"
 
 class TokeniseParallel(Recipe):
     rule, activity = "tokenise_parallel", "Tokenising"
-    fixed_cost = Cost(minutes=120)
+    fixed_cost = Cost(minutes=120, seconds=5)
     language: str
     corpora: tuple[tuple[Ref, Ref], ...]  # English, foreign
     pairs: int | None
@@ -50,7 +51,7 @@ class TokeniseParallel(Recipe):
 
 class AlignWords(Recipe):
     rule, activity = "align_words", "Aligning"
-    fixed_cost = Cost(8000, 720)
+    fixed_cost = Cost(8000, 720, seconds=20)
     parallel: Ref
     aligner: Literal["berkeley", "eflomal"]
     jar: Ref | None
@@ -97,7 +98,6 @@ def _check_same_text(imported: Path, tokenised: Path, original: Path) -> None:
 
 class ReadVectors(Recipe):
     rule, activity = "read_vectors", "Reading vectors"
-    fixed_cost = Cost(4000)
     file: Ref
     words: int
     matrix: Ref | None
@@ -112,10 +112,14 @@ class ReadVectors(Recipe):
             vectors = vectors.transformed(lambda rows: rows @ matrix)
         _save(vectors, job.out)
 
+    def cost(self, store: Store) -> Cost:
+        """As if they had fastText's 300 dimensions."""
+        return Cost(4000, seconds=2 + self.words / 1e4, disk_mb=300 * 4e-6 * self.words)
+
 
 class TrainVectors(Recipe):
     rule, activity = "train_vectors", "Training vectors"
-    fixed_cost = Cost(4000, 240)
+    fixed_cost = Cost(4000, 240, seconds=30, disk_mb=20)
     text: Ref
     language: str
     size: int

@@ -191,6 +191,8 @@ class _Planner:
         pair = setup.source_name if shared and not annotated else setup.pair
         label = f"{setup.name} {pair} repeat {setup.repeat} round {number}"
         pseudo_labels = self._pseudo_labels(system, number, teacher) if teacher else []
+        if teacher and system.student_epochs:
+            system = system.model_copy(update={"epochs": system.student_epochs})
 
         members, weights, all_settings = [], [], []
         for position in range(member_count(system, number) if target else 1):
@@ -205,7 +207,7 @@ class _Planner:
                 settings=settings,
                 revision=system.revision,
                 train=tuple(self._training_data(system, number, settings, pseudo_labels)),
-                dev=tuple(self._data(dev, source, [settings]) for source, dev in self.devs.items()),
+                dev=tuple(self._dev_data(system, number, settings, teacher)),
                 download=self.features.transformer(tuned)[1] if tuned else None,
                 start=start,
                 detector=language_detector(setup, self.features) if detects else None,
@@ -275,6 +277,19 @@ class _Planner:
             yield self._data(each.trees, each.target, [member], each.text, weight=each.weight)
         if target_lm_only and not pseudo_labels:
             yield self._data(self._text(number, target), target, [member], weight=0)
+
+    def _dev_data(
+        self, system: System, number: int, member: MemberSettings, teacher: _Teacher | None
+    ) -> list[Data]:
+        """What chooses a member's epoch. No tree of a target's treebank ever does."""
+        if not teacher or system.choose_student_by == "source_dev":
+            return [self._data(dev, source, [member]) for source, dev in self.devs.items()]
+        found = []
+        for target in self._taught(system) if system.choose_student_by == "teacher" else ():
+            text = self._text(number, target, held_out=True)
+            trees = self._label(teacher, target, text, system.revision)
+            found.append(self._data(trees, target, [member], text))
+        return sorted(found, key=lambda data: data.corpus)
 
     def _member_settings(
         self, system: System, change: MemberChange, round_: int, member: int

@@ -15,6 +15,7 @@ from treegraft.papers.exhibits import experiments_of, table1_layout
 from treegraft.papers.requests import UNFINISHED, Entry, Release, Request
 from treegraft.pipeline.familiarity import Coverage
 from treegraft.study.card import card
+from treegraft.study.estimate import Estimate, estimate
 from treegraft.study.experiments import UNIVERSAL, Experiment
 from treegraft.study.launch import Launch
 from treegraft.study.layouts import RIGHT_ARC
@@ -25,6 +26,9 @@ WHOLE = ("all", "downloads", "data", "report", "comparison")
 TAKE_ALL = ("--cores", "-c", "--jobs", "-j", "--local-cores")  # as a value, not as the target
 # A result, a job in the store, or a rule that needs no wildcards.
 TARGET = re.compile(r"(.*/)?results/.*|.*/done|build_\w*table1|list_scores|lay_out_\w+")
+ONE_EXPERIMENT = re.compile(
+    r".*results/(?:parsers|runs)/([^/]+)/([^/]+)(?:/|/repeat-(\d+)/round-(\d+)/scores.json)?"
+)
 
 
 class ExhibitPlan(Plan):
@@ -34,7 +38,10 @@ class ExhibitPlan(Plan):
         super().__init__(launch)
         first = table1_layout(self.study)
         self.layouts = ({"table1": first} if first else {}) | self.study.layouts
-        self._table1 = [e for e, _ in experiments_of(self.study, first)] if first else []
+        listed = [e for e, _ in experiments_of(self.study, first)] if first else []
+        self._table1 = [experiment for experiment in listed if not self.unserved(experiment)]
+        if listed and not self._table1:
+            raise InputError(f"config: Table 1 would be empty: {self.unserved(listed[0])}")
         for experiment in self._table1:
             self.add(experiment)
         self.table1_downloads = self.downloads()
@@ -44,6 +51,7 @@ class ExhibitPlan(Plan):
             self.parsers[name] = Experiment(parser.system, (parser.source,), None, 1, start=start)
         self.exhibit = cache(self._exhibit)
         self.asks_for_results = True
+        self._asked = list(self.outcomes.values())
 
     def exhibits(self) -> list[str]:
         """The names of all the tables and figures that it has."""
@@ -77,16 +85,32 @@ class ExhibitPlan(Plan):
         targets = [word for word in words if TARGET.fullmatch(word) or word in (*WHOLE, UNIVERSAL)]
         names = [Path(target).stem.removeprefix("lay_out_") for target in targets] or ["all"]
         self.asks_for_results = not set(names) <= {"downloads", "data"}
-        for name in names:
-            if name in WHOLE:
-                self.whole()
-            elif name in self.parsers:
-                self.add(self.parsers[name])
-            elif name in self.study.layouts:
-                self.exhibit(name)
-            elif self.study.universal and (name in universal.TABLES or name.startswith(UNIVERSAL)):
-                for table in universal.TABLES:
-                    self.exhibit(table)
+        self._asked = [
+            ref for pair in zip(names, targets or names, strict=True) for ref in self._behind(*pair)
+        ]
+
+    def _behind(self, name: str, target: str) -> list[str]:
+        """The last jobs of a target. One that it cannot place counts as Table 1."""
+        if name in WHOLE:
+            return [*self.whole().outcomes.values(), *self._shown_in(self.exhibits()[1:])]
+        if name in self.parsers:
+            return [self.add(self.parsers[name])]
+        if name in self.study.layouts or (name == "table2" and self._table1):
+            return self._shown_in([name])
+        if self.study.universal and (name in universal.TABLES or name.startswith(UNIVERSAL)):
+            return self._shown_in(universal.TABLES)
+        if found := ONE_EXPERIMENT.fullmatch(target):
+            system, pair, repeat, number = found.groups()
+            experiment = self.experiment(system, pair, int(repeat or 1))
+            return [self.round(experiment, int(number)).scores if number else self.add(experiment)]
+        return [] if name == "table1-partial" else list(map(self.add, self._table1))
+
+    def _shown_in(self, names: Iterable[str]) -> list[str]:
+        return [entry.ref for name in names for entry in self.exhibit(name) if entry.ref]
+
+    def estimate(self) -> Estimate:
+        """Of what is left to do for the targets that were foreseen, or else for Table 1."""
+        return estimate(self.store, self._asked)
 
     def warnings(self) -> list[str]:
         study = self.study
@@ -141,7 +165,8 @@ class ExhibitPlan(Plan):
 
     def _lacking(self, experiment: Experiment) -> str | None:
         codes = experiment.sources + experiment.targets
-        return next(filter(None, map(self.root.lacking, codes)), None)
+        found = next(filter(None, map(self.root.lacking, codes)), None)
+        return found or (self.unserved(experiment) if experiment.system != RIGHT_ARC else None)
 
     def _shown(
         self, name: str, experiment: Experiment, place: dict[str, object]

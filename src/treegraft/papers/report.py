@@ -88,7 +88,7 @@ def _run(store: Store, ref: str) -> dict[str, Any]:
         "settings": {name: " | ".join(values) for name, values in settings.items()},
         "rounds": [_round(store, round_) for round_ in rounds],
         "stopped": stopped,
-        "curves": curves([[epoch["dev"]["LAS"] for epoch in h] for h in histories]),
+        "curves": curves([[epoch["dev"]["LAS"] for epoch in h] for h in histories if h[0]["dev"]]),
     }
 
 

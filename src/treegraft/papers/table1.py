@@ -1,12 +1,11 @@
 """Table 1's plain forms: a TSV with the same columns in every study, and text for a terminal."""
 
-from collections.abc import Sequence
 from itertools import product
 
 import pandas as pd
 
 from treegraft.evaluation.scores import UNTAGGED
-from treegraft.papers.requests import Request
+from treegraft.papers.requests import UNFINISHED, Request
 from treegraft.papers.score_sheets import AVERAGE, score_sheet
 from treegraft.papers.tsv import as_text
 
@@ -28,7 +27,7 @@ def table1(request: Request) -> pd.DataFrame:
     return table.reset_index(names="language")
 
 
-def table1_as_text(table: pd.DataFrame, systems: Sequence[str]) -> str:
+def table1_as_text(table: pd.DataFrame, request: Request) -> str:
     """Table 1 narrow enough for a terminal."""
     blocks = []
     for title, kind, metrics in (
@@ -37,7 +36,7 @@ def table1_as_text(table: pd.DataFrame, systems: Sequence[str]) -> str:
         ("Cross-lingual from words alone, without UPOS", "cross", UNTAGGED),
     ):
         block = table[["language", "treebank"]].fillna("")
-        for system in systems:
+        for system in request.systems:
             if (names := [f"{kind}_{system}_{metric}" for metric in metrics])[0] in table:
                 pairs = table[names].map(as_text).to_numpy()
                 block[system] = [f"{uas}/{las}" if uas[0].isdigit() else uas for uas, las in pairs]
@@ -45,5 +44,5 @@ def table1_as_text(table: pd.DataFrame, systems: Sequence[str]) -> str:
         if len(block):
             blocks.append(f"{title}, UAS/LAS\n{block.to_string(index=False)}")
     note = "Test sets, with gold words and UPOS. Punctuation counts, unless it is in unscored_tags."
-    caveats = list(table["note"].dropna())[:-1] if "note" in table else []
-    return "\n\n".join([*blocks, *caveats, note])
+    caveats = dict.fromkeys(e.caveat or e.gap for e in request.entries if e.gap != UNFINISHED)
+    return "\n\n".join(filter(None, [*blocks, *caveats, note, request.notice]))

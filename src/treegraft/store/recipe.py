@@ -30,13 +30,22 @@ KEY_LENGTH = 20
 KINDS: dict[str, type["Recipe"]] = {}  # by rule; importing `treegraft.jobs` fills it
 
 
+CORE_FLOPS = 7e10  # sustained by one core of a laptop, in float32
+GPU_FLOPS = 5e12  # assumed: an LSTM on 32 sentences leaves much of a GPU idle
+
+
 @dataclass(frozen=True)
 class Cost:
-    """Rough, and on the generous side."""
+    """What a job is expected to take. What it asks a cluster for is on the generous side."""
 
     mem_mb: float = 2000
     minutes: int = 30  # to ask a cluster for, beside the time for `flop`
-    flop: float = 0  # of matrix products
+    flop: float = 0  # of matrix products. A job that has any can use a GPU
+    seconds: float = 2  # of one core, for all else
+    disk_mb: float = 0  # of its result
+
+    def hours(self, gpu: bool) -> float:
+        return (self.seconds + self.flop / (GPU_FLOPS if gpu else CORE_FLOPS)) / 3600
 
     def memory(self, gpu: bool) -> int:
         return round(self.mem_mb + 1500 * gpu)

@@ -11,10 +11,9 @@ from treegraft.errors import Stopped
 from treegraft.files import write_json
 from treegraft.progress import report
 from treegraft.store.provenance import RECORD, record
-from treegraft.store.recipe import Recipe, parents
+from treegraft.store.recipe import CORE_FLOPS, Recipe, parents
 from treegraft.store.store import RESUME, Store
 
-CORE_FLOPS = 7e10  # sustained by one core of a laptop, in float32
 USED_CORES = 4  # more add little
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
@@ -54,6 +54,7 @@ class LanguageEntry(Record):
     treebanks: Several[str] = ()
     annotated: Path | None = None
     optional: bool = False
+    lacks: Several[Literal["vectors", "tagger"]] = ()
     unscored_tags: Several[str] = ()
     has_dev: bool = True
     split_dev: PositiveInt | None = None
@@ -350,6 +351,26 @@ class Study(Record):
             if override.applies(name, target) and override.round == round_
         ]
         return [*self.layers(name), *overrides, Layer(SWEEP, with_dropouts(dict(swept)))]
+
+    def unserved(self, name: str, target: str, swept: Sweep = ()) -> str | None:
+        """Why a system cannot transfer to a target, if it needs what that `lacks`."""
+        lacks = self.languages[target].lacks
+        for number in count(1) if lacks else ():
+            system = self.system(name, target, number, swept)
+            for member in (
+                system,
+                *(system.model_copy(update=c.set) for c in system.member_settings),
+            ):
+                if "vectors" in lacks and member.word_vectors:
+                    return f"{target} has no word vectors, so a system that reads them is missing."
+            reads_text = number > 1 or system.reads_text_at_once
+            if "tagger" in lacks and reads_text and not system.tagger_size:
+                return (
+                    f"{target} has no tagger, so a system that learns from tagged text is missing."
+                )
+            if number >= system.rounds:
+                break
+        return None
 
     def system(self, name: str, target: str | None, round_: int, swept: Sweep = ()) -> System:
         layers = self.round_layers(name, target, round_, swept)

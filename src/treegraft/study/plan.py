@@ -49,7 +49,11 @@ class Plan:
         study, code = self.study, experiment.transfer
         sources = self.pools.sources(experiment.sources)
         alone = None if code or experiment.universal else study.languages.get(experiment.source)
-        others = (other for other in dict.fromkeys(study.targets) if other != code)
+        others = (
+            other
+            for other in dict.fromkeys(study.targets)
+            if other != code and not self.unserved(experiment, other)
+        )
         return Setup(
             system=cache(
                 lambda round_, overridden: study.system(
@@ -71,6 +75,12 @@ class Plan:
             source_name=experiment.source,
             pair=experiment.pair,
         )
+
+    def unserved(self, experiment: Experiment, target: str | None = None) -> str | None:
+        """Why it cannot transfer to its target, or to this other one."""
+        if not (target := target or experiment.transfer):
+            return None
+        return self.study.unserved(experiment.system, target, experiment.swept)
 
     def _start(self, start: Experiment | Path) -> str:
         if isinstance(start, Path):

@@ -6,14 +6,14 @@ from itertools import count
 from treegraft.catalogue.treebanks import Pool
 from treegraft.methods.self_training import member_count
 from treegraft.progress import unused_warning
-from treegraft.settings import System, unused_among
+from treegraft.settings import OF_STUDENTS, System, unused_among
 from treegraft.study.config import Layer, Study, flattened
 from treegraft.study.experiments import Experiment
 
 # A built-in system that fixes one of these, or turns a part off, surprises nobody.
 EXPECTED = {"rounds", "members", "decay"}
 LINES = {"confidence_same_family", "confidence_other_family"}
-TEACHERS = {"start_from_teacher", "stop_on", "stop_threshold"}  # which round 1 has no use for
+TEACHERS = {*OF_STUDENTS, "stop_on", "stop_threshold"}  # which round 1 has no use for
 
 
 def unused_settings(study: Study, experiments: Iterable[Experiment]) -> Iterator[str]:

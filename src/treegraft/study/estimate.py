@@ -1,0 +1,45 @@
+"""What a study's unfinished jobs will cost: the sum of what each says of itself."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from treegraft.catalogue.remotes import size_of
+from treegraft.jobs.downloads import Download
+from treegraft.store.recipe import Recipe
+from treegraft.store.runner import Runner
+from treegraft.store.store import Store
+
+
+@dataclass(frozen=True)
+class Estimate:
+    gpu_hours: float
+    hours_beside_gpu: float  # of one core, for the jobs that cannot use a GPU
+    cpu_hours: float  # of one core, for all jobs
+    disk_gb: float
+
+    def __str__(self) -> str:
+        if not self.cpu_hours:
+            return ""
+        gpu, beside, cpu, disk = map(_rough, vars(self).values())
+        return (
+            f"Estimated work left: {gpu} GPU hours and {beside} CPU hours, or {cpu} CPU hours "
+            f"without a GPU; {disk} GB of disk."
+        )
+
+
+def estimate(store: Store, refs: Iterable[str]) -> Estimate:
+    """Of these jobs and all that they need, if no experiment stops before its round limit."""
+    recipes = [store.recipe(ref, Recipe) for ref in Runner(store).unfinished(refs)]
+    costs = [recipe.cost(store) for recipe in recipes]
+    fetched = sum(size_of(recipe.remote) for recipe in recipes if isinstance(recipe, Download))
+    return Estimate(
+        gpu_hours=sum(cost.hours(gpu=True) for cost in costs if cost.flop),
+        hours_beside_gpu=sum(cost.hours(gpu=False) for cost in costs if not cost.flop),
+        cpu_hours=sum(cost.hours(gpu=False) for cost in costs),
+        disk_gb=sum(cost.disk_mb for cost in costs) / 1e3 + fetched / 1e9,
+    )
+
+
+def _rough(amount: float) -> str:
+    """To two digits, which is more than the model can promise."""
+    return f"{round(float(f'{amount:.2g}'), 2):,.10g}"
