@@ -18,6 +18,11 @@ include: "workflow/rules/report.smk"
 include: "workflow/rules/universal.smk"
 
 
+if IS_MAIN_PROCESS:
+    with exit_on_error():
+        print(plan().estimate(), file=sys.stderr)
+
+
 rule all:
     default_target: True
     input:
@@ -50,5 +55,5 @@ onerror:
 
 onsuccess:
     status.remember(plan(), plan().asks_for_results)
-    for line in filter(None, [*plan().shortages(), launch.study.notice]):
+    for line in filter(None, [*plan().shortages(), launch.study.caption, launch.study.afterword]):
         logger.warning(line)

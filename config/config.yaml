@@ -1,10 +1,22 @@
 # The sample study: every stage on a tiny model-labelled corpus, in minutes on a laptop.
 # config/README.md explains the keys.
 name: sample
+disclaimer: The sample's scores are no measure of the method.
 notice: >-
-  This is the sample study: 200 model-labelled English sentences and tiny models. Its scores show
-  that the workflow runs, and are no measure of the method. For real figures run config/cpu.yaml
-  next (see README.md).
+  It has 200 model-labelled English sentences and tiny models, and shows that the workflow runs.
+afterword: |
+  For real figures, run one of these. The costs are estimates.
+
+    # The paper's systems, small, on 3 targets: 2 CPU hours
+    snakemake --cores all results/tables/table1.tsv --configfile config/cpu.yaml
+    # Our system graft on all 21 targets: 2 CPU hours
+    snakemake --cores all results/tables/table1.tsv --configfile config/best.yaml
+    # Five systems, small, on all 21 targets: 4 CPU hours
+    snakemake --cores all results/tables/table1.tsv --configfile config/targets.yaml
+    # The paper's systems at full size, in one run: 45 GPU hours
+    snakemake --cores all results/tables/table1.tsv --configfile config/weekend.yaml
+    # The paper's study in full: 3,300 GPU hours
+    snakemake --cores all results/tables/table1.tsv --configfile config/paper.yaml
 data_root: sample
 
 languages:

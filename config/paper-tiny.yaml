@@ -1,8 +1,9 @@
-# The paper study shrunk to under an hour on a CPU, to try it out. Lay it over the real one:
+# The paper study shrunk to under an hour on a CPU. Lay it over paper.yaml or weekend.yaml:
 #   --configfile config/paper.yaml config/paper-tiny.yaml
 # It needs no target's training set, and smaller treebanks stand in for the largest. Latin and
 # Hindi are left out, since NTREX lacks the one and Hindi-PUD has no dev set to train a tagger on.
-notice: A tiny form of the paper study. Its scores are no measure of the method.
+disclaimer: This tiny form's scores are no measure of the method.
+notice: It has 400 English sentences and tiny models.
 
 languages:
   bg: {parallel: ntrex}

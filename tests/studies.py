@@ -14,7 +14,7 @@ from treegraft.study.launch import Launch
 
 def tiny_config(**changes):
     config = yaml.safe_load((ROOT / "config/config.yaml").read_text())
-    for key in ("name", "universal", "tables", "figures"):
+    for key in ("name", "disclaimer", "afterword", "universal", "tables", "figures"):
         del config[key]
     config["languages"] = {code: config["languages"][code] for code in ("en", "de", "fr")}
     return config | {

@@ -57,7 +57,7 @@ for figure, tables in second_paper.FIGURES.items():
         conda:
             ENVIRONMENT
         params:
-            notice=lambda wildcards: launch.study.notice,
+            notice=lambda wildcards: launch.study.caption,
         message:
             "Drawing: {output[0]}"
         script:

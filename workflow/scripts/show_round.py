@@ -16,4 +16,5 @@ sys.stderr = Path(snakemake.log[0]).open("w")  # noqa: SIM115
 request = Request.model_validate_json(snakemake.params.request)
 store, entry, number = Store(request.store), request.entries[0], request.round or 1
 scores = round_scores(store, store.recipe(entry.ref, FinishExperiment).rounds[number - 1])
-write_json(Path(snakemake.output[0]), entry.conditions | {"round": number} | scores)
+scores = entry.conditions | {"round": number} | scores | request.note(entry)
+write_json(Path(snakemake.output[0]), scores)

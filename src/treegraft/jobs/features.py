@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 FEATURES, STATISTICS, WORDS = "features.npy", "statistics.npy", "words.json"
 CHANGED = "changed.safetensors"
-LAYER_WEIGHTS = 14e6  # of a base model's layer, times the subwords of a word
+LAYER_WEIGHTS = 12e6  # of a base model's layer, times the subwords of a word
 FEATURE_SIZE, LAYER_MB = 768, 28  # of a base model
 LOADING = 12  # seconds, for torch and a transformer
 

@@ -111,9 +111,7 @@ class SelectText(MakesCorpus):
 
     def expected_size(self, store: Store) -> Size:
         sizes = [size_of(store, ref) for ref in self.treebanks]
-        sizes += [
-            counted(store, f, _text) if f.startswith(FILE) else LARGE_TEXT for f in self.files
-        ]
+        sizes += [counted(store, ref, _text, LARGE_TEXT) for ref in self.files]
         sentences, words = map(sum, zip(*sizes, strict=True))
         taken = min(self.sentences or sentences, sentences)
         return Size(taken, words * taken / max(1, sentences))

@@ -25,22 +25,21 @@ from treegraft.store.store import Store
 if TYPE_CHECKING:
     from treegraft.nn.network import Network
 
-OVERHEAD = 3e5  # all that is no matrix product, in weights
+OVERHEAD = 6.5e5  # all that is no matrix product, in weights
 LABELS = 37
 STARTING = 6  # seconds, for torch and the data
 PATIENCES = 3  # training is assumed to end after so many times its patience
 
 
 def _own_weights(settings: ModelSettings) -> float:
-    """Those that each word meets above a transformer. Attention's are slow, and count twice."""
+    """Those that each word meets above a transformer."""
     features = FEATURE_SIZE * bool(settings.transformer)
     if settings.has_attention:
         size = settings.attention_size
-        encoder = size * (16 * (settings.attention_layers + 1) * size + features)
+        encoder = size * (8 * (settings.attention_layers + 1) * size + features)
     else:
-        encoder = settings.lstm_size * (
-            24 * settings.lstm_layers * settings.lstm_size + 8 * features
-        )
+        size = settings.lstm_size
+        encoder = size * (24 * settings.lstm_layers * size + 4 * features)
     return encoder + LABELS * settings.label_size**2
 
 

@@ -48,28 +48,27 @@ def sentences_of(store: Store, ref: str) -> Iterator[Sentence]:
 
 def size_of(store: Store, ref: str) -> Size:
     """Counted for a file, and for a job's corpus foreseen from the files behind it."""
-    if ref not in store.sizes:
-        store.sizes[ref] = _size(store, ref)
-    return Size(*store.sizes[ref])
+    known = {} if store.sizes is None else store.sizes
+    if ref not in known:
+        recipe = None if ref.startswith(f"{FILE}/") else store.recipe(job_of(ref), Recipe)
+        if isinstance(recipe, MakesCorpus):
+            known[ref] = recipe.expected_size(store)
+        else:
+            guess = SMALL_TREEBANK if re.search(r"(dev|test)\.conllu", ref) else LARGE_TREEBANK
+            known[ref] = counted(store, ref, _trees, guess)
+    return known[ref]
 
 
-def _size(store: Store, ref: str) -> Size:
-    job, is_file = job_of(ref), ref.startswith(f"{FILE}/")
-    if not is_file and isinstance(recipe := store.recipe(job, Recipe), MakesCorpus):
-        return recipe.expected_size(store)
-    if is_file or store.has(job):
-        with suppress(InputError):  # the job that reads it will say so
-            return counted(store, ref, _trees)
-    return SMALL_TREEBANK if re.search(r"(dev|test)\.conllu", ref) else LARGE_TREEBANK
-
-
-def counted(store: Store, ref: str, count: Callable[[Iterable[str]], Size]) -> Size:
+def counted(store: Store, ref: str, count: Callable[[Iterable[str]], Size], guess: Size) -> Size:
     """A file is read once for a store, however often a study is planned."""
     note = f"sizes/{count.__name__}/{ref}"
-    known = store.note(note) or store.update_note(
-        note, lambda _: count(read_lines(store.path(ref)))
-    )
-    return Size(*known)
+    if known := store.note(note):
+        return Size(*known)
+    if ref.startswith(f"{FILE}/") or store.has(job_of(ref)):
+        with suppress(InputError):  # the job that reads it will say so
+            size = count(read_lines(store.path(ref, CORPUS if ref == job_of(ref) else "")))
+            return Size(*store.update_note(note, lambda _: size))
+    return guess
 
 
 def _trees(lines: Iterable[str]) -> Size:

@@ -13,7 +13,7 @@ KEYS = ("result", "row", "column", "metric")
 RIVALS = {"cross graft": "cross bert"}
 ABOUT = (
     "Published figures are quoted from Sun, Li and Zhao (2021), and the detector's from Guo and "
-    "Fan. Ours were measured by this study. The last column lists how the conditions differ."
+    "Fan. Ours were measured by this study. Beside each stands how the conditions differ."
 )
 
 
@@ -48,6 +48,8 @@ def comparison(sheets: Sequence[Sheet], numbered: bool) -> Sheet:
         ours = Cell(value=cell.value, sd=cell.sd, runs=cell.runs)
         cells = Cell(value=published), ours, Cell(value=cell.value - published)
         rows.append(Row(stub=place, cells=(*cells, Cell(value=flags or "none known"))))
+    disclaimer = next((sheet.disclaimer for sheet in sheets), "")
+    footnotes = (f"({number}) {text}" for text, number in numbers.items())
     return Sheet(
         name="comparison",
         title="Our figures beside the published ones",
@@ -56,5 +58,6 @@ def comparison(sheets: Sequence[Sheet], numbered: bool) -> Sheet:
             ("", name) for name in ("published", "ours", "difference", "other conditions")
         ),
         rows=tuple(rows),
-        notes=(ABOUT, *(f"({number}) {text}" for text, number in numbers.items())),
+        notes=tuple(filter(None, [disclaimer, ABOUT, *footnotes])),
+        disclaimer=disclaimer,
     )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any, Self
 
@@ -85,14 +85,13 @@ class ExhibitPlan(Plan):
         targets = [word for word in words if TARGET.fullmatch(word) or word in (*WHOLE, UNIVERSAL)]
         names = [Path(target).stem.removeprefix("lay_out_") for target in targets] or ["all"]
         self.asks_for_results = not set(names) <= {"downloads", "data"}
-        self._asked = [
-            ref for pair in zip(names, targets or names, strict=True) for ref in self._behind(*pair)
-        ]
+        self._asked = list(chain(*map(self._behind, names, targets or names)))
 
     def _behind(self, name: str, target: str) -> list[str]:
         """The last jobs of a target. One that it cannot place counts as Table 1."""
         if name in WHOLE:
-            return [*self.whole().outcomes.values(), *self._shown_in(self.exhibits()[1:])]
+            others = (exhibit for exhibit in self.exhibits() if exhibit not in self.layouts)
+            return [*self.whole().outcomes.values(), *self._shown_in(others)]
         if name in self.parsers:
             return [self.add(self.parsers[name])]
         if name in self.study.layouts or (name == "table2" and self._table1):
@@ -210,10 +209,8 @@ class ExhibitPlan(Plan):
 
     def describe(self, *entries: Entry, **more: Any) -> str:
         """A `Request` as a rule's parameter. Snakemake compares only a string reliably."""
-        notice = self.study.notice
-        return Request(
-            store=self.store.root, notice=notice, entries=entries, **more
-        ).model_dump_json()
+        more |= {"notice": self.study.caption, "disclaimer": self.study.disclaimer}
+        return Request(store=self.store.root, entries=entries, **more).model_dump_json()
 
     def describe_parser(self, experiment: Experiment) -> str:
         known = experiment.target in self.study.languages
@@ -242,6 +239,7 @@ class ExhibitPlan(Plan):
             treebanks={code: language.name for code, language in languages.items()},
             trained_on={code: language.trained_on for code, language in languages.items()},
             systems=self.study.shown_systems,
+            afterword=self.study.afterword if name == "table1" else "",
         )
 
     def parser_folders(self) -> list[str]:

@@ -39,6 +39,8 @@ class Request(Record):
 
     store: Path
     notice: str
+    disclaimer: str = ""  # the start of the notice, for forms that have no room for the rest
+    afterword: str = ""
     entries: tuple[Entry, ...]
     layout: Layout | None = None
     round: int | None = None
@@ -50,7 +52,14 @@ class Request(Record):
 
     def score_rows(self) -> list[dict[str, Any]]:
         store = Store(self.store)
-        return [row for entry in self.entries for row in _score_rows(store, entry)]
+        return [
+            row | self.note(entry) for entry in self.entries for row in _score_rows(store, entry)
+        ]
+
+    def note(self, entry: Entry) -> dict[str, str]:
+        """The last field of an entry's scores, if there is anything to say."""
+        text = f"{entry.caveat or ''} {self.disclaimer}".strip()
+        return {"note": text} if text else {}
 
 
 def _score_rows(store: Store, entry: Entry) -> Iterator[dict[str, Any]]:
@@ -77,5 +86,4 @@ def _score_rows(store: Store, entry: Entry) -> Iterator[dict[str, Any]]:
                 "paper_rule_stops": number == paper_stop,
                 "stopped": stopped if final else None,
                 "predictions": str(store.path(round_.scores, f"tests/{treebank}.conllu")),
-                **({"note": entry.caveat} if entry.caveat else {}),
             }

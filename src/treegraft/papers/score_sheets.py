@@ -74,6 +74,7 @@ def score_sheet(name: str, request: Request, layout: Layout) -> Sheet:
         columns=tuple((" ".join(g).strip(), m.upper()) for g in groups for m in layout.metrics),
         rows=tuple(rows),
         notes=tuple(filter(None, _notes(request, layout, rows, scores))),
+        disclaimer=request.disclaimer,
     )
 
 

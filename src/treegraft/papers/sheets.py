@@ -48,6 +48,7 @@ class Sheet(BaseModel):
     columns: tuple[tuple[str, str], ...]  # a group, or "", and a heading within it
     rows: tuple[Row, ...]
     notes: tuple[str, ...] = ()
+    disclaimer: str = ""  # one of the notes has it, and in the TSV every row
 
     @property
     def heading(self) -> str:
@@ -75,8 +76,8 @@ class Sheet(BaseModel):
                     digits = 2 if statistic == "sd" else 4
                     texts = [None if value is None else f"{value:.{digits}f}" for value in found]
                     columns.append((f"{name}_{statistic}", texts))
-        if any(row.note for row in self.rows):
-            columns.append(("note", [row.note or None for row in self.rows]))
+        if any(notes := [f"{row.note} {self.disclaimer}".strip() or None for row in self.rows]):
+            columns.append(("note", notes))
         return pd.concat([pd.Series(v, name=name, dtype=object) for name, v in columns], axis=1)
 
     def texts(self) -> list[list[str]]:

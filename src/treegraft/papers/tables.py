@@ -69,6 +69,7 @@ def sheet_of(name: str, request: Request) -> Sheet:
         columns=tuple(("", column) for column in columns),
         rows=tuple(rows),
         notes=(request.notice,) if request.notice else (),
+        disclaimer=request.disclaimer,
     )
 
 

@@ -33,7 +33,7 @@ class Store:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.planned: dict[str, str] = {}  # the refs given to `add`, and their labels
-        self.sizes: dict[str, tuple[float, float]] = {}  # of corpora, in sentences and words
+        self.sizes: dict[str, Any] | None = None  # of corpora, while no job can change them
         self._recipes: dict[str, Recipe] = {}
         self._by_key: dict[str, str] = {}
 

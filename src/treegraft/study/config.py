@@ -185,6 +185,8 @@ class NamedParser(Record):
 class Study(Record):
     name: Name = "study"
     notice: str = ""
+    disclaimer: str = ""
+    afterword: str = ""
     data_root: Path = Path("data")
     store: Path = Path("results/store")
     ud_release: Release = "2.2"
@@ -231,6 +233,11 @@ class Study(Record):
     @classmethod
     def _with_built_in(cls, layouts: Any, info: ValidationInfo) -> Any:
         return over_built_in(str(info.field_name), layouts)
+
+    @property
+    def caption(self) -> str:
+        """What stands beside its scores wherever there is room."""
+        return f"{self.disclaimer} {self.notice}".strip()
 
     @property
     def layouts(self) -> dict[str, Layout]:
@@ -357,17 +364,12 @@ class Study(Record):
         lacks = self.languages[target].lacks
         for number in count(1) if lacks else ():
             system = self.system(name, target, number, swept)
-            for member in (
-                system,
-                *(system.model_copy(update=c.set) for c in system.member_settings),
-            ):
-                if "vectors" in lacks and member.word_vectors:
-                    return f"{target} has no word vectors, so a system that reads them is missing."
+            by_member = (change.set.get("word_vectors") for change in system.member_settings)
+            if "vectors" in lacks and (system.word_vectors or any(by_member)):
+                return f"{target} has no word vectors, so systems that read them are missing."
             reads_text = number > 1 or system.reads_text_at_once
             if "tagger" in lacks and reads_text and not system.tagger_size:
-                return (
-                    f"{target} has no tagger, so a system that learns from tagged text is missing."
-                )
+                return f"{target} has no tagger, so systems that need tagged text are missing."
             if number >= system.rounds:
                 break
         return None

@@ -1,6 +1,7 @@
 """What a study's unfinished jobs will cost: the sum of what each says of itself."""
 
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass
 
 from treegraft.catalogue.remotes import size_of
@@ -19,7 +20,7 @@ class Estimate:
 
     def __str__(self) -> str:
         if not self.cpu_hours:
-            return ""
+            return "Estimated work left: none."
         gpu, beside, cpu, disk = map(_rough, vars(self).values())
         return (
             f"Estimated work left: {gpu} GPU hours and {beside} CPU hours, or {cpu} CPU hours "
@@ -30,7 +31,9 @@ class Estimate:
 def estimate(store: Store, refs: Iterable[str]) -> Estimate:
     """Of these jobs and all that they need, if no experiment stops before its round limit."""
     recipes = [store.recipe(ref, Recipe) for ref in Runner(store).unfinished(refs)]
-    costs = [recipe.cost(store) for recipe in recipes]
+    now = copy(store)
+    now.sizes = {}
+    costs = [recipe.cost(now) for recipe in recipes]
     fetched = sum(size_of(recipe.remote) for recipe in recipes if isinstance(recipe, Download))
     return Estimate(
         gpu_hours=sum(cost.hours(gpu=True) for cost in costs if cost.flop),
