@@ -7,15 +7,15 @@ notice: >-
 afterword: |
   For real figures, run one of these. The costs are estimates.
 
-    # The paper's systems, small, on 3 targets: 2 CPU hours
+    # The paper's systems, small, on 3 targets: 2 to 3 CPU hours
     snakemake --cores all results/tables/table1.tsv --configfile config/cpu.yaml
     # Our system graft on all 21 targets: 2 CPU hours
     snakemake --cores all results/tables/table1.tsv --configfile config/best.yaml
     # Five systems, small, on all 21 targets: 4 CPU hours
     snakemake --cores all results/tables/table1.tsv --configfile config/targets.yaml
-    # The paper's systems at full size, in one run: 45 GPU hours
+    # The paper's systems at full size, in one run: 42 GPU hours
     snakemake --cores all results/tables/table1.tsv --configfile config/weekend.yaml
-    # The paper's study in full: 3,300 GPU hours
+    # The paper's study in full: 3,100 GPU hours
     snakemake --cores all results/tables/table1.tsv --configfile config/paper.yaml
 data_root: sample
 

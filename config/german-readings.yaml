@@ -20,3 +20,4 @@ tables:
     rounds: all
     columns: round
     baseline: Our reading
+    correction: holm

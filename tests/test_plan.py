@@ -213,6 +213,7 @@ def test_every_key_and_setting_is_in_the_manual():
         "set",
         "fasttext",
         "code",
+        "plugin_settings",
     }
     assert {"lstm_size", "mirrors"} < keys
     assert [key for key in keys if f"`{key}`" not in manual and f".{key}`" not in manual] == []

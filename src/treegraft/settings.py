@@ -64,6 +64,12 @@ def with_dropouts(changes: Any) -> Any:
     return {f"{place}_dropout": changes["dropout"] for place in places} | rest
 
 
+def split_off_plugins(changes: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The built-in settings, and those of plugins, which start with a capital."""
+    theirs = {key: value for key, value in changes.items() if str(key)[:1].isupper()}
+    return {key: value for key, value in changes.items() if key not in theirs}, theirs
+
+
 Changes = Annotated[dict[str, Any], BeforeValidator(with_dropouts)]
 Decoder = Literal["graph", "arc-swift", "arc-standard", "arc-eager", "arc-hybrid"]
 Precision = Literal["float32", "bfloat16", "auto"]
@@ -243,11 +249,26 @@ class MemberChange(Record):
 
     @model_validator(mode="after")
     def _check_settings(self) -> Self:
-        MemberSettings.checked({"transformer": "any"} | self.set, "set")
+        MemberSettings.checked({"transformer": "any"} | split_off_plugins(self.set)[0], "set")
         return self
 
 
-class SelfTrainingSettings(Record):
+class FilterSettings(Record):
+    """Which of the teacher's arcs are learnt."""
+
+    min_confidence: Rate = 0.0
+    min_agreement: Annotated[float, Field(ge=0, le=1)] = 0.0
+    min_length: PositiveInt = 1
+    max_length: PositiveInt | None = None
+
+    @model_validator(mode="after")
+    def _keeps_some_length(self) -> Self:
+        if self.min_length > (self.max_length or self.min_length):
+            raise ValueError("min_length is above max_length")
+        return self
+
+
+class SelfTrainingSettings(FilterSettings):
     """Algorithm 1."""
 
     rounds: PositiveInt = 8
@@ -289,7 +310,12 @@ class DetectorSettings(Record):
         return self
 
 
-OF_STUDENTS = "start_from_teacher", "student_epochs", "choose_student_by"
+OF_STUDENTS = (
+    "start_from_teacher",
+    "student_epochs",
+    "choose_student_by",
+    *FilterSettings.model_fields,
+)
 _OF_FINE_TUNING = "lora_rank", "respell", "spelling_noise", "cipher_rate"
 # The settings that matter only while a part is turned on.
 SERVES = {
@@ -345,11 +371,20 @@ class MemberSettings(ModelSettings, TrainingSettings, TuningSettings):
 class System(MemberSettings, SelfTrainingSettings, DetectorSettings):
     revision: NonNegativeInt = 1
     train_on_detected: bool = False
+    plugin_settings: dict[str, Any] = Field(default_factory=dict)  # the planner checks these
+
+    @model_validator(mode="before")
+    @classmethod
+    def _gather_plugin_settings(cls, values: Any) -> Any:
+        ours, theirs = split_off_plugins(values) if isinstance(values, Mapping) else ({}, {})
+        return ours | {"plugin_settings": theirs} if theirs else values
 
     @model_validator(mode="after")
     def _students_can_be_taught(self) -> Self:
         if self.pipeline and self.models_language and self.choose_student_by == "last_epoch":
             raise ValueError("pipeline needs a dev set, so choose_student_by cannot be last_epoch")
+        if self.min_confidence and self.decoder != "graph":
+            raise ValueError("min_confidence needs the decoder graph; the others give none")
         return self
 
     @property

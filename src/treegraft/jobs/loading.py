@@ -13,13 +13,16 @@ from treegraft.jobs.data import Data, Team
 from treegraft.jobs.features import FEATURES, STATISTICS, WORDS, EmbedCorpus, WordDigest
 from treegraft.jobs.rounds import finished_rounds
 from treegraft.jobs.scoring import ScoreRound
+from treegraft.jobs.training import Training
 from treegraft.jobs.treebanks import sentences_of
 from treegraft.nn.corpus import Corpus, Features, Statistics
 from treegraft.nn.ensemble import Ensemble
 from treegraft.pipeline.annotator import Adaptation, Annotator
 from treegraft.pipeline.folder import join_members, load_detector
 from treegraft.settings import FeatureSource
+from treegraft.store.recipe import Recipe
 from treegraft.store.store import Store
+from treegraft.training.plugin_heads import restore_heads
 from treegraft.vectors.table import Vectors
 
 Stored = dict[FeatureSource, Features]
@@ -73,12 +76,16 @@ def _features(data: Data, store: Store, digest: WordDigest) -> Stored:
 
 
 def ensemble_of(team: Team, store: Store, device: str, precision: str | None = None) -> Ensemble:
-    """To be saved; or with a `precision`, to parse in that."""
+    """To be saved; or with a `precision`, to parse in that, and with any plugin's heads."""
     folders = [store.path(member) for member in team.members]
     ensemble = join_members(folders, team.weights, device, precision or "float32")
-    for member in ensemble.members if precision else ():
+    if not precision:
+        return ensemble
+    for ref, member in zip(team.members, ensemble.members, strict=True):
+        if isinstance(recipe := store.recipe(ref, Recipe), Training):
+            restore_heads(member, [each.load(store) for each in recipe.plugins], store.path(ref))
         member.prepare_to_parse(ensemble.precision)
-    return ensemble
+    return Ensemble(ensemble.members, ensemble.weights, ensemble.precision)
 
 
 def annotator_of(

@@ -1,10 +1,12 @@
 """Members, the tuning of their transformer, and their ensemble as a teacher."""
 
 import shutil
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from treegraft.corpus.conllu import write_conllu
+from treegraft.corpus.conllu import Sentence, write_conllu
+from treegraft.errors import InputError
 from treegraft.files import write_json
 from treegraft.jobs.data import Data, Team
 from treegraft.jobs.features import (
@@ -15,9 +17,10 @@ from treegraft.jobs.features import (
     LOADING,
     precision_in,
 )
+from treegraft.jobs.plugins import Plugin
 from treegraft.jobs.treebanks import CORPUS, WORD_MB, MakesCorpus, Size, size_of
-from treegraft.progress import track
-from treegraft.settings import MemberSettings, ModelSettings, Precision
+from treegraft.progress import report, track
+from treegraft.settings import FilterSettings, MemberSettings, ModelSettings, Precision
 from treegraft.store.recipe import Cost, Recipe, Ref
 from treegraft.store.runner import Job
 from treegraft.store.store import Store
@@ -59,12 +62,14 @@ class Training(Recipe):
     download: Ref | None = None  # of a transformer to fine-tune
     start: Ref | None = None  # the member whose weights it begins with
     detector: Ref | None = None  # which says what language each training sentence is in
+    plugins: tuple[Plugin, ...] = ()  # objectives and heads
 
     def trained(self, job: Job) -> tuple["Network", dict[str, Any]]:
         from treegraft.jobs import loading
         from treegraft.nn.device import choose_device
         from treegraft.pipeline.folder import load_detector, read_member
         from treegraft.training.parsing import train_member
+        from treegraft.training.plugin_heads import move_heads
         from treegraft.training.starting import Start
 
         train, dev = (loading.corpora_of(sets, job.store) for sets in (self.train, self.dev))
@@ -74,7 +79,8 @@ class Training(Recipe):
             found = ([language for language, _ in detect(each)] for each in texts)
             train = [replace(c, languages=codes) for c, codes in zip(train, found, strict=True)]
         precision = precision_in(job, self.settings.precision)
-        return train_member(
+        plugins = [plugin.load(job.store) for plugin in self.plugins]
+        network, account = train_member(
             train,
             dev,
             self.settings.model_copy(update={"precision": precision}),
@@ -82,7 +88,10 @@ class Training(Recipe):
             job.state_file,
             Start(*read_member(job.path(self.start))) if self.start else None,
             job.runner.stop,
+            plugins,
         )
+        move_heads(network, plugins, job.out)
+        return network, account
 
     def cost(self, store: Store) -> Cost:
         settings, weights = self.settings, _weights(self.settings)
@@ -167,18 +176,50 @@ class LabelText(MakesCorpus):
     data: Data
     revision: int = 1
     precision: Precision = "float32"
+    filters: FilterSettings = FilterSettings()
+    plugins: tuple[Plugin, ...] = ()  # filters
 
     def run(self, job: Job) -> None:
+        is_filtered = self.plugins or self.filters != FilterSettings()
+        trees = self._filtered(job) if is_filtered else self._parsed(job, self.team)
+        write_conllu(job.out / CORPUS, track(trees, "sentences parsed"))
+
+    def _parsed(self, job: Job, team: Team, confidences: bool = False) -> Iterator[Sentence]:
         from treegraft.jobs import loading
 
         precision = precision_in(job, self.precision)
-        ensemble = loading.ensemble_of(self.team, job.store, job.runner.device, precision)
+        ensemble = loading.ensemble_of(team, job.store, job.runner.device, precision)
         annotator = loading.annotator_of(ensemble, [self.data], job.store)
-        parsed = annotator.annotate(*loading.sentences_with_features(self.data, job.store))
-        write_conllu(job.out / CORPUS, track(parsed, "sentences parsed"))
+        temperature = (
+            1.0 if confidences and ensemble.members[0].settings.decoder == "graph" else None
+        )
+        sentences, features = loading.sentences_with_features(self.data, job.store)
+        return annotator.annotate(sentences, features, temperature=temperature)
+
+    def _voters(self) -> list[Team]:
+        members = self.team.members if self.filters.min_agreement else ()
+        return [Team(members=(member,), weights=(1.0,)) for member in members]
+
+    def _filtered(self, job: Job) -> Iterator[Sentence]:
+        from treegraft.training.filters import only, trusted
+
+        own = [plugin.load(job.store)() for plugin in self.plugins]
+        trees = self._parsed(job, self.team, bool(own or self.filters.min_confidence))
+        by_member = (self._parsed(job, voter) for voter in self._voters())
+        kept = words = 0
+        for tree, *votes in zip(trees, *by_member, strict=True):
+            keep = trusted(tree, votes, self.filters)
+            for each in own if tree else ():
+                keep &= each.keep(tree)
+            kept, words = kept + keep.sum(), words + len(tree)
+            yield only(tree, keep)
+        if not kept:
+            raise InputError(f"{job.store.label(job.ref)}: the filters keep no arc; loosen them")
+        report(f"the filters keep {kept:,} of {words:,} arcs")
 
     def expected_size(self, store: Store) -> Size:
         return size_of(store, self.data.corpus)
 
     def cost(self, store: Store) -> Cost:
-        return parsing_cost(store, self.team, self.data)
+        cost = parsing_cost(store, self.team, self.data)
+        return replace(cost, flop=2 * cost.flop) if self.filters.min_agreement else cost

@@ -16,13 +16,16 @@ from treegraft.jobs.scoring import ScoreRound
 from treegraft.jobs.training import LabelText, TrainMember
 from treegraft.methods.corpora import Corpora, Text
 from treegraft.methods.features import FeaturePlanner, Tuning
+from treegraft.methods.plugins import Plugins
 from treegraft.settings import (
     DetectorSettings,
+    FilterSettings,
     MemberChange,
     MemberSettings,
     Precision,
     SelfTrainingSettings,
     System,
+    split_off_plugins,
 )
 
 
@@ -41,6 +44,7 @@ class Setup:
     transformer: str | None = None  # in place of the system's, if that has one
     start: str | None = None  # a member for all to start from; with no trees, it is round 1
     teacher_precision: Precision = "float32"
+    plugins: Plugins = field(default_factory=Plugins)
     name: str = "the parser"  # this and the next two are for labels
     source_name: str = "the source"
     pair: str = "your language"
@@ -200,6 +204,7 @@ class _Planner:
             settings = self._member_settings(system, change, number, position + 1)
             tuned = settings.transformer if settings.fine_tune else None
             detects = system.train_on_detected and settings.language_size
+            of_plugins = system.plugin_settings | split_off_plugins(change.set)[1]
             start = setup.start
             if teacher and system.start_from_teacher:
                 start = teacher.team.members[position % len(teacher.team.members)]
@@ -211,6 +216,7 @@ class _Planner:
                 download=self.features.transformer(tuned)[1] if tuned else None,
                 start=start,
                 detector=language_detector(setup, self.features) if detects else None,
+                plugins=setup.plugins.chosen(of_plugins, filters=False),
             )
             name = f"{label} member {position + 1}"
             members.append(start if start and not recipe.train else self.store.add(recipe, name))
@@ -247,9 +253,8 @@ class _Planner:
         """In an order that owes nothing to that of the targets."""
         found = []
         for target in self._taught(system):
-            trees = self._label(
-                teacher, target, text := self._text(number, target), system.revision
-            )
+            text, own = self._text(number, target), self._system_for(number, target)
+            trees = self._label(teacher, target, text, system.revision, filtered_by=own)
             found.append(_PseudoLabels(trees, text, target, self._confidence(number, target)))
         return sorted(found, key=lambda each: (each.trees, each.weight))
 
@@ -295,7 +300,8 @@ class _Planner:
         self, system: System, change: MemberChange, round_: int, member: int
     ) -> MemberSettings:
         where = f"config: member_settings of member {member} of {self.setup.name}"
-        settings = MemberSettings.checked(dict(MemberSettings.part_of(system)) | change.set, where)
+        changes, _ = split_off_plugins(change.set)
+        settings = MemberSettings.checked(dict(MemberSettings.part_of(system)) | changes, where)
         if transformer := settings.transformer:
             transformer, _ = self.features.transformer(self.setup.transformer or transformer)
         seed = member_seed(settings.seed, self.setup.repeat, round_, member)
@@ -306,11 +312,22 @@ class _Planner:
         }
         return settings.model_copy(update=resolved).in_effect()
 
-    def _label(self, teacher: _Teacher, target: Corpora, text: str, revision: int) -> str:
+    def _label(
+        self,
+        teacher: _Teacher,
+        target: Corpora,
+        text: str,
+        revision: int,
+        filtered_by: System | None = None,
+    ) -> str:
         data = self._data(text, target, teacher.settings)
         recipe = LabelText(
             team=teacher.team, data=data, revision=revision, precision=self.setup.teacher_precision
         )
+        if filtered_by:
+            plugins = self.setup.plugins.chosen(filtered_by.plugin_settings, filters=True)
+            filters = FilterSettings.part_of(filtered_by)
+            recipe = recipe.model_copy(update={"filters": filters, "plugins": plugins})
         return self.store.add(recipe, f"{teacher.label} on {self.store.label(text)}")
 
     def _decide(self, number: int, teacher: _Teacher, students: _Teacher) -> str | None:

@@ -45,7 +45,9 @@ class Network(Learner):
         feature_size = self.features.size if self.features else 0
         encoder = BiLSTM if settings.has_lstm else AttentionEncoder
         self.encoder = encoder(self.inputs.size + feature_size, settings)
-        sizes = Sizes(words=self.inputs.form_size + feature_size, states=self.encoder.size)
+        self.sizes = sizes = Sizes(
+            words=self.inputs.form_size + feature_size, states=self.encoder.size
+        )
         kinds = (kind for kind in HEADS if kind.is_on(settings))
         self.named_heads: dict[str, Head] = {
             kind.name: kind.build(blueprint, sizes) for kind in kinds

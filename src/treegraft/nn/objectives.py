@@ -33,6 +33,11 @@ def annotation_loss(network: Network, batch: Batch, inputs: Tensor) -> Tensor:
 class Objective(nn.Module):
     """`forward(network, batch, inputs)` gives a loss. Its weights serve only in training."""
 
+    @classmethod
+    def build(cls, network: Network, train: Sequence[Corpus]) -> "Objective":
+        """How a plugin's is made. One with weights of its own takes their sizes from these."""
+        return cls()
+
     def reader(self, data: Dataset) -> Reader:
         return lambda selection: {}
 
@@ -113,7 +118,11 @@ class MultitaskLoss(nn.Module):
     """The weighted sum of section 4.2."""
 
     def __init__(
-        self, network: Network, settings: TrainingSettings, train: Sequence[Corpus]
+        self,
+        network: Network,
+        settings: TrainingSettings,
+        train: Sequence[Corpus],
+        plugins: Sequence[type] = (),
     ) -> None:
         super().__init__()
         self.singleton_dropout = settings.singleton_dropout
@@ -127,6 +136,10 @@ class MultitaskLoss(nn.Module):
         if settings.word_order_weight:
             self.objectives.append(WordOrdering(network, settings.word_order_size))
             self.weights.append(settings.word_order_weight)
+        for kind in plugins:
+            if issubclass(kind, Objective):
+                self.objectives.append(kind.build(network, train))
+                self.weights.append(1.0)
 
     def forward(
         self, network: Network, batch: Batch, parsing: bool = True, modelling: bool = True

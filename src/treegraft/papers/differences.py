@@ -69,6 +69,8 @@ def differences(plan: Plan, experiment: Experiment, repeats: int, exhibit: str) 
     ours, theirs = system.in_effect(), theirs.in_effect()
     if changed := [name for name in names if getattr(ours, name) != getattr(theirs, name)]:
         found.append(", ".join(f"{name} {_plain(getattr(ours, name))}" for name in changed))
+    if ours.plugin_settings:
+        found.append(", ".join(f"{name} {value}" for name, value in ours.plugin_settings.items()))
     if any(o.applies(experiment.system, experiment.target) for o in study.round_overrides):
         found.append("round_overrides")
     return tuple(found)

@@ -30,7 +30,7 @@ def _pairs(
     """Sources and a target, or a language alone for a monolingual run."""
     given = series.pairs or layout.pairs or {}
     by_source: dict[tuple[str, ...], tuple[str, ...]] = {
-        (code,): targets for code, targets in given.items()
+        study.sources_in(name): targets for name, targets in given.items()
     }
     return [
         ((target,), None) if series.monolingual or sources == (target,) else (sources, target)

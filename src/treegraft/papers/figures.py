@@ -56,15 +56,21 @@ def _places(names: Sequence[str]) -> dict[str, float]:
 
 
 def _line(axes: Axes, cells: Sequence[tuple[float | None, Cell]], colour: str) -> None:
-    """A score without a place on the x axis holds all along it. Bars are standard deviations."""
+    """A score without a place on the x axis holds all along it. Bars are intervals, or else s.d."""
     points = []
     for x, cell in cells:
         if isinstance(cell.value, float) and x is None:
             axes.axhline(cell.value, color=colour, linestyle="--")
         elif isinstance(cell.value, float):
-            points.append((x, cell.value, cell.sd or np.nan))
+            spread = cell.sd or np.nan
+            if cell.low is None or cell.high is None:
+                points.append((x, cell.value, spread, spread))
+            else:
+                points.append(
+                    (x, cell.value, abs(cell.value - cell.low), abs(cell.high - cell.value))
+                )
     if points:
-        places, values, spreads = zip(*sorted(points), strict=True)
+        places, values, *spreads = zip(*sorted(points), strict=True)
         axes.errorbar(places, values, spreads, color=colour, marker="o", capsize=3)
 
 

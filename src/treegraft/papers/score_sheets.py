@@ -18,10 +18,13 @@ from treegraft.jobs.scoring import ScoreRound
 from treegraft.jobs.treebanks import CORPUS
 from treegraft.papers.requests import UNFINISHED, Entry, Request
 from treegraft.papers.sheets import SIGNIFICANT, Cell, Row, Sheet
+from treegraft.papers.statistics import adjusted, t_test
 from treegraft.store.store import Store
 from treegraft.study.layouts import RIGHT_ARC, Layout
 
 AVERAGE, MISSING = "AVG", "missing"
+CORRECTIONS = {"holm": "Holm's method", "fdr": "Benjamini and Hochberg's method"}
+Tallies = Callable[[str, str], NDArray[np.int64]]  # of a `score_round` on one test set
 Place = tuple[str, ...]  # the conditions of a cell: those of its row, then those of its column
 
 
@@ -58,8 +61,8 @@ def score_sheet(name: str, request: Request, layout: Layout) -> Sheet:
         if layout.baseline and "label" in keys and place[keys.index("label")] != layout.baseline:
             at_baseline = dict(zip(keys, place, strict=True)) | {"label": layout.baseline}
             other = cells.get(tuple(at_baseline.values()), [])
-        tests = _significance(ours, other, tallies, layout.subset_test)
-        return (_cell(ours, metric, tests.get(metric, {})) for metric in layout.metrics)
+        found = _statistics(ours, other, tallies, layout)
+        return (_cell(ours, metric, found[metric]) for metric in layout.metrics)
 
     def row(stub: Place) -> Row:
         caveats = (score.entry.caveat for group in groups for score in cells.get(stub + group, []))
@@ -67,6 +70,11 @@ def score_sheet(name: str, request: Request, layout: Layout) -> Sheet:
         return Row(stub=stub, cells=tuple(c for g in groups for c in filled(stub + g)), note=note)
 
     rows = list(map(row, stubs))
+    tested = [(cell, cell.p) for row in rows for cell in row.cells if cell.p is not None]
+    if tested and layout.correction != "none":
+        corrected = adjusted([p for _, p in tested], layout.correction)
+        for (cell, _), p in zip(tested, corrected, strict=True):
+            cell.p_adjusted = p
     return Sheet(
         name=name,
         title=layout.title,
@@ -107,22 +115,27 @@ def _scores(store: Store, entry: Entry, layout: Layout) -> Iterator[Score]:
             yield Score(entry, conditions | where, values, round_.scores, names, since)
 
 
-def _cell(scores: Sequence[Score], metric: str, tests: dict[str, float]) -> Cell:
+def _cell(scores: Sequence[Score], metric: str, statistics: dict[str, float]) -> Cell:
     """The mean over repeats, of each repeat's mean over whatever the layout does not tell apart."""
     if gaps := {score.entry.gap for score in scores} - {None}:
         return Cell(value=UNFINISHED if UNFINISHED in gaps else MISSING)
-    if not scores or any(metric not in score.values for score in scores):
+    if not (means := list(_by_repeat(scores, metric).values())):
         return Cell()
-    repeats = _grouped(scores, lambda score: score.conditions["repeat"]).values()
-    means = [fmean(score.values[metric] for score in repeat) for repeat in repeats]
     return Cell(
         value=fmean(means),
         sd=stdev(means) if len(means) > 1 else None,
-        p=tests.get("p"),
-        p_subsets=tests.get("p_subsets"),
+        **statistics,
         runs=tuple(dict.fromkeys(score.entry.ref for score in scores)),
         differences=tuple(dict.fromkeys(d for score in scores for d in score.entry.differences)),
     )
+
+
+def _by_repeat(scores: Sequence[Score], metric: str) -> dict[int, float]:
+    """Empty unless all the scores have this metric."""
+    if any(metric not in score.values for score in scores):
+        return {}
+    repeats = _grouped(scores, lambda score: score.conditions["repeat"])
+    return {n: fmean(score.values[metric] for score in each) for n, each in repeats.items()}
 
 
 def _tallies(store: Store, job: str, test: str) -> NDArray[np.int64]:
@@ -135,15 +148,48 @@ def _tallies(store: Store, job: str, test: str) -> NDArray[np.int64]:
     return np.array([tally(found) for *_, found in judge(gold, predicted, recipe.unscored_tags)])
 
 
-def _significance(
-    ours: Sequence[Score],
-    theirs: Sequence[Score],
-    tallies: Callable[[str, str], NDArray[np.int64]],
-    with_subsets: bool,
+def _statistics(
+    ours: Sequence[Score], theirs: Sequence[Score], tallies: Tallies, layout: Layout
 ) -> dict[str, dict[str, float]]:
+    """For each metric, those of a cell's `STATISTICS` that the layout asks for."""
+    strata = _strata(ours, theirs, tallies)
+    if layout.uncertainty == "seeds":
+        own, tests = _over_seeds(ours, theirs if strata else (), layout.metrics)
+    else:
+        alone = _strata(ours, ours, tallies) if layout.intervals else []
+        against_zero = [each._replace(theirs=0) for each in alone]
+        own, tests = (paired_bootstrap(*each) if each else {} for each in (against_zero, strata))
+    found: dict[str, dict[str, float]] = defaultdict(dict)
+    for metric, interval in own.items() if layout.intervals else ():
+        found[metric] |= {end: interval[end] for end in ("low", "high")}
+    for metric, test in tests.items():
+        found[metric]["p"] = test["p"]
+        if layout.intervals:
+            ends = {f"diff_{end}": test[end] for end in ("low", "high")}
+            found[metric] |= {"diff": test["difference"], **ends}
+    for metric, p in subset_test(*strata).items() if layout.subset_test else ():
+        found[metric]["p_subsets"] = p
+    return found
+
+
+def _over_seeds(
+    ours: Sequence[Score], theirs: Sequence[Score], metrics: Sequence[str]
+) -> tuple[dict[str, dict[str, float]], ...]:
+    """Of the scores, and of their differences. A repeat has the same seeds in every system."""
+    own, tests = {}, {}
+    for metric in metrics:
+        if len(mine := _by_repeat(ours, metric)) > 1:
+            own[metric] = t_test(list(mine.values()))
+            if (other := _by_repeat(theirs, metric)).keys() == mine.keys():
+                tests[metric] = t_test([mine[repeat] - other[repeat] for repeat in mine])
+    return own, tests
+
+
+def _strata(ours: Sequence[Score], theirs: Sequence[Score], tallies: Tallies) -> list[Stratum]:
     """Of what the cells show: means over test sets, of scores or of gains.
 
-    Each sentence's counts are averaged over the runs that scored it.
+    Each sentence's counts are averaged over the runs that scored it. There are none if the two
+    were not scored on the same sets.
     """
 
     def counts(score: Score) -> NDArray[np.int64]:
@@ -165,14 +211,10 @@ def _significance(
     ]
     shares = [{k: len(runs) / sum(map(len, s.values())) for k, runs in s.items()} for s in sides]
     if not sides[0] or shares[0] != shares[1]:
-        return {}
-    strata = [
+        return []
+    return [
         Stratum(mean(sides[0][key]), mean(sides[1][key]), share) for key, share in shares[0].items()
     ]
-    tests = paired_bootstrap(*strata)
-    for metric, p in subset_test(*strata).items() if with_subsets else ():
-        tests[metric]["p_subsets"] = p
-    return tests
 
 
 def _notes(
@@ -193,13 +235,21 @@ def _notes(
     treebanks = {s.conditions["target"]: request.treebanks[s.conditions["target"]] for s in scores}
     if "treebank" not in layout.rows + layout.columns:
         yield f"Scored on {', '.join(treebanks.values())}."
-    if any(cell.sd is not None for cell in cells):
+    by_seeds = layout.uncertainty == "seeds"
+    if any(cell.low is not None for cell in cells):
+        how = "Student's t over repeats" if by_seeds else "a bootstrap over test sentences"
+        yield f"In brackets, the 95% interval by {how}."
+    if any(cell.sd is not None and cell.low is None for cell in cells):
         yield "Mean ± standard deviation over repeats."
-    if any(cell.p is not None for cell in cells):
-        yield (
-            f'* differs from "{layout.baseline}" at p < {SIGNIFICANT}, by a paired bootstrap over '
-            "test sentences, which does not allow for the luck of the seeds."
+    if tested := sum(cell.p is not None for cell in cells):
+        how = (
+            "a paired bootstrap over test sentences, which does not allow for the luck of the seeds"
         )
+        if by_seeds:
+            how = "a paired t-test over repeats, which does not allow for the choice of sentences"
+        yield f'* differs from "{layout.baseline}" at p < {SIGNIFICANT}, by {how}.'
+        if method := CORRECTIONS.get(layout.correction):
+            yield f"That is after correcting for {tested} comparisons by {method}."
     if any(cell.p_subsets is not None for cell in cells):
         yield "† is higher by the paper's far more lenient test, on 1,000 samples of 50 sentences."
     yield request.notice

@@ -14,13 +14,19 @@ from treegraft.markup import escaped, in_latex
 from treegraft.papers.tsv import write_tsv
 
 SIGNIFICANT = 0.05
-STATISTICS = ("sd", "p", "p_subsets")
+STATISTICS = ("sd", "low", "high", "diff", "diff_low", "diff_high", "p", "p_adjusted", "p_subsets")
 
 
 class Cell(BaseModel):
     value: bool | int | float | str | None = None
     sd: float | None = None  # over repeats
-    p: float | None = None  # against the baseline, by the paired bootstrap
+    low: float | None = None  # the ends of the value's 95% interval
+    high: float | None = None
+    diff: float | None = None  # from the baseline, with its interval
+    diff_low: float | None = None
+    diff_high: float | None = None
+    p: float | None = None  # against the baseline
+    p_adjusted: float | None = None  # for all the table's comparisons
     p_subsets: float | None = None  # by the paper's own test
     runs: tuple[str, ...] = ()  # the store's results behind it
     differences: tuple[str, ...] = ()  # from the paper's conditions
@@ -30,7 +36,9 @@ class Cell(BaseModel):
         if not isinstance(self.value, float):
             return "NA" if self.value is None else str(self.value)
         spread = "" if self.sd is None else f" ± {self.sd:.2f}"
-        tests = ("*", self.p), ("†", self.p_subsets)
+        if self.low is not None:
+            spread = f" [{self.low:.2f}, {self.high:.2f}]"
+        tests = ("*", self.p if self.p_adjusted is None else self.p_adjusted), ("†", self.p_subsets)
         marks = "".join(mark for mark, p in tests if p is not None and p < SIGNIFICANT)
         return f"{self.value:.2f}{spread}{marks}"
 
@@ -73,7 +81,7 @@ class Sheet(BaseModel):
             for statistic in STATISTICS:
                 found = [getattr(cell, statistic) for cell in cells]
                 if any(value is not None for value in found):
-                    digits = 2 if statistic == "sd" else 4
+                    digits = 4 if statistic.startswith("p") else 2
                     texts = [None if value is None else f"{value:.{digits}f}" for value in found]
                     columns.append((f"{name}_{statistic}", texts))
         if any(notes := [f"{row.note} {self.disclaimer}".strip() or None for row in self.rows]):

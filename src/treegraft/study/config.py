@@ -21,7 +21,7 @@ from treegraft.catalogue.treebanks import Language, Pool, Release, Treebank, tre
 from treegraft.errors import InputError, require, suggest
 from treegraft.methods.data_root import DownloadOptions
 from treegraft.record import Code, Name, OneOrMore, Record, Several
-from treegraft.settings import Changes, Rate, System, with_dropouts
+from treegraft.settings import Changes, Rate, System, split_off_plugins, with_dropouts
 from treegraft.study.layouts import RIGHT_ARC, Layout, over_built_in
 from treegraft.study.yaml_files import merged
 from treegraft.systems import SYSTEMS
@@ -207,6 +207,7 @@ class Study(Record):
     tagger: TaggerOptions = TaggerOptions()
     vectors: VectorOptions = VectorOptions()
     downloads: DownloadOptions = Field(default_factory=DownloadOptions)
+    plugins: Several[Path] = ()
     settings: Changes = Field(default_factory=dict)
     systems: dict[Name, Changes] = Field(
         default_factory=lambda: {name: dict[str, Any]() for name in TABLE1_SYSTEMS}
@@ -272,6 +273,18 @@ class Study(Record):
             for treebank in self.languages[name].treebanks
         ]
 
+    def sources_in(self, name: str) -> tuple[str, ...]:
+        """In a layout's `pairs`, `en+fr` stands for both."""
+        is_one = name in self.languages or name in self.pools
+        return (name,) if is_one else tuple(dict.fromkeys(name.split("+")))
+
+    def plugin_keys(self) -> set[str]:
+        """All the settings of plugins that it gives."""
+        places = [self.settings, *self.systems.values(), *(o.set for o in self.round_overrides)]
+        for layout in self.layouts.values():
+            places += chain(*(layout.changes(series).values() for series in layout.experiments))
+        return {key for changes in places for key in split_off_plugins(changes)[1]}
+
     def _check_layouts(self) -> set[str]:
         """Gives the systems that they use."""
         systems = set()
@@ -279,10 +292,13 @@ class Study(Record):
             key = f"{'tables' if name in self.tables else 'figures'}.{name}"
             if TAKEN.fullmatch(name) or (name in self.tables and name in self.figures):
                 raise ValueError(f"{key}: another output has this name")
+            if layout.uncertainty == "seeds" and (layout.repeats or self.repeats) < 2:
+                raise ValueError(f"{key}: uncertainty over seeds needs `repeats` of 2 or more")
             for series in layout.experiments:
                 system, pairs = series.system or layout.system, series.pairs or layout.pairs or {}
                 require(f"{key}: system", [system], {*SYSTEMS, *self.systems, RIGHT_ARC})
-                require(f"{key}: pairs", pairs, {*self.languages, *self.pools})
+                sources = chain(*map(self.sources_in, pairs))
+                require(f"{key}: pairs", sources, {*self.languages, *self.pools})
                 require(f"{key}: pairs", chain(*pairs.values()), self.languages)
                 if not pairs and not self.targets:
                     raise ValueError(f"{key}: give it `pairs`, or the study `targets`")

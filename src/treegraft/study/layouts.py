@@ -49,6 +49,9 @@ class Layout(Record):
     )
     average: bool = False
     baseline: str | None = None
+    intervals: bool = False
+    uncertainty: Literal["sentences", "seeds"] = "sentences"
+    correction: Literal["none", "holm", "fdr"] = "none"
     subset_test: bool = False
     x_label: str | None = None
 
@@ -60,6 +63,8 @@ class Layout(Record):
         labels = list(map(self.label_of, self.experiments))
         if self.baseline is not None and self.baseline not in labels:
             raise ValueError(f"baseline: no experiment has the label '{self.baseline}'")
+        if self.correction != "none" and self.baseline is None:
+            raise ValueError("correction: nothing is tested without a `baseline`")
         if (self.rounds != "last") != ("round" in shown):
             raise ValueError("put `round` in rows or columns exactly when `rounds` is not `last`")
         by_system = "system" in shown and not any(series.label for series in self.experiments)

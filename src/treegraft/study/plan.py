@@ -16,6 +16,7 @@ from treegraft.jobs.text import SelectText
 from treegraft.jobs.training import Training
 from treegraft.methods.corpora import Corpora
 from treegraft.methods.features import FeaturePlanner
+from treegraft.methods.plugins import Plugins
 from treegraft.methods.self_training import Setup, self_training
 from treegraft.methods.starting import import_member
 from treegraft.store.recipe import Recipe, parents
@@ -34,6 +35,10 @@ class Plan:
         self.root = StudyRoot(self.study, self.store)
         self.corpora = CorpusPlanner(self.root)
         self.pools, self.features = PoolPlanner(self.corpora), FeaturePlanner(self.root)
+        self.plugins = Plugins()
+        for path in self.study.plugins:
+            self.plugins.add(path, self.store)
+        self.plugins.check(self.study.plugin_keys())
         self.outcomes: dict[Experiment, str] = {}
         self.rounds: dict[Experiment, tuple[Round, ...]] = {}
         self.shared_treebanks, self._marks = cache(self._shared_treebanks), cache(self._marks_of)
@@ -71,6 +76,7 @@ class Plan:
             repeat=experiment.repeat,
             transformer=alone.monolingual_transformer if alone else None,
             start=self._start(experiment.start) if experiment.start else None,
+            plugins=self.plugins,
             name=experiment.name,
             source_name=experiment.source,
             pair=experiment.pair,

@@ -22,6 +22,7 @@ from treegraft.nn.transformer.respelling import enciphered, misspelt
 from treegraft.progress import report
 from treegraft.settings import MemberSettings, ModelSettings
 from treegraft.training import loop
+from treegraft.training.plugin_heads import add_heads
 from treegraft.training.starting import Start
 
 
@@ -35,6 +36,7 @@ class Parsing(loop.Task):
         dev: Sequence[Corpus],
         settings: MemberSettings,
         start: Start | None = None,
+        plugins: Sequence[type] = (),
     ) -> None:
         super().__init__(settings)
         self.dev = dev
@@ -42,7 +44,8 @@ class Parsing(loop.Task):
         self.network = start.network_for(blueprint) if start else Network(blueprint)
         if isinstance(self.network.features, FineTunedFeatures) and not start:
             self.network.features.measure(train, np.random.default_rng(settings.seed))
-        self.loss = MultitaskLoss(self.network, settings, train)
+        add_heads(self.network, plugins, train)
+        self.loss = MultitaskLoss(self.network, settings, train, plugins)
         self.data = self.dataset(train)
         self.size = round(sum(c.passes * (len(c.heads) - len(c)) for c in train))
 
@@ -136,9 +139,10 @@ def train_member(
     state_file: Path | None = None,
     start: Start | None = None,
     stop: Callable[[], bool] = lambda: False,
+    plugins: Sequence[type] = (),
 ) -> tuple[Network, dict[str, Any]]:
     """The network as it was after its best epoch on `dev`, and an account of its training."""
-    task = Parsing(train, dev, settings, start).to(device)
+    task = Parsing(train, dev, settings, start, plugins).to(device)
     report(f"training on {len(task.data.lengths):,} sentences, {task.size:,} words, on {device}")
     lifted = 0
     if settings.decoder != "graph":
