@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 from helpers import conllu_of, sentences_in
-from scipy.stats import norm
+from scipy.stats import binom, norm, ttest_1samp, ttest_rel
 
 from treegraft.corpus.conllu import write_conllu
 from treegraft.jobs.data import Data, Team
@@ -14,6 +14,7 @@ from treegraft.jobs.scoring import ScoreRound
 from treegraft.methods.corpora import add_sentences
 from treegraft.papers.requests import UNFINISHED, Entry, Request
 from treegraft.papers.score_sheets import score_sheet
+from treegraft.papers.statistics import adjusted
 from treegraft.papers.table1 import table1
 from treegraft.papers.tsv import write_tsv
 from treegraft.store.store import Store
@@ -117,3 +118,49 @@ def test_the_test_of_a_gain_is_of_the_gain(store):
     cells = compared(store, ours, baseline, gain=True)
     assert ([cell.text for cell in cells], cells[0].p) == (["10.00", "10.00"], 1)
     assert compared(store, ours, baseline)[0].text == "60.00*"
+
+
+def test_a_scores_interval_over_sentences(store):
+    cell, _ = compared(store, {"de": [(400, 240)]}, {"de": [(400, 200)]}, intervals=True)
+    assert (cell.low, cell.high) == pytest.approx(
+        binom.interval(0.95, 400, 0.6) / np.array(4), abs=0.3
+    )
+    gained = binom.interval(0.95, 400, 0.1) / np.array(4)
+    assert (cell.diff_low, cell.diff_high) == pytest.approx(gained, abs=0.3)
+    assert cell.text == f"60.00 [{cell.low:.2f}, {cell.high:.2f}]*"
+
+
+def test_tests_over_seeds_and_their_correction(store):
+    right = {
+        "base": [50, 54, 58, 47],
+        "near": [53, 55, 61, 49],
+        "far": [70, 75, 77, 68],
+        "same": [50, 54, 58, 47],
+    }
+    entries = [
+        entry(store, {"D": (100, n)}, target="de", label=label, repeat=repeat)
+        for label, counts in right.items()
+        for repeat, n in enumerate(counts, 1)
+    ]
+    options = {"intervals": True, "uncertainty": "seeds", "correction": "holm", "metrics": "uas"}
+    layout = Layout(experiments=[{"label": label} for label in right], baseline="base", **options)
+    sheet = score_sheet("t", request(store, entries, layout), layout)
+    base, near, far, same = (row.cells[0] for row in sheet.rows)
+    theirs = ttest_rel(right["near"], right["base"])
+    assert (near.p, near.diff_low, near.diff_high) == pytest.approx(
+        (theirs.pvalue, *theirs.confidence_interval())
+    )
+    assert (base.low, base.high) == pytest.approx(
+        ttest_1samp(right["base"], 0).confidence_interval()
+    )
+    assert (far.p_adjusted, near.p_adjusted, same.p_adjusted) == (3 * far.p, 2 * near.p, 1)
+    assert not near.model_copy(update={"p_adjusted": 0.06}).text.endswith("*")
+    assert list(sheet.frame())[-2:] == ["uas_p", "uas_p_adjusted"]
+    assert "3 comparisons by Holm's method" in " ".join(sheet.notes)
+
+
+def test_the_corrections_against_values_worked_by_hand():
+    p_values = [0.01, 0.04, 0.03, 0.005, 0.7]
+    assert adjusted(p_values, "holm") == pytest.approx([0.04, 0.09, 0.09, 0.025, 0.7])
+    assert adjusted(p_values, "fdr") == pytest.approx([0.025, 0.05, 0.05, 0.025, 0.7])
+    assert adjusted([0.6, 0.9], "holm") == [1, 1]

@@ -33,6 +33,7 @@ def study(tmp_path_factory, transformer):
     }
     settings = TINY | {"rounds": 3, "members": 1}
     config = tiny_config(systems=systems, settings=settings, monolingual=["en"])
+    config["disclaimer"] = "These are no measure of the method."
     return folder, config, Run(folder, config, TABLE).succeeded()
 
 
@@ -48,6 +49,7 @@ def test_rounds_run_until_the_rule_or_the_limit_stops_them(study):
     ]
     assert first.jobs["embed_corpus"] == 5  # English train, dev and test; German text and test
     assert "no measure of the method" in first.output
+    assert "GPU hours" in first.output
     scores = pd.read_csv(folder / "results/tables/scores.tsv", sep="\t").query("target == 'de'")
     assert scores[["system", "round", "members", "confidence"]].fillna(0).to_numpy().tolist() == [
         ["multitask", 1, 1, 0],

@@ -1,9 +1,9 @@
 """What a study's plugin builds on. `docs/extending.md` has an example of each."""
 
-from treegraft.nn.heads.base import Head
+from treegraft.nn.heads.base import Head, cross_entropy
 from treegraft.nn.heads.classifier import Classifier
 from treegraft.nn.objectives import Objective
 from treegraft.record import Record
 from treegraft.training.filters import Filter
 
-__all__ = ["Classifier", "Filter", "Head", "Objective", "Record"]
+__all__ = ["Classifier", "Filter", "Head", "Objective", "Record", "cross_entropy"]

@@ -4,6 +4,7 @@ The two language-model objectives see only `Inputs`. A transformer's features co
 clean sentence, so they would give away both the masked words and the order.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 import torch
@@ -30,8 +31,12 @@ def annotation_loss(network: Network, batch: Batch, inputs: Tensor) -> Tensor:
     return torch.stack([head.loss(encoding, batch) for head in network.named_heads.values()]).sum()
 
 
-class Objective(nn.Module):
-    """`forward(network, batch, inputs)` gives a loss. Its weights serve only in training."""
+class Objective(nn.Module, ABC):
+    """Its weights serve only in training."""
+
+    @abstractmethod
+    def forward(self, network: Network, batch: Batch, inputs: Tensor) -> Tensor:
+        """A loss: a sum over the words."""
 
     @classmethod
     def build(cls, network: Network, train: Sequence[Corpus]) -> "Objective":

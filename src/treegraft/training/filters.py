@@ -1,5 +1,6 @@
 """Which of a teacher's arcs its students learn from."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,12 +10,12 @@ from treegraft.corpus.conllu import MISSING, Sentence
 from treegraft.settings import FilterSettings
 
 
-class Filter:
+class Filter(ABC):
     """A plugin's own rule."""
 
+    @abstractmethod
     def keep(self, tree: Sentence) -> bool | Sequence[bool]:
         """Whether to learn from the tree, or from each word's arc."""
-        raise NotImplementedError
 
 
 def trusted(
