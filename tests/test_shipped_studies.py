@@ -58,7 +58,9 @@ def test_the_readings_share_round_1_and_read_no_test_set():
 
 
 def test_of_the_21_targets_only_what_the_data_cannot_give_is_missing():
-    entries = shipped("targets").exhibit("table1")
+    plan = shipped("targets")
+    entries = plan.exhibit("table1")
+    assert "la has no word vectors" in plan.describe_exhibit("table1", partial=True)
     assert len({(e.conditions["system"], e.conditions["target"]) for e in entries}) == 5 * 21
     assert {f"{e.conditions['target']} {e.conditions['system']}" for e in entries if e.gap} == {
         *("la biaffine", "la multitask", "la bert"),

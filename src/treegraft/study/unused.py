@@ -36,6 +36,7 @@ def unused_settings(study: Study, experiments: Iterable[Experiment]) -> Iterator
                 set.intersection(*unused_by)
                 | (LINES - lines)
                 | (TEACHERS if number == 1 else set())
+                | ({"epochs"} if number > 1 and system.student_epochs else set())
             )
             for index, changes in enumerate(changed):
                 given.setdefault(where := f"member_settings.{index}.set", set()).update(changes)
