@@ -16,7 +16,7 @@ from treegraft.papers.requests import UNFINISHED, Entry, Request
 from treegraft.papers.score_sheets import score_sheet
 from treegraft.papers.statistics import adjusted
 from treegraft.papers.table1 import table1
-from treegraft.papers.tsv import write_tsv
+from treegraft.papers.tsv import as_text, write_tsv
 from treegraft.store.store import Store
 from treegraft.study.layouts import Layout
 
@@ -157,6 +157,7 @@ def test_tests_over_seeds_and_their_correction(store):
     assert not near.model_copy(update={"p_adjusted": 0.06}).text.endswith("*")
     assert list(sheet.frame())[-2:] == ["uas_p", "uas_p_adjusted"]
     assert "3 comparisons by Holm's method" in " ".join(sheet.notes)
+    assert [as_text(text) for text in ("-13.26", "-1.0+A1")] == ["-13.26", "'-1.0+A1"]
 
 
 def test_the_corrections_against_values_worked_by_hand():

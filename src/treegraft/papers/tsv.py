@@ -1,5 +1,6 @@
 """Tables for programs and spreadsheets."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -16,5 +17,6 @@ def write_tsv(table: pd.DataFrame, path: Path) -> None:
 def as_text(cell: Any) -> str:
     """An apostrophe keeps a spreadsheet from running a name such as `=1+1`."""
     if isinstance(cell, str):
-        return f"'{cell}" if cell.startswith(tuple("=+-@")) else cell
+        is_formula = cell.startswith(tuple("=+-@")) and not re.fullmatch(r"-\d+\.\d+", cell)
+        return f"'{cell}" if is_formula else cell
     return "NA" if pd.isna(cell) else f"{cell:.2f}" if isinstance(cell, float) else str(cell)
