@@ -232,7 +232,9 @@ class ExhibitPlan(Plan):
         entries, languages = self.exhibit(name), self.study.languages
         if partial:
             gap = {"gap": UNFINISHED}
-            entries = [e if e.gap or self.store.has(e.ref) else e.model_copy(update=gap) for e in entries]
+            entries = [
+                e if e.gap or self.store.has(e.ref) else e.model_copy(update=gap) for e in entries
+            ]
         return self.describe(
             *entries,
             layout=self.layouts.get(name),

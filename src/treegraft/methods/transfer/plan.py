@@ -98,10 +98,14 @@ def _plan_graft(
     system = _runnable(
         System.checked(SYSTEMS["graft"].around({}) | settings, "--set"), root.store, device
     )
-    if system.word_vectors or system.stop_on == "target_change":
+    if (
+        system.word_vectors
+        or system.stop_on == "target_change"
+        or system.choose_student_by == "teacher"
+    ):
         raise InputError(
-            "--set: word_vectors and stop_on=target_change need more data than "
-            "`transfer` has; use a study"
+            "--set: word_vectors, stop_on=target_change and choose_student_by=teacher need more "
+            "data than `transfer` has; use a study"
         )
     unused = system.unused(True, False, bool(trees)) | {"annotated_sentences", "shared_student"}
     warn_of_unused("--set", unused_among(changes, unused))
