@@ -2,7 +2,6 @@
 
 import sys
 from functools import cache
-from inspect import isabstract
 from traceback import extract_tb
 from types import ModuleType
 from typing import Any
@@ -49,10 +48,8 @@ def classes_in(store: Store, file: str, shown_as: str) -> dict[str, Any]:
             "of treegraft.plugins"
         )
     for name, kind in found.items():
-        if isabstract(kind):
-            raise InputError(
-                f"{shown_as}: {name} lacks {', '.join(sorted(kind.__abstractmethods__))}"
-            )
+        if lacking := getattr(kind, "__abstractmethods__", ()):
+            raise InputError(f"{shown_as}: {name} lacks {', '.join(sorted(lacking))}")
         if not issubclass(settings_of(kind), Record):
             raise InputError(f"{shown_as}: derive {name}.Settings from treegraft.plugins.Record")
     return found

@@ -157,7 +157,7 @@ def _statistics(
         own, tests = _over_seeds(ours, theirs if strata else (), layout.metrics)
     else:
         alone = _strata(ours, ours, tallies) if layout.intervals else []
-        against_zero = [each._replace(theirs=0) for each in alone]
+        against_zero = [each._replace(theirs=np.multiply(each.ours, [1, 0, 0])) for each in alone]
         own, tests = (paired_bootstrap(*each) if each else {} for each in (against_zero, strata))
     found: dict[str, dict[str, float]] = defaultdict(dict)
     for metric, interval in own.items() if layout.intervals else ():

@@ -1,7 +1,8 @@
 """Which of a teacher's arcs its students learn from."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from operator import eq
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,12 +29,13 @@ def trusted(
         assert tree.confidence
         keep &= np.array(tree.confidence.words) >= settings.min_confidence
     if settings.min_agreement:
-        same = [
-            np.equal(vote.heads, tree.heads) & np.equal(vote.relations, tree.relations)
-            for vote in votes
-        ]
+        same = [list(map(eq, _arcs(vote), _arcs(tree))) for vote in votes]
         keep &= np.mean(same, axis=0) >= settings.min_agreement
     return keep
+
+
+def _arcs(tree: Sentence) -> Iterator[tuple[int | None, str]]:
+    return zip(tree.heads, tree.relations, strict=True)
 
 
 def only(tree: Sentence, keep: NDArray[np.bool_]) -> Sentence:
