@@ -55,5 +55,7 @@ onerror:
 
 onsuccess:
     status.remember(plan(), plan().asks_for_results)
-    for line in filter(None, [*plan().shortages(), launch.study.caption, launch.study.afterword]):
+    for line in filter(
+        None, [*plan().shortages(), launch.study.caption, launch.study.afterword]
+    ):
         logger.warning(line)
