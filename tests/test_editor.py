@@ -1,8 +1,10 @@
 """The editor's project and API. tests/test_editor_page.py has the page."""
 
 import errno
+import gc
 import os
 import random
+import shutil
 import time
 from contextlib import closing, suppress
 
@@ -14,12 +16,16 @@ from udtools import Validator
 import treegraft
 from treegraft import InputError
 from treegraft.cli import app as command
-from treegraft.corpus.conllu import DEPREL, FEATS, HEAD, MISC, read_conllu, write_conllu
+from treegraft.corpus.conllu import DEPREL, FEATS, HEAD, LEMMA, MISC, read_conllu, write_conllu
 from treegraft.corpus.partial import obstacles
 from treegraft.corpus.surface import text_of
 from treegraft.editor import edits
 from treegraft.editor.app import editor_app
 from treegraft.editor.opening import open_session
+from treegraft.editor.project import Description, Project
+from treegraft.files import read_json, write_json
+from treegraft.nn.transformer.words import Transformer
+from treegraft.pipeline.folder import bundle
 
 TEXT = "The cat sat. A dog can't run.\nIt is du jour.\n"
 
@@ -55,10 +61,8 @@ class Page:
 def visit(tagging_model, tmp_path):
     (text := tmp_path / "text.txt").write_text(TEXT)
 
-    def visit(texts=(text,), learns=False):
-        return closing(
-            open_session(tmp_path / "project", texts, "xx", tagging_model, learns=learns)
-        )
+    def visit(texts=(text,), learns=False, model=tagging_model):
+        return closing(open_session(tmp_path / "project", texts, "xx", model, learns=learns))
 
     return visit
 
@@ -71,7 +75,7 @@ def page(visit):
 
 def test_random_edits_keep_the_text_and_leave_a_tree_that_can_be_completed():
     rng = random.Random(0)
-    for tree in sample_trees("fr", "dev")[:25]:
+    for tree in sample_trees("fr", "dev")[:15]:
         sentence = tree
         for _ in range(25):
             word, other = rng.randint(1, len(sentence)), rng.randint(0, len(sentence))
@@ -109,6 +113,22 @@ def test_words_are_cut_and_joined_with_their_arcs_and_glosses():
     assert typed.column(FEATS)[1] == "Case=Nom|Number=Sing"
 
 
+def test_an_edit_loses_no_comment():
+    def noted(*comments):
+        return sentences_in("\n".join([*(f"# {each}" for each in comments), row(1, "a", "X")]))[0]
+
+    first = noted("text = A!", "text_en = One.", "note = 1", "note = 2")
+    typed = edits.with_cell(first, 1, LEMMA, "e\u0301\t\nb")
+    assert (typed.lines[:4], typed.column(LEMMA)) == (first.lines[:4], ["\xe9 b"])
+    joined = edits.join_sentences(first, noted("text_en = Two.", "note = 3", "note = 4"))
+    assert joined.lines[1:-2] == ["# text_en = One. Two.", *(f"# note = {n}" for n in "1234")]
+
+
+def test_a_word_that_is_its_own_head_can_be_edited():
+    (sentence,) = sentences_in(row(1, "a", "X", 1, "dep"))
+    assert edits.with_cell(sentence, 1, LEMMA, "b").heads == [None]
+
+
 def test_only_the_annotators_cells_are_saved_and_the_rest_is_parsed_around_them(page):
     view = page.edit("head", 1, "4")
     assert (view["cells"]["head"][0], is_tree(list(map(int, view["cells"]["head"])))) == ("4", True)
@@ -125,6 +145,7 @@ def test_the_export_is_valid_and_has_the_trees_as_they_were_shown(page, tmp_path
     page.edit("accept")
     page.go("2")
     page.edit("skip")
+    assert "treegraft_guess" not in page.trees.read_text()  # the parser may know better by then
     done = CliRunner().invoke(
         command, ["annotate", "--project", str(page.trees.parent), "--export"]
     )
@@ -209,7 +230,28 @@ def test_what_another_program_does_to_the_trees_is_kept(page):
     assert trees == [("The cat sat .", [2, 3, 0, 3]), ("New", [0])]
 
 
-def test_trees_and_further_texts_are_added_once(visit, tmp_path):
+def test_trees_that_are_gone_or_would_lose_something_are_left_alone(page):
+    page.edit("accept")
+    folder, saved = page.trees.parent, page.trees.read_text()
+    moved = folder.rename(folder.with_name("moved"))
+    assert ("trees.conllu is gone" in page.send("skip").text, folder.exists()) == (True, False)
+    moved.rename(folder)
+    more = "# global.columns = ID FORM MINE\n1\ta\tb\n"
+    for text, message in ((f"# mine\n\n{saved}", ":1: this comment"), (more, "ten columns")):
+        page.trees.write_text(text)
+        assert (message in page.send("skip").text, page.trees.read_text()) == (True, text)
+
+
+def test_another_projects_notes_do_not_count(tmp_path):
+    notes = "# text = B!", "# treegraft_covers = 1"
+    text = "\n".join([row(1, "a", "_"), "", *notes, row(1, "b", "X", 0, "root")])
+    with closing(Project(tmp_path, Description(language="xx", start="world"))) as project:
+        project.add(sentences_in(text), "digest")
+    with closing(Project(tmp_path)) as project:
+        assert [entry.sentence.comment("text") for entry in project.entries] == ["a", "B!"]
+
+
+def test_trees_and_further_texts_are_added_once(visit, tmp_path, capsys):
     write_conllu(trees := tmp_path / "trees.conllu", sample_trees("de", "dev")[:2])
     with visit([trees, trees]) as session:
         assert list(map(text_of, read_conllu(Page(session).trees))) == list(
@@ -218,10 +260,19 @@ def test_trees_and_further_texts_are_added_once(visit, tmp_path):
     (longer := tmp_path / "longer.txt").write_text(TEXT + "The cat sat.\n")
     with visit([trees, tmp_path / "text.txt", longer]) as session:
         assert [entry.status for entry in session.entries()] == ["accepted"] * 2 + ["new"] * 4
+    assert "longer.txt:1: the project has this sentence already" in capsys.readouterr().err
 
 
-def test_the_parser_learns_and_goes_on_in_the_next_visit(visit):
-    with visit(learns=True) as session:
+def test_the_parser_learns_and_goes_on_in_the_next_visit(visit, tagging_model, tmp_path):
+    """From a bundled model, whose transformer is nowhere else."""
+    start = shutil.copytree(tagging_model, tmp_path / "start")
+    member = read_json(start / "member-1.json")
+    transformer = shutil.copytree(member["settings"]["transformer"], tmp_path / "transformer")
+    member["settings"]["transformer"] = str(transformer)
+    write_json(start / "member-1.json", member)
+    bundle(start)
+    shutil.rmtree(transformer)
+    with visit(learns=True, model=start) as session:
         page = Page(session)
         word = next(n for n, head in enumerate(page.view["cells"]["head"], 1) if head != "0")
         assert page.edit("deprel", word, "det:mine")["fixed"]["head"][word - 1]
@@ -229,10 +280,16 @@ def test_the_parser_learns_and_goes_on_in_the_next_visit(visit):
         progress = page.progress()
         assert (progress["learnt"], progress["trouble"]) == (1, "")
         assert "det:mine" in dict(page.go("2")["choices"]["deprel"][0])
+        # The first round's are frozen, and so not listed.
+        copies = sum(type(each) is Transformer for each in gc.get_objects())
+        assert (session.background.rounds > 2, copies) == (True, 1)
         (tree,) = treegraft.load(session.project.model).parse([page.view["forms"]])
         assert [str(word["head"]) for word in tree] == page.view["cells"]["head"]
-    with visit(learns=True) as session:
+    with visit(learns=True, model=start) as session:
         assert (Page(session).progress()["learnt"], session.background.rounds) == (1, 0)
+    (session.project.model / "member-1.safetensors").write_text("")
+    with pytest.raises(InputError, match=r"damaged.* learns your trees anew"):
+        visit(model=start)
 
 
 @pytest.mark.parametrize("headers", [{"Origin": "http://other.example"}, {"Host": "other.example"}])

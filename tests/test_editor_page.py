@@ -26,7 +26,7 @@ def server(browser, tagging_model, tmp_path_factory):
     folder, rng = tmp_path_factory.mktemp("page"), random.Random(0)
     names = "cells cuts cuts-next moving moving-next moving-last".split()  # noqa: SIM905
     blocks = [block(f"{hand}-{name}", FOUR) for hand in ("keys", "mouse") for name in names]
-    blocks += [block(name, FOUR) for name in ("drag", "rules", "tabs")]
+    blocks += [block(name, FOUR) for name in ("drag", "rules", "tabs", "hasty", "hasty-next")]
     blocks.append(block("hebrew", ["הילד", "קרא", "ספר"]))
     glossed = block("odd", [MARKUP, "b"], f"# text_en = {MARKUP}")
     blocks.append(glossed.replace("_\n", f"Gloss={MARKUP}\n", 1))
@@ -115,8 +115,7 @@ def test_changing_cells_undoing_and_accepting(at, hand):
     user.do("head", "sa", "sat")
     user.do("deprel", "nsu", "the subject, if")
     user.do("upos", "noun", "common noun")
-    user.do("morphology")
-    user.do("lemma", "kitten")
+    user.do("lemma", "kitten")  # which brings lemmas and features into sight
     user.do("feats", "Number=Sing Case=Nom")
     user.do("upos", "verb", "verb")
     user.do("undo")
@@ -132,6 +131,9 @@ def test_changing_cells_undoing_and_accepting(at, hand):
     user.page.reload()
     user.wait()
     assert user.text("#tree .lemma") == ["kitten"]
+    for shown in ([], ["kitten"]):
+        user.do("morphology")
+        assert user.text("#tree .lemma") == shown
     user.do("accept")
     tree = user.saved(name)
     assert (None in tree.heads, tree.relations[1], tree.tags[1]) == (False, "nsubj", "NOUN")
@@ -201,6 +203,26 @@ def test_a_second_tab_is_told_of_the_firsts_edit(at):
     second.do("upos", "X")
     assert "changed elsewhere" in second.text("#message")[0]
     assert (second.text("#tree .tag")[0], first.saved("tabs").tags[0]) == ("SYM", "SYM")
+
+
+def test_keys_that_come_while_the_server_is_busy(at):
+    user = at("hasty")
+
+    def hastily(*keys):
+        script = "keys => keys.forEach(key => document.body.dispatchEvent("
+        user.page.evaluate(script + "new KeyboardEvent('keydown', {key, bubbles: true})))", keys)
+
+    hastily("o", "t", *"noun")  # as commands, they would skip the sentence and undo that
+    assert user.page.input_value("dialog[open] input") == "noun"
+    user.page.keyboard.press("Enter")
+    user.wait()
+    hastily("b", "Enter")  # the first fails
+    user.wait()
+    assert (user.text("#message") != [""], user.saved("hasty").heads[0]) == (True, None)
+    hastily("Enter", "Enter")
+    user.wait()
+    assert user.saved("hasty").tags[0] == "NOUN"
+    assert user.text("#place")[0].endswith("(hasty-next): new")
 
 
 def boxes(user, selector):

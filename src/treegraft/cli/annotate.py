@@ -3,6 +3,7 @@
 import webbrowser
 from contextlib import closing
 from pathlib import Path
+from threading import Thread
 from typing import Annotated
 
 import typer
@@ -43,7 +44,8 @@ def annotate(
     def ready(address: str) -> None:
         report(f"The editor is at {address}\nEvery edit is saved at once. Ctrl-C ends it.")
         if browser:
-            webbrowser.open(address)
+            # Some browsers are waited for, and would wait in turn for the server.
+            Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
     session = open_session(
         project, texts or (), language, model, lines, word_characters, device, learn

@@ -1,5 +1,6 @@
 """The thread that trains the parser, and finds the sentences that are most worth checking."""
 
+import gc
 import logging
 from random import Random
 from threading import Event, Thread
@@ -45,12 +46,19 @@ class Background:
                 self._rank()
                 if self.learns and self.learner.learn(self.project.entries, lambda: self._stop):
                     self.rounds, self.trouble = self.rounds + 1, ""
+                    self._free_the_round()
                     continue
             except Exception as error:  # the annotator can go on without it
                 logging.getLogger("treegraft").exception("the parser could not learn")
                 self.trouble = f"The parser could not learn: {error}"
             self._done = wanted
             self._wake.wait()
+
+    def _free_the_round(self) -> None:
+        """Its data is a cycle of references, which holds a copy of the transformer."""
+        gc.collect()
+        if self.rounds == 1:
+            gc.freeze()  # or the page would wait each time while torch's modules are scanned
 
     def _rank(self) -> None:
         entries = self.project.entries

@@ -82,8 +82,8 @@ class Draft:
         start = self.tokens.index(old[0])
         self.tokens[start : start + len(old)] = new
 
-    def sentence(self) -> Sentence:
-        """An arc from a word that is gone is left open."""
+    def sentence(self, new_text: bool = False) -> Sentence:
+        """An arc from a word that is gone is left open. Its `# text` stays unless it is new."""
         numbers = {word: str(number) for number, word in enumerate([ROOT, *self.words])}
         lines = list(self.comments)
         for token in self.tokens:
@@ -100,6 +100,8 @@ class Draft:
                 word.cells[HEAD] = numbers[word.head] if word.head else MISSING
                 lines.append(_line(word.cells, [*word.misc, *spacing]))
         (sentence,) = parse_lines(lines, "the sentence")
+        if sentence.comment("text") and not new_text:
+            return sentence
         text = "".join(token.form + " " * token.space_after for token in self.tokens)
         return sentence.with_comments({"text": text.strip()})
 

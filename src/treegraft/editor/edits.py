@@ -4,7 +4,9 @@ import re
 
 from treegraft.corpus.conllu import DEPREL, FEATS, FORM, HEAD, LEMMA, MISSING, UPOS, Sentence
 from treegraft.corpus.surface import characters
+from treegraft.corpus.text import clean
 from treegraft.editor.draft import ROOT, Draft, Token, Word
+from treegraft.editor.entries import comment_keys
 from treegraft.errors import InputError
 
 CELLS = {"head": HEAD, "deprel": DEPREL, "upos": UPOS, "lemma": LEMMA, "feats": FEATS}
@@ -14,7 +16,7 @@ JOINED_BY_HYPHEN = "Gloss", "MSeg", "MGloss"
 
 def with_cell(sentence: Sentence, number: int, column: int, value: str) -> Sentence:
     """An empty value leaves the cell to the parser. An older arc that is in the way is opened."""
-    draft, value = Draft.of(sentence), " ".join(value.split()) or MISSING
+    draft, value = Draft.of(sentence), clean(value) or MISSING
     word = _word(draft, number)
     if column == FEATS and value != MISSING:
         value = _features(value)
@@ -73,12 +75,12 @@ def _leave_a_root(draft: Draft, edited: Word) -> None:
     tops = [word for word in draft.words if not word.head]
     if all(word.cells[DEPREL] != MISSING for word in tops):
         below = [word for word in draft.words if word.head is edited]
-        next(word for word in [*tops, *below, edited] if word is not edited or not below).detach()
+        next((word for word in [*tops, *below] if word is not edited), edited).detach()
 
 
 def split_word(sentence: Sentence, number: int, value: str, multiword: bool) -> Sentence:
     """Into the words in `value`. Only those of a `multiword` token may have other letters."""
-    draft, forms = Draft.of(sentence), value.split()
+    draft, forms = Draft.of(sentence), clean(value).split()
     token = draft.token_of(word := _word(draft, number))
     if len(forms) < 2:
         raise InputError("put a space between the words")
@@ -137,23 +139,24 @@ def split_sentence(sentence: Sentence, number: int) -> tuple[Sentence, Sentence]
         raise InputError("a sentence can start only at a later token")
     place = draft.tokens.index(token)
     return (
-        Draft(draft.comments, draft.tokens[:place]).sentence(),
+        Draft(draft.comments, draft.tokens[:place]).sentence(new_text=True),
         Draft([], draft.tokens[place:]).sentence(),
     )
 
 
 def join_sentences(first: Sentence, second: Sentence) -> Sentence:
-    """Comments of one name, such as translations, are joined too."""
+    """So is a comment that each has once, such as a translation."""
     left, right = Draft.of(first), Draft.of(second)
     if any(word.head is ROOT for word in left.words):
         for word in (word for word in right.words if word.head is ROOT):
             word.detach()
-    joined: dict[str, str | None] = {}
-    for line in right.comments:
-        key, equals, value = (part.strip() for part in line[1:].partition("="))
-        if not equals or (earlier := first.comment(key)) is None:
-            left.comments += [line] * (line not in left.comments)
-        elif key != "sent_id" and earlier != value:
-            joined[key] = f"{earlier} {value}"
-    joined.pop("text", None)
-    return Draft(left.comments, left.tokens + right.tokens).sentence().with_comments(joined)
+    joined, ours, theirs = dict[str, str](), comment_keys(first), comment_keys(second)
+    for key, line in zip(theirs, right.comments, strict=True):
+        if key in ("sent_id", "text") or line in left.comments:
+            continue
+        if ours.count(key) == theirs.count(key) == 1:
+            joined[key] = f"{first.comment(key)} {second.comment(key)}"
+        else:
+            left.comments.append(line)
+    whole = Draft(left.comments, left.tokens + right.tokens)
+    return whole.sentence(new_text=True).with_comments(joined)

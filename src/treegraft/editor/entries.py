@@ -1,5 +1,6 @@
 """A sentence of a project, and the comments in which the editor keeps its own notes on it."""
 
+import hashlib
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -36,6 +37,12 @@ class Entry:
     @cached_property
     def text(self) -> str:
         return self.sentence.text()
+
+    @cached_property
+    def digest(self) -> str:
+        """Of its rows, and so of this version of its tree."""
+        rows = (line for line in self.sentence.lines if line[0] != "#")
+        return hashlib.sha256("\n".join(rows).encode()).hexdigest()[:12]
 
     @cached_property
     def searched(self) -> str:
@@ -94,13 +101,20 @@ def with_score(sentence: Sentence) -> Sentence:
     return sentence.with_comments({GUESS: None, SCORE: f"{time} {right}/{len(sentence)}"})
 
 
+def comment_keys(sentence: Sentence) -> list[str]:
+    return [line[1:].partition("=")[0].strip() for line in sentence.lines if line[0] == "#"]
+
+
+def without_notes(sentence: Sentence) -> Sentence:
+    ours = (key for key in comment_keys(sentence) if key.startswith("treegraft_"))
+    return sentence.with_comments(dict.fromkeys(ours))
+
+
 def without_marks(sentence: Sentence) -> Sentence:
     """Nor any confidences, which it may have come with."""
-    ours = (line[1:].partition("=")[0].strip() for line in sentence.lines if line[0] == "#")
-    comments = [SENTENCE, *(key for key in ours if key.startswith("treegraft_"))]
     misc = [
         "|".join(item for item in cell.split("|") if item.partition("=")[0] not in (ARC, LABEL))
         or MISSING
         for cell in sentence.column(MISC)
     ]
-    return sentence.with_columns({MISC: misc}).with_comments(dict.fromkeys(comments))
+    return without_notes(sentence).with_columns({MISC: misc}).with_comments({SENTENCE: None})

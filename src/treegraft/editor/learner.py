@@ -1,6 +1,5 @@
 """The project's parser, which learns from the annotator's trees in rounds of a few seconds."""
 
-import hashlib
 import shutil
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -11,7 +10,7 @@ from typing import Any
 
 from treegraft.editor.entries import Entry
 from treegraft.errors import InputError
-from treegraft.files import atomic, read_json, write_lines
+from treegraft.files import atomic, read_json, write_json, write_lines
 from treegraft.methods.adapting import TEMPERATURE
 from treegraft.methods.columns import with_columns_of
 from treegraft.nn.ensemble import Ensemble
@@ -49,31 +48,31 @@ class Learner:
             self._old.rename(folder)
         source = folder if folder.exists() else start
         self._pretrained: dict[Any, Any] = {}
-        with reusing(self._pretrained):
-            self.pipeline = load_pipeline(source, device)
+        try:
+            with reusing(self._pretrained):
+                self.pipeline = load_pipeline(source, device)
+        except InputError as error:
+            anew = f". Or move {folder} away, and the parser learns your trees anew"
+            raise InputError(f"{error}{anew * (source == folder)}") from None
         annotator = self.pipeline.annotator
         if annotator.detector or not (annotator.can_tag and self.pipeline.has_confidences):
             raise InputError(f"{start}: the editor needs a model such as `world` or `transfer`'s")
-        self._start, self._moments = Start(*read_member(source)), dict[str, Any]()
         about = read_json(source / "parser.json")["about"] if source == folder else {}
         self._passes = Counter[str](about.get("passes", {}))
-        self._digests: dict[Entry, str] = {}
         if source != folder:
             with atomic(folder) as partial:
                 shutil.copytree(start, partial, ignore=shutil.ignore_patterns("pretrained"))
+                for number, member in enumerate(annotator.ensemble.members, 1):
+                    # As loaded, it says where a bundled transformer is.
+                    write_json(partial / f"member-{number}.json", member.blueprint.model_dump())
                 if (card := partial / "README.md").exists():
                     card.rename(partial / "README-start.md")
                 write_lines(card, [CARD])
+        self._start, self._moments = Start(*read_member(folder)), dict[str, Any]()
 
     def passes(self, entry: Entry) -> int:
         """How often it has learnt from this version of a tree."""
-        return self._passes[self._digest(entry)]
-
-    def _digest(self, entry: Entry) -> str:
-        if entry not in self._digests:
-            rows = (line for line in entry.sentence.lines if line[0] != "#")
-            self._digests[entry] = hashlib.sha256("\n".join(rows).encode()).hexdigest()[:12]
-        return self._digests[entry]
+        return self._passes[entry.digest]
 
     def learn(self, entries: Sequence[Entry], stop: Callable[[], bool]) -> bool:
         """One round, unless it has nothing left to learn from these."""
@@ -96,8 +95,8 @@ class Learner:
                 return False
         network, self._moments = task.network.eval(), trainer.optimiser.moments()
         self._start = Start(network.blueprint, network.learnt_weights())
-        passes = Counter({self._digest(entry): self.passes(entry) for entry in trees})
-        passes.update(map(self._digest, chosen))
+        passes = Counter({entry.digest: self.passes(entry) for entry in trees})
+        passes.update(entry.digest for entry in chosen)
         learnt = replace(
             self.pipeline,
             annotator=annotator.with_ensemble(Ensemble([network])),

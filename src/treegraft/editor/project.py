@@ -21,9 +21,10 @@ from pydantic import ValidationError
 
 from treegraft.corpus.conllu import Sentence, read_conllu
 from treegraft.corpus.surface import characters, text_of
-from treegraft.editor.entries import Entry, without_marks
+from treegraft.editor.entries import Entry, without_marks, without_notes
 from treegraft.errors import InputError
 from treegraft.files import atomic, write_json
+from treegraft.progress import report
 from treegraft.record import Record
 
 FORMAT_VERSION = 1
@@ -62,12 +63,22 @@ class Project:
     def add(self, sentences: Iterable[Sentence], digest: str) -> int:
         """Those of a file that it does not have yet. Gives their number."""
         had = Counter(characters(text_of(entry.sentence)) for entry in self._originals)
-        new: list[Sentence] = []
+        new, known = list[Sentence](), list[Sentence]()
         for sentence in filter(None, sentences):
             had[text := characters(text_of(sentence))] -= 1
-            if had[text] < 0:
-                notes = {"text": text_of(sentence), SOURCE: None if new else digest}
-                new.append(sentence.with_comments(notes))
+            if had[text] >= 0:
+                known.append(sentence)
+                continue
+            notes = {SOURCE: None if new else digest, "global.columns": None}
+            notes["text"] = sentence.comment("text") or text_of(sentence)
+            new.append(without_notes(sentence).with_comments(notes))  # another project's
+        if known:
+            report(
+                f"warning: {known[0].place()}: the project has this sentence already, and keeps "
+                f"its own tree of it ({len(known):,} such sentences in all)"
+            )
+        if new and new[0].plus:
+            report(f"warning: {new[0].file}: the project keeps only CoNLL-U's ten columns")
         names = {entry.name for entry in (*self._originals, *self.entries)}
         added = list(map(Entry, _named(new, names)))
         _write(self._text, [*self._originals, *added])
@@ -77,7 +88,9 @@ class Project:
 
     def refresh(self) -> None:
         """Take in what another program has done to the trees."""
-        if self._stamp != _stamp(self._trees):
+        if not (stamp := _stamp(self._trees)):
+            raise InputError(f"the file {self._trees} is gone; put it back, or start again")
+        if stamp != self._stamp:
             self._load()
 
     def _load(self) -> None:
@@ -132,14 +145,20 @@ def _described(folder: Path, new: Description | None) -> Description:
 
 
 def _read(path: Path, reserved: Iterable[str] = ()) -> list[Entry]:
-    return list(map(Entry, _named(read_conllu(path), set(), reserved))) if path.exists() else []
+    """What the next edit would not write back is refused."""
+    sentences = list(read_conllu(path)) if path.exists() else []
+    for sentence in sentences:
+        if sentence.plus:
+            raise InputError(f"{sentence.place()}: save this file with CoNLL-U's ten columns")
+        if not sentence:
+            raise InputError(f"{sentence.place()}: this comment has no sentence right below it")
+    return list(map(Entry, _named(sentences, set(), reserved)))
 
 
 def _named(
-    sentences: Iterable[Sentence], taken: set[str], reserved: Iterable[str] = ()
+    sentences: Sequence[Sentence], taken: set[str], reserved: Iterable[str] = ()
 ) -> Iterator[Sentence]:
     """Each with a `sent_id` of its own that is not `taken`. None that is made up is `reserved`."""
-    sentences = list(filter(None, sentences))
     given = ["_".join((sentence.comment("sent_id") or "").split()) for sentence in sentences]
     avoided = {*taken, *reserved, *given}
     for sentence, name in zip(sentences, given, strict=True):

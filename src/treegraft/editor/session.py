@@ -18,7 +18,15 @@ from treegraft.corpus.conllu import (
 )
 from treegraft.editor import edits
 from treegraft.editor.background import Background
-from treegraft.editor.entries import COVERS, GUESS, SKIPPED, Entry, with_first_guess, with_score
+from treegraft.editor.entries import (
+    COVERS,
+    GUESS,
+    SKIPPED,
+    Entry,
+    with_first_guess,
+    with_score,
+    without_notes,
+)
 from treegraft.editor.learner import Learner
 from treegraft.editor.project import Project
 from treegraft.errors import InputError
@@ -99,7 +107,8 @@ class Session:
                     "This sentence has been changed elsewhere. Here it is as it now stands."
                 )
             old, shown = [entry], view.shown
-            sentence = with_first_guess(entry, shown) if view.choices else entry.sentence
+            judged = view.choices and action != "skip"
+            sentence = with_first_guess(entry, shown) if judged else entry.sentence
             if action == "join_sentences":
                 if entry is entries[-1]:
                     raise InputError("this is the last sentence")
@@ -139,9 +148,9 @@ class Session:
             "split_word": lambda: edits.split_word(sentence, word, value, multiword=False),
             "multiword": lambda: edits.split_word(sentence, word, value, multiword=True),
             "join_words": lambda: edits.join_words(sentence, word),
-            "join_sentences": lambda: edits.join_sentences(sentence, old[1].sentence).with_comments(
-                {COVERS: covers}
-            ),
+            "join_sentences": lambda: edits.join_sentences(
+                sentence, without_notes(old[1].sentence)
+            ).with_comments({COVERS: covers}),
         }
         if action not in simple:
             raise InputError(f"there is no action '{action}'")

@@ -7,7 +7,7 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from flask import Flask, Response, abort, request
-from waitress.server import create_server
+from waitress.server import MultiSocketServer, create_server
 from werkzeug.exceptions import HTTPException
 
 from treegraft.errors import InputError
@@ -78,6 +78,9 @@ def listen(app: Flask, host: str, port: int, threads: int, ready: Callable[[str]
         raise InputError(
             f"cannot listen on {host}, port {port}: {cause}; see --host and --port"
         ) from None
-    port = getattr(server, "effective_port", port)
+    if isinstance(server, MultiSocketServer):  # `localhost` may be two addresses, with two ports
+        host, port = server.effective_listen[0]
+    else:
+        port = getattr(server, "effective_port", port)
     ready(f"http://{f'[{host}]' if ':' in host else host}:{port}/")
     server.run()

@@ -6,7 +6,16 @@ const list = dialog.querySelector("ul");
 let options = [];
 let active = 0;
 
+let early = null; // what has been typed for a question that still waits for its turn
+
 export const isAsking = () => dialog.open;
+export const expect = (isExpected) => (early = isExpected ? "" : null);
+
+// Whether this key belongs to such an answer, and so is no command.
+export function typedEarly(key) {
+  if (early !== null && [...key].length === 1) early += key;
+  return early !== null;
+}
 
 export function element(tag, text, properties = {}) {
   return Object.assign(document.createElement(tag), { textContent: text }, properties);
@@ -48,7 +57,8 @@ export async function ask(question, { text = "", find }) {
   input.oninput = () => (listed = listed.then(() => refill(input.value.trim())));
   dialog.querySelector("label").textContent = question;
   dialog.returnValue = "";
-  input.value = text;
+  input.value = text + (early ?? "");
+  early = null;
   dialog.showModal();
   input.oninput();
   await new Promise((closed) => dialog.addEventListener("close", closed, { once: true }));

@@ -1,7 +1,7 @@
 // The page holds one sentence, as the server describes it. Users' text enters it only as text, and
 // in the drawing, which the server has escaped.
 
-import { ask, element, isAsking } from "./dialog.js";
+import { ask, element, expect, isAsking, typedEarly } from "./dialog.js";
 import { MEANINGS } from "./meanings.js";
 import { showProgress } from "./progress.js";
 
@@ -76,6 +76,7 @@ async function edit(action, value = "") {
 async function finish(action, value) {
   await send(action, value);
   await go(isOn("inOrder") ? "on" : "best");
+  if (!isOn("inOrder") && view.status === "accepted") $("#place").append(". So are all the others: export them, or add a text");
 }
 
 const percent = (share) => (share === undefined ? "" : `${Math.round(100 * share)}%`);
@@ -115,7 +116,9 @@ function askAmong(name, question) {
   return ask(question, { find });
 }
 
-function askCell(name, question) {
+// The other words' features are saved with those of one, so they must be in sight.
+async function askCell(name, question) {
+  if (!isOn("morphology")) await toggle("morphology");
   const cell = view.cells[name][word - 1];
   return ask(question, { text: cell === "_" ? "" : cell });
 }
@@ -166,16 +169,24 @@ const ACTIONS = {
   join_sentences: () => edit("join_sentences"),
 };
 
-// One thing at a time, so that each edit is of the sentence as the one before left it.
+const ASKING = ["search", "head", "deprel", "upos", "lemma", "feats", "split_word", "multiword"].map((name) => ACTIONS[name]);
+
+// One thing at a time, so that each edit is of the sentence as the one before left it. What waited
+// behind a failure is dropped, and a second Enter does not accept a sentence that nobody has seen.
 let queue = Promise.resolve();
 let waiting = 0;
+let failures = 0;
 function run(action) {
+  const [seen, earlier] = [view?.id, failures];
   document.body.ariaBusy = ++waiting > 0;
+  $("#message").textContent = "";
+  if (ASKING.includes(action)) expect(true);
   queue = queue.then(async () => {
-    $("#message").textContent = "";
     try {
-      await action();
+      if (failures === earlier && (action !== ACTIONS.accept || view.id === seen)) await action();
     } catch (error) {
+      failures++;
+      expect(false);
       $("#message").textContent = error.message[0].toUpperCase() + error.message.slice(1);
       if (error.status === 409) await go("here").catch(() => {});
     }
@@ -188,17 +199,21 @@ function run(action) {
 const poll = () => call("progress").then(showProgress, () => {});
 
 for (const button of all("button[data-action]")) {
-  button.onclick = () => run(ACTIONS[button.dataset.action]);
+  button.onclick = ({ detail }) => (detail > 1 && button.dataset.action === "accept") || run(ACTIONS[button.dataset.action]);
   if (button.ariaPressed) button.ariaPressed = isOn(button.dataset.action);
 }
 
+const SIGNS = { BracketLeft: "[", BracketRight: "]", Slash: "/" };
 document.addEventListener("keydown", (event) => {
-  if (isAsking() || event.ctrlKey || event.metaKey || event.altKey || !view) return;
+  // On many keyboards a bracket takes AltGr, which comes as Ctrl and Alt.
+  const isShortcut = event.metaKey || ((event.ctrlKey || event.altKey) && !(event.altKey && "[]/".includes(event.key)));
+  if (isAsking() || isShortcut || !view) return;
+  if (typedEarly(event.key)) return event.preventDefault();
   if (event.key === "Enter" && (event.repeat || event.target.closest("button, a"))) return;
   const rightwards = view.rightToLeft ? -1 : 1;
   const step = { ArrowRight: rightwards, ArrowLeft: -rightwards, Home: -Infinity, End: Infinity }[event.key];
   // On a keyboard of another script, a letter's key is the one in its place.
-  const key = /^[\x20-\x7e]+$/.test(event.key) ? event.key : event.code.replace("Key", "").toLowerCase();
+  const key = /^[\x20-\x7e]+$/.test(event.key) ? event.key : (SIGNS[event.code] ?? event.code.replace("Key", ""));
   const button = all("button[data-key]").find((each) => each.dataset.key.toLowerCase() === key.toLowerCase());
   if (!step && !button) return;
   event.preventDefault();
