@@ -19,8 +19,12 @@ tables:
       # The paper names no layers. Those of a large model lie as deep as 6 to 8 do in a base one.
       - label: Ours + BERT
         pairs: {ptb: ptb}
-        set: {transformer: google-bert/bert-large-uncased, transformer_layers: [12, 14, 16]}
-      - {label: Ours + BERT, pairs: {zh: zh}, set: {transformer: google-bert/bert-base-chinese}}
+        set:
+          transformer: google-bert/bert-large-uncased@6da4b6a26a1877e173fca3225479512db81a5e5b
+          transformer_layers: [12, 14, 16]
+      - label: Ours + BERT
+        pairs: {zh: zh}
+        set: {transformer: google-bert/bert-base-chinese@c30a6ed22ab4564dc1e3b2ecbf6e766b0611a33f}
       - label: Ours + XLNet
         pairs: {ptb: ptb}
         set: {transformer: xlnet/xlnet-large-cased, transformer_layers: [12, 14, 16]}

@@ -30,3 +30,20 @@ for kind in (
             "{params.label}"
         shell:
             JOB
+
+
+rule check_downloads:
+    """Ask every host for every file that the study has yet to download. It fetches no content."""
+    log:
+        "results/logs/check_downloads.log",
+    retries: 0
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        store=launch.store.root.as_posix(),
+        refs=asked(lambda plan, _: plan.whole().downloads()),
+    message:
+        "Asking the hosts for the study's downloads"
+    script:
+        "../scripts/check_downloads.py"

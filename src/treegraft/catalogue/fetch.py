@@ -53,15 +53,18 @@ def fetch(
             if isinstance(error, OSError) and error.errno:
                 raise  # the disk is at fault, not the publisher
             cause = error if isinstance(error, DownloadError) else f"the file is damaged ({error})"
-            place = f"at {by_hand}" if by_hand else "under data_root"
-            raise InputError(
-                f"{remote.source}: {client.url}: {cause}. Name a mirror of {remote.source}, or "
-                f"supply the data by hand {place} ({source.hint})"
-            ) from None
+            way_round = remedy(remote, by_hand)
+            raise InputError(f"{remote.source}: {client.url}: {cause}. {way_round}") from None
         for record, digest in unseen.items():
             write_lines(record, [digest])
         for name in remote.files:
             (folder / name).replace(out / name)
+
+
+def remedy(remote: Remote, by_hand: str | None) -> str:
+    place = f"at {by_hand}" if by_hand else "under data_root"
+    hint = source_of(remote).hint
+    return f"Name a mirror of {remote.source}, or supply the data by hand {place} ({hint})"
 
 
 def _take(

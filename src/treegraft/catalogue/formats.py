@@ -80,17 +80,25 @@ def take_pages(file: IO[bytes], remote: Remote, folder: Path) -> None:
     raise DownloadError("the dump ends before its closing tag")
 
 
+def listing_of(base: str, remote: Remote) -> str:
+    return f"{base}/api/{SNAPSHOT}/tree/{remote.version.partition('@')[2]}/{remote.path}"
+
+
+def shards_of(client: Client, base: str, remote: Remote) -> list[str]:
+    """The URLs of a snapshot's files, in order."""
+    revision = remote.version.partition("@")[2]
+    with client.read(listing_of(base, remote)) as listing:
+        paths = sorted(entry["path"] for entry in json.load(listing))
+    return [f"{base}/{SNAPSHOT}/resolve/{revision}/{p}" for p in paths if p.endswith(".parquet")]
+
+
 def take_articles(client: Client, base: str, remote: Remote, folder: Path) -> str:
     """Gives the SHA-256 of the articles' text; the file's own changes with pyarrow's version."""
     import pyarrow.parquet as parquet  # type: ignore[import-untyped, unused-ignore]
 
-    revision = remote.version.partition("@")[2]
-    with client.read(f"{base}/api/{SNAPSHOT}/tree/{revision}/{remote.path}") as listing:
-        shards = sorted(entry["path"] for entry in json.load(listing))
-
     def row_groups() -> Generator[Any, None, None]:
-        for shard in (path for path in shards if path.endswith(".parquet")):
-            with client.seekable(f"{base}/{SNAPSHOT}/resolve/{revision}/{shard}", folder) as file:
+        for shard in shards_of(client, base, remote):
+            with client.seekable(shard, folder) as file:
                 reader = parquet.ParquetFile(file, pre_buffer=False)
                 for index in range(reader.num_row_groups):
                     yield reader.read_row_group(index, use_threads=False)

@@ -4,12 +4,12 @@ import io
 import re
 import shutil
 import string
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryFile
-from time import sleep
+from time import sleep, time
 from typing import IO, Any
 from urllib.parse import quote
 
@@ -20,7 +20,8 @@ from urllib3.util import Retry
 from treegraft.progress import report
 
 TIMEOUT_SECONDS = 60
-LONGEST_WAIT_SECONDS = 900
+LONGEST_WAIT_SECONDS = 3600
+FIRST_LIMITED_SECONDS = 120  # doubled four times, the waits outlast GitHub's window of an hour
 PASSING_STATUSES = {408, 429, 500, 502, 503, 504}
 BLOCK = 1 << 16
 LARGEST_WINDOW = 1 << 26
@@ -31,23 +32,55 @@ class DownloadError(Exception):
     """Not an OSError, which zipfile would take for a damaged archive and hide."""
 
 
-class _PassingError(DownloadError):
-    def __init__(self, cause: str, retry_after: str = "0") -> None:
+class PassingError(DownloadError):
+    """A failure that may be over later: after `seconds`, if the server says."""
+
+    def __init__(self, cause: str, seconds: float | None = None, is_limit: bool = False) -> None:
         super().__init__(cause)
-        self.seconds = 0.0
-        with suppress(InvalidHeader):
-            self.seconds = Retry().parse_retry_after(retry_after)
+        self.seconds, self.is_limit = seconds, is_limit
+
+    def wait_after(self, attempt: int) -> float:
+        if self.seconds is None and self.is_limit:
+            return min(FIRST_LIMITED_SECONDS * 2 ** (attempt - 1), LONGEST_WAIT_SECONDS)
+        return self.seconds or 0
+
+
+def _asked_wait(headers: Mapping[str, str]) -> float | None:
+    """Seconds, by the standard's header, by Hugging Face's or by GitHub's."""
+    with suppress(InvalidHeader, KeyError):
+        return Retry().parse_retry_after(headers["Retry-After"])
+    if spent := re.search(r";\s*r=0\s*;\s*t=(\d+)", headers.get("RateLimit", "")):
+        return int(spent[1]) + 1
+    reset = headers.get("X-RateLimit-Reset", "")
+    if headers.get("X-RateLimit-Remaining") == "0" and reset.isdecimal():
+        return max(0, int(reset) - time()) + 1
+    return None
+
+
+def require_success(response: requests.Response) -> None:
+    status = response.status_code
+    answer = f"the server answered {status} {response.reason}".rstrip()
+    seconds = _asked_wait(response.headers)
+    if status in PASSING_STATUSES or (status == 403 and seconds):
+        raise PassingError(answer, seconds, is_limit=status == 429)
+    if status not in (200, 206):
+        raise DownloadError(answer)
 
 
 class Client(requests.Session):
     """Has one request open at a time. `url` is the last file opened, for error messages."""
 
-    def __init__(self, url: str, contact: str | None, attempts: int) -> None:
+    def __init__(
+        self, url: str, contact: str | None, attempts: int, timeout: float | None = None
+    ) -> None:
         super().__init__()
-        self.url, self.attempts = url, attempts
+        self.url, self.attempts, self.timeout = url, attempts, timeout or TIMEOUT_SECONDS
+        self.headers["Accept-Encoding"] = "identity"  # offsets must count the file's own bytes
+        self.introduce(contact)
+
+    def introduce(self, contact: str | None) -> None:
         contact = quote(contact or "no contact given", safe=string.punctuation + " ")
         self.headers["User-Agent"] = f"treegraft/{version('treegraft')} ({contact})"
-        self.headers["Accept-Encoding"] = "identity"  # offsets must count the file's own bytes
 
     @contextmanager
     def read(
@@ -112,7 +145,7 @@ class _RemoteFile(io.RawIOBase):
         while True:
             try:
                 data = self._read(len(buffer))
-            except (_PassingError, requests.ConnectionError, requests.Timeout, HTTPError) as error:
+            except (PassingError, requests.ConnectionError, requests.Timeout, HTTPError) as error:
                 self._hang_up()
                 self._wait(error, attempt)
                 attempt += 1
@@ -124,16 +157,16 @@ class _RemoteFile(io.RawIOBase):
 
     def _wait(self, error: Exception, attempt: int) -> None:
         seconds, cause = min(2.0 ** (attempt - 1), 60), str(error)
-        if isinstance(error, _PassingError):
-            seconds = max(seconds, error.seconds)
+        if isinstance(error, PassingError):
+            seconds = max(seconds, error.wait_after(attempt))
         elif isinstance(error, HTTPError):
             cause = f"the connection was cut after {self.position:,} bytes"
         else:
             cause = f"the server cannot be reached ({type(error).__name__})"
         if seconds > LONGEST_WAIT_SECONDS:
-            raise DownloadError(f"{cause}, and asks to be left alone for {seconds:,.0f} s")
+            raise PassingError(f"{cause}, and asks to be left alone for {seconds:,.0f} s")
         if attempt >= self.client.attempts:
-            raise DownloadError(f"{cause}; gave up after attempt {attempt}")
+            raise PassingError(f"{cause}; gave up after attempt {attempt}")
         report(f"{self.url}: {cause}; trying again in {seconds:.0f} s")
         sleep(seconds)
 
@@ -154,13 +187,10 @@ class _RemoteFile(io.RawIOBase):
         last = self.position + max(count, self.window) - 1 if self.window else ""
         headers = {"Range": f"bytes={self.position}-{last}"} if self.position or last else {}
         # Always from the publisher's URL, since the signed ones that it redirects to expire.
-        response = self.client.get(self.url, headers=headers, stream=True, timeout=TIMEOUT_SECONDS)
+        timeout = self.client.timeout
+        response = self.client.get(self.url, headers=headers, stream=True, timeout=timeout)
         self.response, status = response, response.status_code
-        answer = f"the server answered {status} {response.reason}".rstrip()
-        if status in PASSING_STATUSES:
-            raise _PassingError(answer, response.headers.get("Retry-After", "0"))
-        if status not in (200, 206):
-            raise DownloadError(answer)
+        require_success(response)
         # Servers often label a .gz file so, and its bytes are then still the file's own.
         if response.headers.get("Content-Encoding") == "gzip" and not self.url.endswith(".gz"):
             raise DownloadError("the server compressed the file although asked not to")

@@ -41,18 +41,31 @@ class Release(Record):
     licences: dict[str, Words]
 
 
+class Renaming(Record):
+    to: str
+    since: str
+
+
+def _number(release: str) -> list[int]:
+    return [int(part) for part in release.split(".")]
+
+
 class Treebanks(Record):
-    renamed: dict[str, str]
+    renamed: dict[str, Renaming]
     train_parts: dict[str, dict[str, Words]]
     releases: dict[str, Release]
 
-    def parts(self, treebank: str, release: str) -> tuple[str, ...]:
-        def number(text: str) -> list[int]:
-            return [int(part) for part in text.split(".")]
+    def name_in(self, treebank: str, release: str) -> str:
+        """What that release calls a treebank, given its old name or its new one."""
+        for old, new in self.renamed.items():
+            if treebank in (old, new.to):
+                return new.to if _number(new.since) <= _number(release) else old
+        return treebank
 
-        changes = self.train_parts.get(treebank, {})
-        past = [since for since in changes if number(since) <= number(release)]
-        return changes[max(past, key=number)] if past else ()
+    def parts(self, treebank: str, release: str) -> tuple[str, ...]:
+        changes = self.train_parts.get(self.name_in(treebank, release), {})
+        past = [since for since in changes if _number(since) <= _number(release)]
+        return changes[max(past, key=_number)] if past else ()
 
 
 class Pretrained(Record):

@@ -233,10 +233,10 @@ sources:
         {bytes: 1202003, sha256: cf98ca885c007aa3c02d485596ac26570127a67fd20e8088c73636db254735ca}
 
   alignment_matrices:
-    url: https://raw.githubusercontent.com/Babylonpartners/fastText_multilingual/{version}/alignment_matrices
+    url: https://raw.githubusercontent.com/babylonhealth/fastText_multilingual/{version}/alignment_matrices
     version: f81f3e41a57d5d1e572903c327dc7f968cd34f7a
     licence: CC BY-SA 3.0
-    hint: the matrices are in the GitHub repository Babylonpartners/fastText_multilingual
+    hint: the matrices are in the GitHub repository babylonhealth/fastText_multilingual
     has: >-
       af ar az be bg bn bs ca ceb cs cy da de el en eo es et eu fa fi fr fy gl gu he hi hr hu hy id
       is it ja ka kk km kn ko ky la lb lt lv mg mk ml mn mr ms my ne nl no pa pl pt ro ru sh si sk
@@ -449,23 +449,37 @@ sources:
         {bytes: 3570740, sha256: e0f2c4d7ea383a1cb9a9b72f38931b86190009fe6fb45de1bfc94067d595ea65}
 
 treebanks:
-  # A renamed repository keeps its old tags, and the old file names under them.
+  # Each treebank's old name, its new one, and the first release that has that. The repository keeps
+  # its old tags, and the old file names under them.
   renamed:
-    UD_Czech-PDT: UD_Czech-PDTC
-    UD_French-Spoken: UD_French-Rhapsodie
-    UD_Kurmanji-MG: UD_Northern_Kurdish-Kurmanji
-    UD_Old_French-SRCMF: UD_Old_French-PROFITEROLE
-    UD_Polish-SZ: UD_Polish-PDB
+    Polish-SZ: {to: Polish-PDB, since: "2.4"}
+    Old_Russian-RNC: {to: Old_East_Slavic-RNC, since: "2.8"}
+    Old_Russian-TOROT: {to: Old_East_Slavic-TOROT, since: "2.8"}
+    French-Spoken: {to: French-Rhapsodie, since: "2.9"}
+    Old_French-SRCMF: {to: Old_French-PROFITEROLE, since: "2.13"}
+    Old_Turkish-Tonqq: {to: Old_Turkish-Clausal, since: "2.14"}
+    Beja-NSC: {to: Beja-Autogramm, since: "2.15"}
+    Czech-PDT: {to: Czech-PDTC, since: "2.16"}
+    Swiss_German-UZH: {to: Alemannic-UZH, since: "2.16"}
+    Kurmanji-MG: {to: Northern_Kurdish-Kurmanji, since: "2.17"}
+    Occitan-CorAG: {to: Old_Occitan-CorAG, since: "2.17"}
+    Egyptian-UJaen: {to: Egyptian-PC, since: "2.18"}
+    Western_Sierra_Puebla_Nahuatl-ITML: {to: Western_Sierra_Puebla_Nahuatl-MesoTree, since: "2.18"}
 
-  # Training sets too large for one file on GitHub: their parts from a release on, in the order that
-  # UD joins them. Recent releases divide the Czech data anew, which is not recorded here.
+  # Training sets too large for one file on GitHub: their parts from a release on.
   train_parts:
     Czech-PDT:
       "2.2": c l m v
+      "2.12": ca ct la lt ma mt va
+    Czech-PDTC:
+      "2.16": ca ct ft la lt ma mt st va wt0 wt1 wt2
     German-HDT:
-      "2.7": a-1 a-2 b-1 b-2
+      "2.4": a b
+      "2.5": a-1 a-2 b-1 b-2
     Russian-SynTagRus:
       "2.9": a b c
+    Russian-Taiga:
+      "2.16": a b c d e
 
   # A release that is not described here can still be fetched, but its names are not checked.
   releases:

@@ -14,6 +14,7 @@ from treegraft.record import Record
 from treegraft.settings import split_revision
 
 SPLITS = ("train", "dev", "test")
+RELEASE = re.compile(r"\d+\.\d+")
 OPUS_NAMES = {"europarl": "Europarl", "opensubtitles": "OpenSubtitles", "bible": "bible-uedin"}
 PARALLEL_CORPORA = (*OPUS_NAMES, "hindencorp")
 
@@ -46,10 +47,15 @@ def source_of(remote: Remote) -> Source:
     return manifest().sources[remote.source]
 
 
+def name_in(name: str, release: str) -> str:
+    """What a release of UD calls a treebank that has been renamed."""
+    return manifest().treebanks.name_in(name, release) if RELEASE.fullmatch(release) else name
+
+
 def treebank(release: str, name: str, split: str, code: str) -> list[Remote]:
     """The files of one split, in order; none if the treebank is known not to have it."""
     facts = manifest().treebanks
-    if not re.fullmatch(r"\d+\.\d+", release):
+    if not RELEASE.fullmatch(release):
         raise InputError(f"'{release}' is no UD release; write it like '2.2'")
     if split not in SPLITS:
         raise InputError(f"a treebank has no split '{split}'; {suggest(split, SPLITS)}")
@@ -62,7 +68,7 @@ def treebank(release: str, name: str, split: str, code: str) -> list[Remote]:
             return []
     if not re.fullmatch(r"\w+-\w+", name):
         raise InputError(f"'{name}' is no UD treebank; write it like 'German-GSD'")
-    corpus = name.partition("-")[2].lower()
+    corpus = name_in(name, release).partition("-")[2].lower()
     if corpus == "pud" and split != "test":  # the parallel treebanks are test sets by design
         return []
     parts = facts.parts(name, release) if split == "train" else ()
@@ -160,7 +166,8 @@ def base_url(remote: Remote, mirrors: Mapping[str, str]) -> str:
 def url_of(remote: Remote, mirrors: Mapping[str, str]) -> str:
     # Renames apply only here, so that learning of one changes no download's identity.
     folder, slash, rest = remote.path.partition("/")
-    folder = manifest().treebanks.renamed.get(folder, folder)
+    if renaming := manifest().treebanks.renamed.get(folder.removeprefix("UD_")):
+        folder = f"UD_{renaming.to}"
     return f"{base_url(remote, mirrors)}/{folder}{slash}{rest}"
 
 
@@ -169,6 +176,10 @@ def host_of(remote: Remote, mirrors: Mapping[str, str]) -> tuple[str, int]:
     url = base_url(remote, mirrors)
     if not re.match(r"https?://([^/\[\]]+|\[[0-9a-f:]+\](:\d+)?)(/|$)", url):
         raise InputError(f"the mirror of {remote.source}, '{url}', is no http:// or https:// URL")
+    return limit_at(url)
+
+
+def limit_at(url: str) -> tuple[str, int]:
     host, limits = str(urlsplit(url).hostname), manifest().connections
     return host, limits.get(host, limits["other"])
 
@@ -213,10 +224,12 @@ def summary(remotes: Iterable[Remote]) -> str:
 
 
 def transformer_summary(transformer: str) -> str:
-    name, _ = split_revision(transformer)
+    name, revision = split_revision(transformer)
+    facts = f"size and licence at https://huggingface.co/{name}"
     if known := manifest().transformers.get(name):
-        return f"{name}, unless cached: about {known.bytes / 1e6:,.0f} MB, {known.licence}"
-    return f"{name}, unless cached: size and licence at https://huggingface.co/{name}"
+        facts = f"about {known.bytes / 1e6:,.0f} MB, {known.licence}"
+    pin = "" if revision else "; not pinned, so add @COMMIT to its name for a repeatable study"
+    return f"{name}, unless cached: {facts}{pin}"
 
 
 def transformer_licence(transformer: str) -> str | None:

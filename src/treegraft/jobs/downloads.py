@@ -62,6 +62,32 @@ class DownloadTransformer(Recipe):
         load_pretrained(self.transformer, layers=1)
 
 
+def check_downloads(store: Store, refs: Iterable[str]) -> tuple[list[str], bool]:
+    """A report on those of these downloads that are unfinished, and whether all can be had."""
+    from treegraft.catalogue import probe
+
+    questions = []
+    for ref in (ref for ref in refs if not store.has(ref)):
+        recipe, advice = store.recipe(ref, Recipe), store.advice(ref)
+        if isinstance(recipe, Download):
+            questions.append(probe.about_file(recipe.remote, **advice))
+        elif isinstance(recipe, DownloadTransformer):
+            questions.append(probe.about_transformer(recipe.transformer, **advice))
+    if not questions:
+        return ["The study has all its downloads."], True
+    faults = probe.faults_among(questions)
+    lines = [
+        f"{'missing' if certain else 'no answer'}: {q.source}: {q.url}: {cause}. {q.remedy}"
+        for q, cause, certain in faults
+    ]
+    missing = sum(fault.certain for fault in faults)
+    lines.append(
+        f"Downloads still needed: {len(questions)}. Available: {len(questions) - len(faults)}. "
+        f"Missing: {missing}. No answer: {len(faults) - missing}."
+    )
+    return lines, not faults
+
+
 def download_notice(store: Store, refs: Iterable[str]) -> list[str]:
     """Lines with the sizes and licences of the unfinished downloads among these jobs."""
     waiting = (ref for ref in refs if ref.startswith("download_") and not store.has(ref))

@@ -44,8 +44,16 @@ def split_files(folder: Path, split: str) -> list[str]:
         raise InputError(
             f"{folder}: both {whole[0]} and {whole[1]} could be the {split} set; keep one"
         )
-    parts = [name for name in names if re.fullmatch(r".*-ud-train-[a-z]{1,2}(-\d)?\.conllu", name)]
-    return whole or (parts if split == "train" else [])
+    if whole or split != "train":
+        return whole
+    named_so = [name for name in names if re.fullmatch(r".*-ud-train-.*\.conllu", name)]
+    parts = [name for name in named_so if re.search(r"-train-[a-z]{1,2}(-?\d)?\.conllu", name)]
+    for other in (name for name in named_so if parts and name not in parts):
+        raise InputError(
+            f"{folder}: {other} may or may not be a part of the training set; "
+            f"name it like {parts[0]}, or move it"
+        )
+    return parts
 
 
 class DataRoot:
@@ -86,7 +94,10 @@ class DataRoot:
     def folder_of(self, treebank: Treebank) -> Path:
         if treebank.is_folder:
             return at_home(treebank.treebank)
-        return Path(f"ud-treebanks-v{treebank.release}/UD_{treebank.name}")
+        release = Path(f"ud-treebanks-v{treebank.release}")
+        given = release / f"UD_{treebank.name}"
+        renamed = release / f"UD_{remotes.name_in(treebank.name, str(treebank.release))}"
+        return renamed if (self.root / renamed).is_dir() and not (self.root / given).is_dir() else given
 
     def local_split(self, treebank: Treebank, split: str) -> list[str]:
         folder = self.folder_of(treebank)
@@ -100,15 +111,23 @@ class DataRoot:
             others = [treebank_name(path.name) for path in (self.root / folder).parent.glob("*/")]
             hint = f"; {suggest(treebank.name, others)}" if others else ""
             raise InputError(f"config: treebanks: there is no folder {self.root / folder}{hint}")
-        if found or treebank.is_folder or (exists and self.options.offline and not needed):
+        in_parts = any("-ud-train-" in name for name in split_files(self.root / folder, split))
+        if treebank.is_folder or (found and not in_parts):
             return found
+        if exists and self.options.offline and not (needed or found):
+            return []
         try:
             parts = remotes.treebank(str(treebank.release), treebank.name, split, treebank.language)
         except InputError as error:
             if exists:
-                return []  # the user's treebank, kept among UD's
+                return found  # the user's treebank, kept among UD's
             raise InputError(f"config: the treebanks of '{treebank.language}': {error}") from None
-        return [self.download(DownloadTreebank, part, folder / part.name)[0] for part in parts]
+        if found and not any(self.local(folder / part.name) for part in parts):
+            return found  # in parts that the manifest does not know
+        return [
+            self.local(path := folder / part.name) or self.download(DownloadTreebank, part, path)[0]
+            for part in parts
+        ]
 
     def transformer(self, transformer: str) -> tuple[str, str | None]:
         """Its name for recipes, and its download. A local folder's revision is its files' hash."""

@@ -1,6 +1,7 @@
 """Where networks run, and how to keep a GPU from waiting for the host."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -12,37 +13,77 @@ import torch
 
 from treegraft.errors import InputError, suggest
 from treegraft.locks import any_of
+from treegraft.progress import report
 
 DEVICES = ("auto", "cpu", "cuda")
 MAX_JOBS_PER_GPU = 16
+BYTES_PER_JOB = 6 << 30  # of a GPU's memory; a guess, with room to tune a base transformer
 Item = TypeVar("Item")
 Made = TypeVar("Made")
+
+
+def _has_kernels(gpu: int) -> bool:
+    """Machine code serves later GPUs of its own generation, and PTX all later ones."""
+    built = re.findall(r"(sm|compute)_(\d+)(\d)", " ".join(torch.cuda.get_arch_list()))
+    own = torch.cuda.get_device_capability(gpu)
+    return not built or any(  # a build for AMD's GPUs lists none
+        (int(major), int(minor)) <= own and (kind == "compute" or int(major) == own[0])
+        for kind, major, minor in built
+    )
+
+
+def usable_gpus() -> list[int]:
+    visible = range(torch.cuda.device_count()) if torch.cuda.is_available() else ()
+    return list(filter(_has_kernels, visible))
+
+
+def _why_no_gpu() -> str:
+    if not torch.cuda.is_available():
+        return f"torch {torch.__version__} cannot use CUDA; install a CUDA build"
+    name = torch.cuda.get_device_name(0)
+    return f"torch {torch.__version__} has no kernels for the {name}; install a build that has"
 
 
 def choose_device(name: str = "auto") -> torch.device:
     if name not in DEVICES:
         raise InputError(f"unknown device '{name}'; {suggest(name, DEVICES)}")
-    if name != "cpu" and torch.cuda.is_available():
+    if name != "cpu" and (gpus := usable_gpus()):
+        if torch.cuda.current_device() not in gpus:
+            torch.cuda.set_device(gpus[0])
+        # cuDNN's attention builds a plan for each shape, and nearly every batch has a new one.
+        torch.backends.cuda.enable_cudnn_sdp(False)
         return torch.device("cuda")
     if name == "cuda":
-        raise InputError("CUDA was asked for, but this build of torch finds no usable GPU")
+        raise InputError(f"CUDA was asked for, but {_why_no_gpu()}")
+    if name == "auto" and torch.cuda.is_available():
+        report(f"warning: using the CPU, as {_why_no_gpu()}")
     return torch.device("cpu")
 
 
 @contextmanager
-def claim_gpu(locks: Path) -> Iterator[None]:
-    """Make a visible GPU the current one: a free one if there is any, or else one with few jobs."""
-    if not torch.cuda.is_available():
-        visible = os.environ.get("CUDA_VISIBLE_DEVICES", "unset")
-        raise InputError(
-            f"this job was given a GPU (CUDA_VISIBLE_DEVICES is {visible}), but torch "
-            f"{torch.__version__} cannot use CUDA; install a CUDA build, or ask for no GPU"
-        )
-    # By UUID, since a scheduler numbers each job's GPUs from 0.
-    gpus = [torch.cuda.get_device_properties(n).uuid for n in range(torch.cuda.device_count())]
-    places = [locks / f"{gpu}.{place}.lock" for place in range(MAX_JOBS_PER_GPU) for gpu in gpus]
-    with any_of(places) as index:
-        torch.cuda.set_device(index % len(gpus))
+def claim_gpu(locks: Path, given: bool = True) -> Iterator[None]:
+    """Make a usable GPU the current one: a free one if there is any, or else one with few jobs.
+
+    A job that was not `given` one goes without if there is none, and waits while all are full.
+    """
+    if not (gpus := usable_gpus()):
+        if given:
+            visible = os.environ.get("CUDA_VISIBLE_DEVICES", "unset")
+            raise InputError(
+                f"this job was given a GPU (CUDA_VISIBLE_DEVICES is {visible}), "
+                f"but {_why_no_gpu()}, or ask for no GPU"
+            )
+        yield
+        return
+    cards = {gpu: torch.cuda.get_device_properties(gpu) for gpu in gpus}
+    places = [
+        (gpu, locks / f"{card.uuid}.{place}.lock")  # a scheduler numbers each job's GPUs from 0
+        for place in range(MAX_JOBS_PER_GPU)
+        for gpu, card in cards.items()
+        if given or place < max(1, card.total_memory // BYTES_PER_JOB)
+    ]
+    with any_of([lock for _, lock in places]) as index:
+        torch.cuda.set_device(places[index][0])
         yield
 
 

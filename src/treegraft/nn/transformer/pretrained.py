@@ -55,7 +55,8 @@ def _load(transformer: str, layers: int) -> tuple[Any, Any]:
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
         if len(tokenizer) <= len(tokenizer.all_special_ids):  # what it makes of missing files
             raise OSError("its tokeniser has no vocabulary")
-        options |= {"config": config, "dtype": torch.float32}
+        # By default a model on CUDA fetches native kernels from the Hub, and fails offline.
+        options |= {"config": config, "dtype": torch.float32, "use_kernels": False}
         if Path(name).is_dir():  # it may have come with a stranger's model
             options["use_safetensors"] = True
         return tokenizer, transformers.AutoModel.from_pretrained(name, **options)

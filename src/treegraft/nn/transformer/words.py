@@ -1,6 +1,7 @@
 """A feature for each word from a pretrained transformer, and its summary token for ROOT."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,6 +52,7 @@ class Transformer(nn.Module):
             raise InputError(f"the tuned weights are not those of '{source.transformer}'")
         self.layers, self.respell = source.layers, respell
         self.size: int = config.hidden_size
+        self._batch_subwords = BATCH_SUBWORDS
 
         probe = self.tokenizer("a", return_special_tokens_mask=True)
         ids, special = probe["input_ids"], probe["special_tokens_mask"]
@@ -84,7 +86,7 @@ class Transformer(nn.Module):
         device = self.model.device
         sums = torch.zeros(first_row, self.size, device=device)
         lengths = np.array([len(window.subwords) for window in windows])
-        for group in group_by_length(lengths, BATCH_SUBWORDS):
+        for group in group_by_length(lengths, self._batch_subwords):
             batch = [windows[index] for index in group]
             states = self._run([window.subwords for window in batch])
             starts = np.cumsum(lengths[group]) - lengths[group]
@@ -161,8 +163,12 @@ class Transformer(nn.Module):
 
     def embed_sentences(self, sentences: Sequence[Sequence[str]]) -> Features:
         """Frozen features, rounded to the half precision in which they are stored."""
-        with inference_mode():
-            return self(sentences).half().cpu().numpy()
+        while self._batch_subwords:
+            with suppress(torch.OutOfMemoryError), inference_mode():
+                return self(sentences).half().cpu().numpy()
+            self._batch_subwords //= 4
+        self._batch_subwords = BATCH_SUBWORDS
+        raise InputError("the GPU has too little memory for one sentence")
 
     def embed_in_parts(self, corpus: Corpus) -> Iterator[Features]:
         parts = np.flatnonzero(np.diff(corpus.starts[:-1] // PART_WORDS)) + 1
