@@ -19,6 +19,13 @@ jobs: 100
 
 executor: slurm
 local-cores: 2
+# Up to so many feature, teacher and scoring jobs share a submission, in which they take turns.
+group-components:
+  small: 24
+resources:
+  turn: 1
+set-resource-scopes:
+  turn: local
 # Each retry asks for more memory and time, and training resumes where it stopped.
 retries: 2
 latency-wait: 60

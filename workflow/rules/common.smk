@@ -7,6 +7,7 @@ from functools import cache
 
 from treegraft.collector import collect_rarely
 from treegraft.errors import exit_on_error
+from treegraft.jobs.sharing import Submissions, note_wanted
 from treegraft.papers import universal as second_paper
 from treegraft.papers.plan import ExhibitPlan
 from treegraft.papers.stamps import stamp
@@ -21,8 +22,15 @@ ENVIRONMENT = Path(workflow.basedir, "envs/treegraft.yaml").as_posix()
 TEXTS = "select_text", "tag_text", "tokenise_text"
 VECTORS = "read_vectors", "train_vectors", "project_vectors", "map_vectors"
 ALIGNMENTS = "align_words", "import_alignments"
+# The rules whose jobs can share a submission, and the group's name in a profile.
+SMALL_RULES, SMALL = ("embed_corpus", "label_text", "score_round"), "small"
+SMALL_MINUTES = 30
+LONGEST_MINUTES = 24 * 60  # of a submission
 
 collect_rarely()
+remember_signatures()
+if IS_DRY_RUN:
+    list_jobs_by_label()
 with exit_on_error():
     launch = Launch(config, CONFIG_FILES)
     plan = cache(lambda: ExhibitPlan(launch))  # a job on a cluster never needs it
@@ -31,6 +39,8 @@ with exit_on_error():
         for line in filter(None, [*plan().warnings(), plan().download_notice()]):
             print(line, file=sys.stderr)
         give_cluster_jobs(launch.freeze())
+        retry_preempted_jobs()
+        skip_group_checks()
 
 # Jobs use the Python that runs Snakemake, whether or not its environment is activated.
 os.environ.update(PATH=os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()]))
@@ -55,7 +65,7 @@ def results_of(refs):
     Not ancient(): when a parent is redone after a kill, Snakemake 9.27 silently skips the jobs
     that take it as an ancient input, even if their outputs are missing.
     """
-    return [launch.store.marker(ref).as_posix() for ref in refs]
+    return list(map(marker_of, refs))
 
 
 def recipe_of(key):
@@ -64,6 +74,11 @@ def recipe_of(key):
 
 def wait_for_decision(ref):
     checkpoints.decide_round.get(key=Path(ref).name)
+
+
+@cache
+def marker_of(ref):
+    return launch.store.marker(ref).as_posix()
 
 
 @cache
@@ -88,14 +103,45 @@ def member_threads(wildcards):
     return 8 if recipe_of(wildcards.key).settings.fine_tune else 1
 
 
+def kind_of_small(ref):
+    """Jobs can share a submission only if the profile asks the same for them."""
+    rule_name = ref.partition("/")[0]
+    if rule_name in SMALL_RULES:
+        cost = launch.store.recipe(ref, Recipe).cost(launch.store)
+        if cost.runtime(rule_name in GPU_RULES) <= SMALL_MINUTES:
+            return tuple(sorted(SET_RESOURCES.get(rule_name, {}).items()))
+
+
+submissions = Submissions(launch.store, kind_of_small)
+
+
+@cache
+def has_checkpoints():
+    return any(ref.startswith("decide_round") for ref in plan().store.planned)
+
+
+def submission(wildcards):
+    """A job's group. After a checkpoint, Snakemake would group the running jobs anew."""
+    if GROUP_SIZES.get(SMALL, 1) == 1 or (IS_MAIN_PROCESS and has_checkpoints()):
+        return None
+    if not IS_MAIN_PROCESS:
+        return SMALL  # all that this submission was given
+    number = submissions.shared_by(launch.store.find(wildcards.key))
+    return number and part_of_group(SMALL, number)
+
+
 def estimate(resource):
-    """Memory or time for a job in the store. Each retry gets that much again."""
+    """Memory or time for a job in the store. Each retry gets that much again, up to a day."""
     if IS_DRY_RUN:
         return getattr(Cost(), resource)(False)  # it would compute thousands, and show none
 
     def amount(wildcards, attempt, rulename):
         cost = recipe_of(wildcards.key).cost(launch.store)
-        return attempt * getattr(cost, resource)(rulename in GPU_RULES)
+        wanted = attempt * getattr(cost, resource)(rulename in GPU_RULES)
+        if resource != "runtime":
+            return wanted
+        is_shared = rulename in SMALL_RULES and submission(wildcards)
+        return min(wanted, LONGEST_MINUTES // (GROUP_SIZES[SMALL] if is_shared else 1))
 
     return amount
 

@@ -13,10 +13,13 @@ rule score_round:
         scores=stored("score_round"),
     log:
         stored("score_round", "log"),
+    group:
+        submission
     conda:
         ENVIRONMENT
     resources:
         **NEEDS,
+        turn=1,
     params:
         label=label,
     message:

@@ -32,10 +32,13 @@ rule embed_corpus:
         features=stored("embed_corpus"),
     log:
         stored("embed_corpus", "log"),
+    group:
+        submission
     conda:
         ENVIRONMENT
     resources:
         **NEEDS,
+        turn=1,
     params:
         label=label,
     message:
@@ -103,10 +106,13 @@ rule label_text:
         pseudo_labels=stored("label_text"),
     log:
         stored("label_text", "log"),
+    group:
+        submission
     conda:
         ENVIRONMENT
     resources:
         **NEEDS,
+        turn=1,
     params:
         label=label,
     message:

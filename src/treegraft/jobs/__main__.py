@@ -3,22 +3,34 @@
 import sys
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 from treegraft.collector import collect_rarely, reuse_freed_memory
 from treegraft.errors import exit_on_error
+from treegraft.jobs.detector import TrainDetector
+from treegraft.jobs.features import EmbedCorpus
+from treegraft.jobs.scoring import ScoreRound
+from treegraft.jobs.sharing import embed_others
+from treegraft.jobs.training import LabelText, Training
+from treegraft.store.recipe import Recipe
 from treegraft.store.runner import Runner
 from treegraft.store.store import Store
+
+CAN_USE_GPU = Training, LabelText, ScoreRound, EmbedCorpus, TrainDetector
 
 
 def run_job(folder: Path, gpu: bool = False) -> None:
     """Make the result of the recipe in `<store>/<rule>/<key>`; with `gpu`, on one or not at all."""
     store, ref = Store(folder.parents[1]), f"{folder.parent.name}/{folder.name}"
     with ExitStack() as stack:
-        if gpu and not store.has(ref):
+        on_gpu, loaded = False, dict[Any, Any]()
+        if not store.has(ref) and (gpu or isinstance(store.recipe(ref, Recipe), CAN_USE_GPU)):
             from treegraft.nn.device import claim_gpu
 
-            stack.enter_context(claim_gpu(store.root / "gpus"))
-        Runner(store).build(ref)
+            on_gpu = stack.enter_context(claim_gpu(store.root / "gpus", given=gpu))
+        (runner := Runner(store)).build(ref, shared=loaded)
+        if loaded and isinstance(recipe := store.recipe(ref, Recipe), EmbedCorpus):
+            embed_others(runner, recipe, loaded, on_gpu)
 
 
 if __name__ == "__main__":

@@ -65,6 +65,11 @@ class EmbedCorpus(Recipe):
     precision: Precision = "float32"
     revision: int = 1
 
+    @property
+    def encoder(self) -> str:
+        """A name for the transformer that it loads."""
+        return f"{self.source.model_dump_json()} {self.tuning}"
+
     def changed_weights(self, store: Store) -> "Weights":
         from safetensors.torch import load_file
 
@@ -81,7 +86,9 @@ class EmbedCorpus(Recipe):
         digest, device = WordDigest(), choose_device(job.runner.device)
         corpus = Corpus.of(digest.of(sentences_of(job.store, self.corpus)))
         precision = precision_in(job, self.precision)
-        transformer = Transformer(self.source, self.changed_weights(job.store))
+        if self.encoder not in job.shared:
+            job.shared[self.encoder] = Transformer(self.source, self.changed_weights(job.store))
+        transformer = job.shared[self.encoder]
         shape = len(corpus.heads), transformer.size
         # Written, not mapped: on a full disk that gives an error, where a mapping would crash.
         with (path := job.out / FEATURES).open("wb") as file, autocast(precision, device):

@@ -61,10 +61,11 @@ def choose_device(name: str = "auto") -> torch.device:
 
 
 @contextmanager
-def claim_gpu(locks: Path, given: bool = True) -> Iterator[None]:
+def claim_gpu(locks: Path, given: bool = True) -> Iterator[bool]:
     """Make a usable GPU the current one: a free one if there is any, or else one with few jobs.
 
     A job that was not `given` one goes without if there is none, and waits while all are full.
+    Gives whether it has one.
     """
     if not (gpus := usable_gpus()):
         if given:
@@ -73,7 +74,7 @@ def claim_gpu(locks: Path, given: bool = True) -> Iterator[None]:
                 f"this job was given a GPU (CUDA_VISIBLE_DEVICES is {visible}), "
                 f"but {_why_no_gpu()}, or ask for no GPU"
             )
-        yield
+        yield False
         return
     cards = {gpu: torch.cuda.get_device_properties(gpu) for gpu in gpus}
     places = [
@@ -84,7 +85,7 @@ def claim_gpu(locks: Path, given: bool = True) -> Iterator[None]:
     ]
     with any_of([lock for _, lock in places]) as index:
         torch.cuda.set_device(places[index][0])
-        yield
+        yield True
 
 
 def send(tensor: torch.Tensor, device: torch.device) -> torch.Tensor:

@@ -22,7 +22,7 @@ from treegraft.study.layouts import RIGHT_ARC
 from treegraft.study.plan import Plan
 from treegraft.study.unused import unused_settings
 
-WHOLE = ("all", "downloads", "data", "report", "comparison")
+WHOLE = ("all", "downloads", "check_downloads", "data", "report", "comparison")
 TAKE_ALL = ("--cores", "-c", "--jobs", "-j", "--local-cores")  # as a value, not as the target
 # A result, a job in the store, or a rule that needs no wildcards.
 TARGET = re.compile(r"(.*/)?results/.*|.*/done|build_\w*table1|list_scores|lay_out_\w+")
@@ -84,7 +84,7 @@ class ExhibitPlan(Plan):
         words = (word for before, word in pairwise(["", *arguments]) if before not in TAKE_ALL)
         targets = [word for word in words if TARGET.fullmatch(word) or word in (*WHOLE, UNIVERSAL)]
         names = [Path(target).stem.removeprefix("lay_out_") for target in targets] or ["all"]
-        self.asks_for_results = not set(names) <= {"downloads", "data"}
+        self.asks_for_results = not set(names) <= {"downloads", "check_downloads", "data"}
         self._asked = list(chain(*map(self._behind, names, targets or names)))
 
     def _behind(self, name: str, target: str) -> list[str]:

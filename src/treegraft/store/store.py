@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
+from pydantic_core import to_json
 
 from treegraft.errors import InputError
 from treegraft.files import atomic, read_json, write_json, write_lines
@@ -45,7 +46,8 @@ class Store:
             self._by_key[ref.partition("/")[2]] = ref
             if not (path := self.root / ref / "recipe.json").exists():
                 head = {"format_version": FORMAT_VERSION, "label": label, "version": recipe.version}
-                write_json(path, head | {"recipe": recipe.model_dump(mode="json")})
+                with atomic(path) as partial:  # several times as fast as `write_json`
+                    partial.write_bytes(to_json(head | {"recipe": recipe}, indent=1) + b"\n")
         return ref
 
     def advise(self, ref: str, advice: dict[str, Any]) -> None:

@@ -1,0 +1,75 @@
+"""What small jobs can share, since starting one takes longer than its work."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from functools import cache
+from time import monotonic
+from typing import Any
+
+from treegraft.jobs.features import EmbedCorpus
+from treegraft.locks import is_held
+from treegraft.progress import report
+from treegraft.store.recipe import Recipe, parents
+from treegraft.store.runner import Runner
+from treegraft.store.store import Store
+
+WANTED = "wanted_features"
+SECONDS_FOR_OTHERS = 300  # well within the time that a job asks for beside its own work
+BEFOREHAND = "download_", "prepare_treebank/"  # these are done where the study is launched
+
+
+def note_wanted(store: Store, refs: Iterable[str]) -> None:
+    """Say which jobs a launch is to run, for `embed_others`."""
+    wanted = defaultdict(list)
+    for ref in sorted(ref for ref in refs if ref.startswith(EmbedCorpus.rule)):
+        wanted[store.recipe(ref, EmbedCorpus).encoder].append(ref)
+    store.update_note(WANTED, lambda _: wanted)
+
+
+def embed_others(runner: Runner, done: EmbedCorpus, loaded: dict[Any, Any], gpu: bool) -> None:
+    """Use a loaded encoder on the other corpora that are ready. Their jobs then find the result."""
+    store, end = runner.store, monotonic() + SECONDS_FOR_OTHERS
+    for ref in (store.note(WANTED) or {}).get(done.encoder, ()):
+        if store.has(ref) or is_held(store.root / ref / "lock"):
+            continue
+        try:
+            recipe = store.recipe(ref, EmbedCorpus)
+            if all(map(store.has, parents(recipe))):
+                cost = recipe.cost(store)
+                if monotonic() + 60 * (cost.runtime(gpu) - cost.minutes) < end:
+                    runner.build(ref, "While the encoder is loaded", loaded)
+        except Exception as error:  # it is that job's to fail, not this one's
+            report(f"{ref} is left to its own job: {error}")
+
+
+class Submissions:
+    """Sorts small jobs into sets whose members all wait for the same unfinished work.
+
+    So a set never waits for itself, and none of its jobs starts later, or is held up by another
+    language's failure, for being in it. `kind_of` is None for a job that is to stay alone, and
+    equal for jobs that may run side by side.
+    """
+
+    def __init__(self, store: Store, kind_of: Callable[[str], Hashable]) -> None:
+        self.store, self.kind_of = store, kind_of
+        self._numbers: dict[Hashable, int] = {}
+        self._finished, self._awaited = cache(store.has), cache(self._find_awaited)
+        self.shared_by = cache(self._shared_by)
+
+    def _shared_by(self, ref: str) -> int | None:
+        """The number of a job's set."""
+        if self._finished(ref) or (kind := self.kind_of(ref)) is None:
+            return None
+        return self._number((kind, self._awaited(ref)))
+
+    def _number(self, name: Hashable) -> int:
+        return self._numbers.setdefault(name, len(self._numbers) + 1)
+
+    def _find_awaited(self, ref: str) -> int:
+        """A bit for each set and each lone job that comes before this one."""
+        awaited = 0
+        for parent in parents(self.store.recipe(ref, Recipe)):
+            awaited |= self._awaited(parent)
+            if not (self._finished(parent) or parent.startswith(BEFOREHAND)):
+                awaited |= 1 << (self.shared_by(parent) or self._number(parent))
+        return awaited
