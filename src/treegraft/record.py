@@ -35,13 +35,15 @@ class Record(BaseModel):
     def _check_keys(cls, values: Any) -> Any:
         if values is None:
             return {}  # a section with nothing under it
+        if not isinstance(values, (dict, Mapping)):  # the first is the quicker check
+            return values
         fields = cls.model_fields
-        for key, value in values.items() if isinstance(values, Mapping) else ():
+        for key, value in values.items():
             if key not in fields:
                 raise ValueError(f"unknown key '{key}'; {suggest(str(key), fields)}")
             if isinstance(value, bool) and fields[key].annotation in (int, float):
                 raise ValueError(f"{key}: needs a number")
-        if isinstance(values, Mapping) and "null" in values.values():  # as --config leaves it
+        if "null" in values.values():  # as --config leaves it
             return {key: None if value == "null" else value for key, value in values.items()}
         return values
 

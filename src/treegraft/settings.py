@@ -6,6 +6,7 @@ silent.
 
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -42,6 +43,9 @@ class FeatureSource(Record):
     transformer: str
     layers: tuple[int, ...]
     tuned: bool = False  # on the source treebank, by a job of its own
+
+
+_feature_source = cache(FeatureSource)  # a large study asks for the same few over and over
 
 
 def split_revision(transformer: str) -> tuple[str, str | None]:
@@ -180,7 +184,7 @@ class ModelSettings(Record):
         if self.transformer is None:
             return None
         layers = self.transformer_layers
-        return FeatureSource(transformer=self.transformer, layers=layers, tuned=self.tuned)
+        return _feature_source(transformer=self.transformer, layers=layers, tuned=self.tuned)
 
     @property
     def frozen_features(self) -> FeatureSource | None:

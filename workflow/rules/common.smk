@@ -11,7 +11,7 @@ from treegraft.jobs.sharing import Submissions, note_wanted
 from treegraft.papers import universal as second_paper
 from treegraft.papers.plan import ExhibitPlan
 from treegraft.papers.stamps import stamp
-from treegraft.store.recipe import Cost, Recipe
+from treegraft.store.recipe import Recipe
 from treegraft.study import status
 from treegraft.study.launch import Launch
 
@@ -92,6 +92,11 @@ def made_by(*rule_names):
     return lambda wildcards: results_of(r for r in needed_by(wildcards.key) if r.startswith(starts))
 
 
+def at_once(**inputs):
+    """Inputs to unpack. In a rule with thousands of jobs, one function plans faster than several."""
+    return lambda wildcards: {name: find(wildcards) for name, find in inputs.items()}
+
+
 def label(wildcards, output):
     """What a job does, for people. Snakemake does not track a parameter that takes `output`."""
     ref = launch.store.find(wildcards.key)
@@ -132,8 +137,6 @@ def submission(wildcards):
 
 def estimate(resource):
     """Memory or time for a job in the store. Each retry gets that much again, up to a day."""
-    if IS_DRY_RUN:
-        return getattr(Cost(), resource)(False)  # it would compute thousands, and show none
 
     def amount(wildcards, attempt, rulename):
         cost = recipe_of(wildcards.key).cost(launch.store)
@@ -146,7 +149,8 @@ def estimate(resource):
     return amount
 
 
-NEEDS = {"gpu": 0, "mem_mb": estimate("memory"), "runtime": estimate("runtime")}
+AMOUNTS = {"mem_mb": estimate("memory"), "runtime": estimate("runtime")}
+NEEDS = {"gpu": 0} | ({} if IS_DRY_RUN else AMOUNTS)  # a dry run would show none of them
 
 
 def with_copy(*names, kind="tables"):

@@ -4,11 +4,15 @@
 rule score_round:
     """Parse the source's dev sets and the target's test sets, unless this ensemble has already."""
     input:
-        members=made_by("train_member"),
-        trees=made_by("prepare_treebank"),
-        features=made_by("embed_corpus"),
-        vectors=made_by(*VECTORS),
-        detector=made_by("train_detector"),
+        unpack(
+            at_once(
+                members=made_by("train_member"),
+                trees=made_by("prepare_treebank"),
+                features=made_by("embed_corpus"),
+                vectors=made_by(*VECTORS),
+                detector=made_by("train_detector"),
+            )
+        ),
     output:
         scores=stored("score_round"),
     log:

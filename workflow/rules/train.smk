@@ -70,14 +70,18 @@ rule import_member:
 rule train_member:
     """One member of one round. It reads bare text only for the objectives without source LM."""
     input:
-        trees=made_by("prepare_treebank"),
-        pseudo_labels=made_by("label_text"),
-        start=made_by("train_member", "import_member"),
-        text=made_by(*TEXTS),
-        features=made_by("embed_corpus"),
-        vectors=made_by(*VECTORS),
-        transformer=made_by("download_transformer"),
-        detector=made_by("train_detector"),
+        unpack(
+            at_once(
+                trees=made_by("prepare_treebank"),
+                pseudo_labels=made_by("label_text"),
+                start=made_by("train_member", "import_member"),
+                text=made_by(*TEXTS),
+                features=made_by("embed_corpus"),
+                vectors=made_by(*VECTORS),
+                transformer=made_by("download_transformer"),
+                detector=made_by("train_detector"),
+            )
+        ),
     output:
         member=stored("train_member"),
     log:
@@ -98,10 +102,14 @@ rule train_member:
 rule label_text:
     """The teacher: a round's ensemble parses the target's text for the next round."""
     input:
-        members=made_by("train_member"),
-        text=made_by(*TEXTS),
-        features=made_by("embed_corpus"),
-        vectors=made_by(*VECTORS),
+        unpack(
+            at_once(
+                members=made_by("train_member"),
+                text=made_by(*TEXTS),
+                features=made_by("embed_corpus"),
+                vectors=made_by(*VECTORS),
+            )
+        ),
     output:
         pseudo_labels=stored("label_text"),
     log:

@@ -7,7 +7,7 @@ from typing import Any
 
 from treegraft.collector import collect_rarely, reuse_freed_memory
 from treegraft.errors import exit_on_error
-from treegraft.jobs.detector import TrainDetector
+from treegraft.jobs.detector import ScoreDetector, TrainDetector
 from treegraft.jobs.features import EmbedCorpus
 from treegraft.jobs.scoring import ScoreRound
 from treegraft.jobs.sharing import embed_others
@@ -16,7 +16,7 @@ from treegraft.store.recipe import Recipe
 from treegraft.store.runner import Runner
 from treegraft.store.store import Store
 
-CAN_USE_GPU = Training, LabelText, ScoreRound, EmbedCorpus, TrainDetector
+CAN_USE_GPU = Training, LabelText, ScoreRound, EmbedCorpus, TrainDetector, ScoreDetector
 
 
 def run_job(folder: Path, gpu: bool = False) -> None:

@@ -25,7 +25,7 @@ class CorpusPlanner:
         self.root, self.study, self.store = root, root.study, root.store
         # Every round of every experiment asks for these again.
         self.treebank, self.unlabeled = cache(self._treebank), cache(self._unlabeled)
-        self._scored = cache(self._plan_exclusions)
+        self._scored, self.test_set = cache(self._plan_exclusions), cache(self._test_set)
 
     def files(self, code: str, split: str) -> list[str]:
         """Of all an entry's treebanks. Without `has_dev`, only a known dev set is downloaded."""
@@ -49,7 +49,7 @@ class CorpusPlanner:
             PrepareTreebank(files=files, sentences=sentences, seed=seed, skip=skip), label
         )
 
-    def test_set(self, treebank: Treebank) -> str:
+    def _test_set(self, treebank: Treebank) -> str:
         label = f"{treebank.name} test"
         files = _needed(self.root.split(treebank, "test"), label, "test")
         return self.store.add(PrepareTreebank(files=files), label)
