@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 SUPAR := .venv/supar
 
-.PHONY: table1 install test benchmark lint format lock
+.PHONY: table1 install test gpu-check benchmark lint format lock
 
 table1: $(INSTALLED)
 	$(BIN)/snakemake --cores all results/tables/table1.tsv
@@ -13,6 +13,11 @@ install: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# The timing comes first, since it fails without a usable GPU, where the tests would only skip.
+gpu-check: $(INSTALLED)
+	HF_HUB_OFFLINE=1 $(BIN)/python benchmarks/member.py
+	HF_HUB_OFFLINE=1 $(BIN)/pytest -m gpu
 
 benchmark: $(SUPAR)/installed
 	$(BIN)/python benchmarks/speed/race.py --supar $(SUPAR)/bin/python $(OPTIONS)

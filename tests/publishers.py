@@ -22,7 +22,7 @@ REVISION = "b04c8d1ceb2f5cd4588862100d08de323dccfbaa"
 BASES = {
     "ud": "/github/UniversalDependencies",
     "udpipe": "/github/jwijffels/models",
-    "alignment_matrices": "/github/Babylonpartners/alignment_matrices",
+    "alignment_matrices": "/github/babylonhealth/alignment_matrices",
     "berkeley": "/github/joshua-decoder/lib",
     "wikipedia_snapshot": "/huggingface",
     "glove": "/huggingface/stanfordnlp/glove/resolve/main",
@@ -66,7 +66,8 @@ class Fault:
     cut_after: int | None = None  # bytes of each response
     cut_at: int | None = None  # an offset in the file, which no response gets past
     chunked: bool = False  # so without Content-Length
-    headers: dict[str, str] | None = None  # sent with the file
+    headers: dict[str, str] | None = None  # sent with the file, or with the status
+    only_get: bool = False
     before: Callable[[], object] | None = None  # runs first, and may block
 
 
@@ -266,7 +267,9 @@ class _Handler(BaseHTTPRequestHandler):
             fault.before()
         if fault.status:
             headers = {"Retry-After": fault.retry_after} if fault.retry_after else {}
-            return self._answer(fault.status, WEB_PAGE, headers)
+            return self._answer(fault.status, WEB_PAGE, headers | (fault.headers or {}))
+        if fault.only_get and self.command != "GET":
+            return self._answer(405, b"")
         if fault.web_page:
             return self._answer(200, WEB_PAGE, {"Content-Type": "text/html"})
         hub = {"X-Repo-Commit": REVISION} if path.startswith("/hub/") else {}

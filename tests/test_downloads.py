@@ -18,16 +18,20 @@ import pyarrow.parquet
 import pytest
 from publishers import Publishers, zipped
 
-from treegraft.catalogue import http, remotes
+from treegraft.catalogue import http, probe, remotes
 from treegraft.catalogue.fetch import fetch
 from treegraft.catalogue.manifest import manifest
 from treegraft.catalogue.remotes import Remote
+from treegraft.catalogue.treebanks import Treebank
 from treegraft.errors import InputError
+from treegraft.methods.data_root import DataRoot
+from treegraft.store.store import Store
 
 MODEL = remotes.udpipe_model("German-GSD")
 EUROPARL = remotes.parallel("europarl", "de", None)
 DATE = "20261101"
 BY_HAND = "data/by/hand"
+PDTC_PARTS = "ca ct ft la lt ma mt st va wt0 wt1 wt2"
 # Python's splitlines or split would break these.
 ODD_LINES = ["one\u2028two", "lone\rreturn", "", " next\x85line\u00a0", "ends\r"]
 
@@ -173,6 +177,57 @@ def test_a_split_has_one_file_or_several_or_none():
     assert names("North_Sami-Giella", "dev", "sme") == names("Hindi-PUD", "train", "hi") == []
     assert names("Russian-SynTagRus", "train", "ru") == ["ru_syntagrus-ud-train.conllu"]
     assert len(remotes.treebank("2.10", "Russian-SynTagRus", "train", "ru")) == 3
+
+
+@pytest.mark.parametrize(
+    ("release", "names", "code", "repository", "stem", "parts"),
+    [
+        ("2.3", "Polish-SZ Polish-PDB", "pl", "Polish-PDB", "pl_sz", ""),
+        ("2.4", "Polish-SZ Polish-PDB", "pl", "Polish-PDB", "pl_pdb", ""),
+        ("2.8", "French-Spoken French-Rhapsodie", "fr", "French-Rhapsodie", "fr_spoken", ""),
+        ("2.9", "French-Spoken French-Rhapsodie", "fr", "French-Rhapsodie", "fr_rhapsodie", ""),
+        ("2.4", "German-HDT", "de", "German-HDT", "de_hdt", "a b"),
+        ("2.5", "German-HDT", "de", "German-HDT", "de_hdt", "a-1 a-2 b-1 b-2"),
+        ("2.12", "Czech-PDT Czech-PDTC", "cs", "Czech-PDTC", "cs_pdt", "ca ct la lt ma mt va"),
+        ("2.16", "Czech-PDT Czech-PDTC", "cs", "Czech-PDTC", "cs_pdtc", PDTC_PARTS),
+    ],
+)
+def test_files_have_the_names_of_their_release(release, names, code, repository, stem, parts):
+    ends = [f"-{part}" for part in parts.split()] or [""]
+    expected = [f"http://ud/UD_{repository}/r{release}/{stem}-ud-train{e}.conllu" for e in ends]
+    for name in names.split():
+        files = remotes.treebank(release, name, "train", code)
+        assert [remotes.url_of(file, {"ud": "http://ud"}) for file in files] == expected
+
+
+def test_no_part_of_a_local_training_set_is_dropped(tmp_path):
+    folder = tmp_path / "ud-treebanks-v2.16/UD_Czech-PDTC"
+    folder.mkdir(parents=True)
+    files = [folder / f"cs_pdtc-ud-train-{part}.conllu" for part in PDTC_PARTS.split()]
+    for file in files:
+        file.write_text(file.name)
+    root = DataRoot(Store(tmp_path / "store"), tmp_path)
+    czech = Treebank(treebank="Czech-PDT", language="cs", release="2.16")
+    assert list(map(root.store.path, root.split(czech, "train"))) == files
+
+    files[1].unlink()
+    found = root.split(czech, "train")
+    assert [ref.partition("/")[0] for ref in found] == ["file", "download_treebank", *["file"] * 10]
+    assert found[1].endswith(files[1].name)
+    (folder / "cs_pdtc-ud-train-extra.conllu").touch()
+    with pytest.raises(InputError, match=r"train-extra.conllu may or may not be a part"):
+        root.split(czech, "train")
+
+
+def test_the_matrices_come_from_their_present_repository():
+    assert "/babylonhealth/fastText_multilingual/" in remotes.url_of(
+        remotes.alignment_matrix("de"), {}
+    )
+
+
+def test_a_transformer_without_a_revision_is_pointed_out():
+    assert "not pinned" in remotes.transformer_summary("some/bert")
+    assert "not pinned" not in remotes.transformer_summary("some/bert@0123abc")
 
 
 @pytest.mark.parametrize(
@@ -406,6 +461,22 @@ def test_retries_back_off_and_honour_retry_after(publishers, get, waits):
     assert 300 < waits[4] <= 600
 
 
+def test_a_rate_limit_is_waited_out(publishers, get, waits, monkeypatch):
+    publishers.udpipe("German-GSD", b"model")
+    publishers.fail(status=429, times=5)
+    get(MODEL)
+    assert sum(waits) > 3600  # GitHub counts anonymous requests by the hour
+
+    waits.clear()
+    monkeypatch.setattr(http, "time", lambda: 1000)
+    github = {"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": "3000"}
+    publishers.fail(status=429, headers={"RateLimit": '"resolvers";r=0;t=255'}, times=1)
+    publishers.fail(status=403, headers=github, times=1)
+    publishers.fail(status=503, headers={"RateLimit": '"api";r=40;t=255'}, times=1)
+    get(MODEL)
+    assert waits == [256, 2001, 4]
+
+
 def test_neither_a_missing_file_nor_a_long_ban_is_waited_for(publishers, refusal, waits):
     assert "404" in refusal(remotes.wikipedia_snapshot("xx", 1))
     publishers.fail(status=429, retry_after="7200")
@@ -497,3 +568,62 @@ def test_jobs_keep_to_the_hosts_connection_limit(publishers, get):
         release.set()
     assert admitted == [True, True, False]
     assert [job.result()[0].read_bytes() for job in jobs] == [b"model"] * 5
+
+
+def faults(publishers, wanted, **options):
+    options = {"mirrors": publishers.mirrors, "checksums": publishers.checksums} | options
+    return probe.faults_among([probe.about_file(remote, **options) for remote in wanted])
+
+
+def test_asking_for_a_file_fetches_none_of_it(publishers):
+    wanted, paths = zip(*one_of_each(publishers).values(), strict=True)
+    assert not faults(publishers, wanted)
+    assert {request.path for request in publishers.requests} >= set(paths)
+    assert publishers.sent() == publishers.sent("/api/")  # the list of a snapshot's files
+
+    publishers.requests.clear()
+    publishers.fail(only_get=True)
+    assert not faults(publishers, wanted)
+    assert publishers.sent() - publishers.sent("/api/") == len(wanted)  # a byte of each
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause", "certain"),
+    [
+        ({"status": 404}, "404 Not Found", True),
+        ({"web_page": True}, "a web page", True),
+        ({"status": 429}, "429 Too Many Requests", False),
+    ],
+    ids=str,
+)
+def test_asking_tells_a_missing_file_from_a_busy_host(publishers, waits, fault, cause, certain):
+    published = one_of_each(publishers)
+    for source in ("udpipe", "wikipedia_snapshot"):
+        publishers.faults.clear()
+        publishers.fail(published[source][1], **fault)
+        (found,) = faults(publishers, [published[source][0], EUROPARL], by_hand=BY_HAND)
+        assert (found.question.source, found.certain, waits) == (source, certain, [])
+        assert cause in found.cause
+        assert f"by hand at {BY_HAND}" in found.question.remedy
+
+
+def test_asking_notices_another_size_than_the_manifests(publishers):
+    publishers.jar(b"jar")
+    (fault,) = faults(publishers, [remotes.berkeley_jar()], checksums={})
+    assert fault.cause == "it has 3 bytes, not the 1,202,003 in the manifest"
+
+
+def test_hosts_are_asked_side_by_side_and_a_silent_one_is_soon_left_alone(publishers, monkeypatch):
+    publishers.udpipe("German-GSD", b"model")
+    publishers.fail(before=threading.Barrier(4, timeout=60).wait, times=4)
+    named = {"udpipe": publishers.mirrors["udpipe"].replace("127.0.0.1", "localhost")}
+    monkeypatch.setenv("no_proxy", "127.0.0.1,localhost")
+    hosts = [publishers.mirrors, named] * 2  # each allows two connections
+    assert not probe.faults_among([probe.about_file(MODEL, mirrors=each) for each in hosts])
+
+    publishers.requests.clear()
+    monkeypatch.setattr(probe, "TIMEOUT_SECONDS", 0.05)
+    publishers.fail(before=(done := threading.Event()).wait)
+    assert [fault.certain for fault in faults(publishers, [MODEL] * 50)] == [False] * 50
+    assert len(publishers.requests) <= probe.PATIENCE + 1
+    done.set()

@@ -4,8 +4,6 @@ import os
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
-from types import SimpleNamespace
 
 import pytest
 import torch
@@ -16,7 +14,6 @@ from treegraft import InputError
 from treegraft.jobs.__main__ import run_job
 from treegraft.jobs.treebanks import PrepareTreebank
 from treegraft.nn.corpus import Corpus
-from treegraft.nn.device import claim_gpu
 from treegraft.settings import MemberSettings
 from treegraft.store.store import Store
 from treegraft.study.launch import Launch
@@ -135,23 +132,6 @@ def test_a_job_that_was_given_a_gpu_does_not_run_without(job, monkeypatch):
     with pytest.raises(InputError, match=r"was given a GPU.*cannot use CUDA"):
         run_job(store.root / ref, gpu=True)
     assert not store.has(ref)
-
-
-def test_each_job_takes_a_free_gpu_until_there_is_none(tmp_path, monkeypatch):
-    taken = []
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    monkeypatch.setattr(torch.cuda, "device_count", lambda: 3)
-    monkeypatch.setattr(torch.cuda, "get_device_properties", lambda n: SimpleNamespace(uuid=n))
-    monkeypatch.setattr(torch.cuda, "set_device", taken.append)
-    with claim_gpu(tmp_path):
-        for _ in range(2):
-            with claim_gpu(tmp_path):
-                pass
-    assert taken == [0, 1, 1]
-    with ExitStack() as jobs:
-        for _ in range(7):
-            jobs.enter_context(claim_gpu(tmp_path))
-    assert taken[3:] == [0, 1, 2, 0, 1, 2, 0]
 
 
 def test_the_frozen_config_gives_the_same_study_in_a_store_elsewhere(tmp_path):

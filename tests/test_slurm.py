@@ -8,6 +8,7 @@ import re
 import subprocess
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -31,7 +32,7 @@ SITE = {
 }
 
 
-def submit(folder, *arguments, gpus, retries=2):
+def submit(folder, *arguments, gpus, retries=2, env=None):
     profile = yaml.safe_load((ROOT / "profiles/slurm/config.yaml").read_text()) | SITE
     if not gpus:
         del profile["set-resources"]
@@ -40,7 +41,7 @@ def submit(folder, *arguments, gpus, retries=2):
     command = [Path(sys.executable).with_name("treegraft"), "run", *arguments]
     command += ["--profile", "site", "--configfile", "study.yaml"]
     with (folder / "log").open("a") as log:
-        return subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
+        return subprocess.Popen(command, cwd=folder, stdout=log, stderr=log, env=env)
 
 
 def queue(*options):
@@ -95,7 +96,7 @@ def test_jobs_are_given_a_gpu_and_refuse_to_go_on_without_cuda(tmp_path, transfo
 
     assert submit(tmp_path, TABLE, gpus=True, retries=0).wait() != 0
     jobs = [job for job in queue("--states", "all") if job not in before]
-    assert {re.match(r"rule_(\w+)_wildcards", comment)[1] for _, comment, _ in jobs} == {
+    assert {re.search("train_member|embed_corpus", comment)[0] for _, comment, _ in jobs} == {
         "train_member",
         "embed_corpus",
     }
@@ -105,3 +106,29 @@ def test_jobs_are_given_a_gpu_and_refuse_to_go_on_without_cuda(tmp_path, transfo
         refusal = r"given a GPU \(CUDA_VISIBLE_DEVICES is [01]\), but torch .* cannot use CUDA"
         assert re.search(refusal, (folder / "log").read_text())
         assert not (folder / "out").exists()
+
+
+def test_small_jobs_share_submissions_and_a_preempted_one_is_tried_again(tmp_path, transformer):
+    graft = {"transformer": str(transformer), "transformer_layers": 3, "members": 1}
+    config = tiny_config(systems={"graft": graft}, targets=["de", "fr"])
+    (tmp_path / "study.yaml").write_text(yaml.safe_dump(config))
+    paths = [str(ROOT / "tests/stand_ins"), *filter(None, [os.environ.get("PYTHONPATH")])]
+    before, env = queue("--states", "all"), os.environ | {"PYTHONPATH": os.pathsep.join(paths)}
+
+    launcher = submit(tmp_path, "results/tables/scores.tsv", gpus=True, env=env)
+    while launcher.poll() is None and not queue("--states", "running"):
+        time.sleep(0.1)
+    urgent = ["--partition=urgent", "--exclusive", "--output=/dev/null", "--wrap=true"]
+    subprocess.run(["sbatch", *urgent], check=True)
+    assert launcher.wait() == 0, (tmp_path / "log").read_text()[-5000:]
+    assert queue("--states", "preempted")
+
+    done = [job for job in queue("--states", "completed", "-p", "all") if job not in before]
+    stored = Counter(path.parts[-3] for path in tmp_path.glob("results/store/*/*/out"))
+    assert stored["embed_corpus"] + stored["label_text"] + stored["score_round"] == 12
+    assert sum("small" in comment for _, comment, _ in done) == 3
+    assert sum("train_member" in comment for _, comment, _ in done) == stored["train_member"] == 2
+    for job, _, _ in done:
+        shown = subprocess.check_output(["scontrol", "show", "job", job], text=True)
+        assert "gres:gpu:1" in shown
+        assert "NumCPUs=1 " in shown or "tune_transformer" in shown

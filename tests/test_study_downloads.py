@@ -16,7 +16,7 @@ from studies import Run, build, plan_of
 
 from treegraft import InputError
 from treegraft.files import read_lines
-from treegraft.jobs.downloads import Download
+from treegraft.jobs.downloads import Download, check_downloads
 from treegraft.jobs.training import TrainMember
 from treegraft.jobs.vectors import ENGLISH, FOREIGN, LINKS, MapVectors
 from treegraft.segment.udpipe import train_tagger
@@ -160,6 +160,29 @@ def test_each_failure_names_its_source_and_the_way_round(server, tmp_path):
     )
     plan = plan_of(config(server))
     assert sum(not plan.store.path(ref).exists() for ref in plan.downloads()) == 3
+
+
+def test_check_downloads_says_what_is_missing_and_fetches_nothing(server, tmp_path):
+    server.fail("wiki.de.vec", status=404)
+    systems = {"bert": {"transformer": "tiny/bert"}, "multitask": {"transformer": "no/such"}}
+    env = {"HF_HUB_OFFLINE": "0", "HF_HOME": str(tmp_path), "HF_HUB_CACHE": str(tmp_path / "hub")}
+    checked = Run(tmp_path, config(server, systems=systems), "check_downloads", env=env)
+    missing = dict(re.findall(r"^missing: (\w+): (.*)", checked.output, re.MULTILINE))
+    assert (checked.ok, "Traceback" in checked.output) == (False, False)
+    assert missing.keys() == {"fasttext_wiki", "transformers"}, checked.output
+    assert re.search("404.*by hand at data/vectors/wiki.de.vec", missing["fasttext_wiki"])
+    assert re.search("no/such/resolve/main: config.json: .*404", missing["transformers"])
+    assert "needed: 12. Available: 10. Missing: 2. No answer: 0." in checked.output
+    assert server.sent() == server.sent("/api/")  # the list of a snapshot's files
+    assert not list(tmp_path.glob("results/store/*/*/out"))
+
+
+def test_what_is_downloaded_is_not_asked_for_again(server):
+    plan = plan_of(config(server))
+    build(plan, *planned(plan, "download_tagger"))
+    server.fail("udpipe", status=404)
+    summary = "Downloads still needed: 9. Available: 9. Missing: 0. No answer: 0."
+    assert check_downloads(plan.store, plan.downloads()) == ([summary], True)
 
 
 def test_a_connection_that_is_always_cut_leaves_nothing(server, monkeypatch):

@@ -2,6 +2,8 @@
 
 import json
 import sys
+from contextlib import nullcontext
+from types import SimpleNamespace
 
 
 def stand_in(recipe, job):
@@ -18,6 +20,8 @@ if "treegraft.jobs" in sys.orig_argv:
     import treegraft.jobs  # noqa: F401
     from treegraft.store.recipe import KINDS
 
+    no_gpu = SimpleNamespace(claim_gpu=lambda *_, **__: nullcontext(False))
+    sys.modules["treegraft.nn.device"] = no_gpu  # which would import torch
     for rule, kind in KINDS.items():
         if rule not in ("decide_round", "finish_experiment"):
             kind.run = stand_in

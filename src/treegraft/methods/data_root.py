@@ -97,7 +97,11 @@ class DataRoot:
         release = Path(f"ud-treebanks-v{treebank.release}")
         given = release / f"UD_{treebank.name}"
         renamed = release / f"UD_{remotes.name_in(treebank.name, str(treebank.release))}"
-        return renamed if (self.root / renamed).is_dir() and not (self.root / given).is_dir() else given
+        return (
+            renamed
+            if (self.root / renamed).is_dir() and not (self.root / given).is_dir()
+            else given
+        )
 
     def local_split(self, treebank: Treebank, split: str) -> list[str]:
         folder = self.folder_of(treebank)
