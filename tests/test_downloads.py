@@ -625,5 +625,5 @@ def test_hosts_are_asked_side_by_side_and_a_silent_one_is_soon_left_alone(publis
     monkeypatch.setattr(probe, "TIMEOUT_SECONDS", 0.05)
     publishers.fail(before=(done := threading.Event()).wait)
     assert [fault.certain for fault in faults(publishers, [MODEL] * 50)] == [False] * 50
-    assert len(publishers.requests) <= probe.PATIENCE + 1
+    assert len(publishers.requests) <= 2 * (probe.PATIENCE + 1)
     done.set()

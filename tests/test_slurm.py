@@ -115,9 +115,10 @@ def test_small_jobs_share_submissions_and_a_preempted_one_is_tried_again(tmp_pat
     paths = [str(ROOT / "tests/stand_ins"), *filter(None, [os.environ.get("PYTHONPATH")])]
     before, env = queue("--states", "all"), os.environ | {"PYTHONPATH": os.pathsep.join(paths)}
 
-    launcher = submit(tmp_path, "results/tables/scores.tsv", gpus=True, env=env)
+    arguments = "results/tables/scores.tsv", "--set-threads=tune_transformer=1"
+    launcher = submit(tmp_path, *arguments, gpus=True, env=env)
     while launcher.poll() is None and not queue("--states", "running"):
-        time.sleep(0.1)
+        time.sleep(0.5)
     urgent = ["--partition=urgent", "--exclusive", "--output=/dev/null", "--wrap=true"]
     subprocess.run(["sbatch", *urgent], check=True)
     assert launcher.wait() == 0, (tmp_path / "log").read_text()[-5000:]
@@ -131,4 +132,4 @@ def test_small_jobs_share_submissions_and_a_preempted_one_is_tried_again(tmp_pat
     for job, _, _ in done:
         shown = subprocess.check_output(["scontrol", "show", "job", job], text=True)
         assert "gres:gpu:1" in shown
-        assert "NumCPUs=1 " in shown or "tune_transformer" in shown
+        assert "NumCPUs=1 " in shown

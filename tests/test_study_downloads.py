@@ -172,7 +172,7 @@ def test_check_downloads_says_what_is_missing_and_fetches_nothing(server, tmp_pa
     assert missing.keys() == {"fasttext_wiki", "transformers"}, checked.output
     assert re.search("404.*by hand at data/vectors/wiki.de.vec", missing["fasttext_wiki"])
     assert re.search("no/such/resolve/main: config.json: .*404", missing["transformers"])
-    assert "needed: 12. Available: 10. Missing: 2. No answer: 0." in checked.output
+    assert "needed: 13. Available: 11. Missing: 2. No answer: 0." in checked.output
     assert server.sent() == server.sent("/api/")  # the list of a snapshot's files
     assert not list(tmp_path.glob("results/store/*/*/out"))
 
@@ -181,7 +181,7 @@ def test_what_is_downloaded_is_not_asked_for_again(server):
     plan = plan_of(config(server))
     build(plan, *planned(plan, "download_tagger"))
     server.fail("udpipe", status=404)
-    summary = "Downloads still needed: 9. Available: 9. Missing: 0. No answer: 0."
+    summary = "Downloads still needed: 10. Available: 10. Missing: 0. No answer: 0."
     assert check_downloads(plan.store, plan.downloads()) == ([summary], True)
 
 

@@ -11,6 +11,8 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 import requests
+from requests.adapters import HTTPAdapter
+from urllib3.util import Retry
 
 from treegraft.catalogue import formats
 from treegraft.catalogue.fetch import MALFORMED, remedy
@@ -19,7 +21,7 @@ from treegraft.catalogue.remotes import Remote, base_url, host_of, limit_at, sou
 from treegraft.settings import split_revision
 
 TIMEOUT_SECONDS = 10
-DEADLINE_SECONDS = 90  # after which nothing more is asked
+DEADLINE_SECONDS = 75  # after which nothing more is asked
 PATIENCE = 3  # a host that fails to answer for so many files in a row is left alone
 # A transformer needs one file of each of these.
 TRANSFORMER_FILES = (
@@ -140,6 +142,9 @@ class _Host:
 
     def work(self, deadline: float) -> None:
         with Client("", None, attempts=1, timeout=TIMEOUT_SECONDS) as client:
+            once_more = HTTPAdapter(max_retries=Retry(1, respect_retry_after_header=False))
+            for scheme in ("http://", "https://"):  # a server may close a connection at any time
+                client.mount(scheme, once_more)
             for question in iter(self._next, None):
                 if self.silences >= PATIENCE or monotonic() > deadline:
                     cause = "not asked, as its host is too slow or gives no answers"
