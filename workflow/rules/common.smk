@@ -127,7 +127,7 @@ def has_checkpoints():
 
 def submission(wildcards):
     """A job's group. After a checkpoint, Snakemake would group the running jobs anew."""
-    if GROUP_SIZES.get(SMALL, 1) == 1 or (IS_MAIN_PROCESS and has_checkpoints()):
+    if size_of_group(SMALL) == 1 or (IS_MAIN_PROCESS and has_checkpoints()):
         return None
     if not IS_MAIN_PROCESS:
         return SMALL  # all that this submission was given
@@ -144,7 +144,7 @@ def estimate(resource):
         if resource != "runtime":
             return wanted
         is_shared = rulename in SMALL_RULES and submission(wildcards)
-        return min(wanted, LONGEST_MINUTES // (GROUP_SIZES[SMALL] if is_shared else 1))
+        return min(wanted, LONGEST_MINUTES // (size_of_group(SMALL) if is_shared else 1))
 
     return amount
 

@@ -17,8 +17,7 @@ try:
         for name, given in workflow.resource_settings.overwrite_resources.items()
     }
     GPU_RULES = {name for name, given in SET_RESOURCES.items() if given.get("gpu", "0") != "0"}
-    GROUP_SIZES = dict(workflow.group_settings.group_components)
-    workflow.parent_groupids  # which `part_of_group` adds to
+    workflow.group_settings.group_components, workflow.parent_groupids  # for the groups below
     workflow.config_settings.configfiles  # which `give_cluster_jobs` replaces
 except AttributeError as error:
     sys.exit(f"error: treegraft cannot use Snakemake {snakemake_version} ({error}); install 9.27")
@@ -38,6 +37,11 @@ def drop_default_rate_limit():
         limit = workflow.scheduler.job_rate_limiter
         if limit and (limit.max_jobs, limit.timespan) == (100, 1):
             workflow.scheduler.job_rate_limiter = None
+
+
+def size_of_group(group):
+    """What the profile says. Snakemake tells that only once the Snakefile is loaded."""
+    return workflow.group_settings.group_components.get(group, 1)
 
 
 def part_of_group(group, part):
