@@ -100,12 +100,15 @@ def test_jobs_are_given_a_gpu_and_refuse_to_go_on_without_cuda(tmp_path, transfo
         "train_member",
         "embed_corpus",
     }
-    for job, comment, _ in jobs:
+    for job, _, _ in jobs:
         assert "gres:gpu:1" in subprocess.check_output(["scontrol", "show", "job", job], text=True)
-        (folder,) = tmp_path.glob(f"results/store/*/{comment.rpartition('_')[2]}")
+    store = tmp_path / "results/store"
+    logs = [*store.glob("train_member/*/log"), *store.glob("embed_corpus/*/log")]
+    assert len(logs) == 1 + 3  # a failure does not keep the others of its submission from running
+    for log in logs:
         refusal = r"given a GPU \(CUDA_VISIBLE_DEVICES is [01]\), but torch .* cannot use CUDA"
-        assert re.search(refusal, (folder / "log").read_text())
-        assert not (folder / "out").exists()
+        assert re.search(refusal, log.read_text())
+        assert not log.with_name("out").exists()
 
 
 def test_small_jobs_share_submissions_and_a_preempted_one_is_tried_again(tmp_path, transformer):
@@ -127,7 +130,8 @@ def test_small_jobs_share_submissions_and_a_preempted_one_is_tried_again(tmp_pat
     done = [job for job in queue("--states", "completed", "-p", "all") if job not in before]
     stored = Counter(path.parts[-3] for path in tmp_path.glob("results/store/*/*/out"))
     assert stored["embed_corpus"] + stored["label_text"] + stored["score_round"] == 12
-    assert sum("small" in comment for _, comment, _ in done) == 3
+    # The treebanks' features; each text's; each target's teacher and scorer; the last scorers.
+    assert sum("small" in comment for _, comment, _ in done) == 1 + 2 + 2 + 1
     assert sum("train_member" in comment for _, comment, _ in done) == stored["train_member"] == 2
     for job, _, _ in done:
         shown = subprocess.check_output(["scontrol", "show", "job", job], text=True)
