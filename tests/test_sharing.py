@@ -1,11 +1,13 @@
 """What small jobs share: a submission, and a loaded encoder."""
 
+import json
+import re
 from collections import defaultdict
 from graphlib import TopologicalSorter
 
 import pytest
-from helpers import TINY
-from studies import build, plan_of, tiny_config
+from helpers import ROOT, TINY
+from studies import Run, build, plan_of, tiny_config
 
 from treegraft.jobs import sharing
 from treegraft.jobs.__main__ import run_job
@@ -64,6 +66,15 @@ def test_a_language_whose_text_fails_holds_up_no_other(study):
     assert all(len({ref in waiting for ref in refs}) == 1 for refs in sets_of(store).values())
 
 
+def test_a_job_that_has_failed_is_submitted_alone(study):
+    store = study("graft").store
+    failed, *others = max(sets_of(store).values(), key=len)
+    (store.root / failed / "log").write_text("error")
+    (store.root / others[0] / "log").touch()  # as Snakemake leaves it for a job that never began
+    assert [failed] in sets_of(store).values()
+    assert others in sets_of(store).values()
+
+
 def test_a_loaded_encoder_serves_the_corpora_that_are_wanted_and_ready(study, monkeypatch):
     plan, alone, loads = study("bert"), study("bert", "another store"), []
     store, load = plan.store, words.load_pretrained
@@ -89,3 +100,18 @@ def test_a_loaded_encoder_serves_the_corpora_that_are_wanted_and_ready(study, mo
     assert (set(filter(store.has, jobs.values())), len(loads)) == ({first, second}, 1)
     expected = (build(alone, second) / FEATURES).read_bytes()
     assert store.path(second, FEATURES).read_bytes() == expected
+
+
+def test_a_retry_asks_for_no_more_than_a_day(tmp_path):
+    settings = {"word_vectors": False, "lstm_size": 4000, "epochs": 400}
+    config = tiny_config(systems={"biaffine": settings}, settings={}, targets=[], monolingual="en")
+    snakefile = tmp_path / "Snakefile"
+    snakefile.write_text(f"""
+include: "{ROOT}/Snakefile"
+from types import SimpleNamespace
+member = SimpleNamespace(key=Path(*launch.store.refs("train_member")).name)
+print("asks for", [NEEDS["runtime"](member, attempt, "train_member") for attempt in (1, 2, 3)])
+""")
+    listed = Run(tmp_path, config, "--list-rules", snakefile=snakefile).succeeded()
+    first, *retries = json.loads(re.search("asks for (.*)", listed.output)[1])
+    assert (12 * 60 < first < 24 * 60, retries) == (True, [24 * 60] * 2)

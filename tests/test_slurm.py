@@ -103,12 +103,11 @@ def test_jobs_are_given_a_gpu_and_refuse_to_go_on_without_cuda(tmp_path, transfo
     for job, _, _ in jobs:
         assert "gres:gpu:1" in subprocess.check_output(["scontrol", "show", "job", job], text=True)
     store = tmp_path / "results/store"
-    logs = [*store.glob("train_member/*/log"), *store.glob("embed_corpus/*/log")]
-    assert len(logs) == 1 + 3  # a failure does not keep the others of its submission from running
-    for log in logs:
+    for rule in ("train_member", "embed_corpus"):  # the first failure ends a shared submission
+        (log,) = filter(None, map(Path.read_text, store.glob(f"{rule}/*/log")))
         refusal = r"given a GPU \(CUDA_VISIBLE_DEVICES is [01]\), but torch .* cannot use CUDA"
-        assert re.search(refusal, log.read_text())
-        assert not log.with_name("out").exists()
+        assert re.search(refusal, log)
+        assert not list(store.glob(f"{rule}/*/out"))
 
 
 def test_small_jobs_share_submissions_and_a_preempted_one_is_tried_again(tmp_path, transformer):

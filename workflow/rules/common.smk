@@ -127,10 +127,8 @@ def has_checkpoints():
 
 def submission(wildcards):
     """A job's group. After a checkpoint, Snakemake would group the running jobs anew."""
-    if size_of_group(SMALL) == 1 or (IS_MAIN_PROCESS and has_checkpoints()):
+    if size_of_group(SMALL) == 1 or not IS_MAIN_PROCESS or has_checkpoints():
         return None
-    if not IS_MAIN_PROCESS:
-        return SMALL  # all that this submission was given
     number = submissions.shared_by(launch.store.find(wildcards.key))
     return number and part_of_group(SMALL, number)
 

@@ -57,8 +57,10 @@ class Submissions:
         self.shared_by = cache(self._shared_by)
 
     def _shared_by(self, ref: str) -> int | None:
-        """The number of a job's set."""
-        if self._finished(ref) or (kind := self.kind_of(ref)) is None:
+        """The number of a job's set. One that has failed stays alone, or it would stop the rest."""
+        log = self.store.root / ref / "log"
+        kind = None if self._finished(ref) else self.kind_of(ref)
+        if kind is None or (log.exists() and log.stat().st_size):
             return None
         return self._number((kind, self._awaited(ref)))
 
