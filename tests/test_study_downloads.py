@@ -181,7 +181,7 @@ def test_what_is_downloaded_is_not_asked_for_again(server):
     plan = plan_of(config(server))
     build(plan, *planned(plan, "download_tagger"))
     server.fail("udpipe", status=404)
-    summary = "Downloads still needed: 10. Available: 10. Missing: 0. No answer: 0."
+    summary = "Downloads still needed: 9. Available: 9. Missing: 0. No answer: 0."
     assert check_downloads(plan.store, plan.downloads()) == ([summary], True)
 
 

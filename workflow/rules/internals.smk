@@ -59,7 +59,11 @@ def skip_group_checks():
 
 def keys_to_run():
     with suppress(AttributeError):
-        return [job.wildcards.key for job in workflow.dag.needrun_jobs() if "key" in job.wildcards.keys()]
+        return [
+            job.wildcards.key
+            for job in workflow.dag.needrun_jobs()
+            if "key" in job.wildcards.keys()
+        ]
     return []
 
 
@@ -67,7 +71,9 @@ def retry_preempted_jobs():
     """The Slurm plugin waits for ever for a pre-empted job, unless Slurm starts that again."""
     if plugin := sys.modules.get("snakemake_executor_plugin_slurm"):
         if not (query := getattr(plugin, "query_job_status", None)):
-            sys.exit("error: treegraft cannot use this snakemake-executor-plugin-slurm; install 2.8")
+            sys.exit(
+                "error: treegraft cannot use this snakemake-executor-plugin-slurm; install 2.8"
+            )
 
         async def query_job_status(*arguments):
             states, seconds = await query(*arguments)
