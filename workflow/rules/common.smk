@@ -1,5 +1,6 @@
 # The study, and the few functions that turn its plan into inputs and parameters.
 
+import gc
 import os
 import re
 import sys
@@ -30,6 +31,7 @@ LONGEST_MINUTES = 24 * 60  # of a submission
 collect_rarely()
 remember_signatures()
 if IS_DRY_RUN:
+    gc.disable()  # nearly all that it makes is needed to its end
     list_jobs_by_label()
 with exit_on_error():
     launch = Launch(config, CONFIG_FILES)
@@ -182,7 +184,12 @@ def behind(entries):
     return results_of(ref for entry in entries for ref in (entry.ref, entry.also) if ref)
 
 
+@cache
+def experiment_named(*name):
+    return plan().experiment(*name)
+
+
 def experiment_of(plan, wildcards):
     if "name" in wildcards.keys():
         return plan.parsers[wildcards.name]
-    return plan.experiment(wildcards.system, wildcards.pair, int(wildcards.get("repeat", 1)))
+    return experiment_named(wildcards.system, wildcards.pair, int(wildcards.get("repeat", 1)))
