@@ -1,6 +1,5 @@
 # The study, and the few functions that turn its plan into inputs and parameters.
 
-import gc
 import os
 import re
 import sys
@@ -31,7 +30,6 @@ LONGEST_MINUTES = 24 * 60  # of a submission
 collect_rarely()
 remember_signatures()
 if IS_DRY_RUN:
-    gc.disable()  # nearly all that it makes is needed to its end
     list_jobs_by_label()
 with exit_on_error():
     launch = Launch(config, CONFIG_FILES)
