@@ -82,7 +82,7 @@ def about_file(
 
 def about_transformer(transformer: str, endpoint: str | None) -> Question:
     from huggingface_hub import constants, try_to_load_from_cache
-    from huggingface_hub.utils import build_hf_headers
+    from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
     name, revision = split_revision(transformer)
     base = (endpoint or constants.ENDPOINT).rstrip("/")
