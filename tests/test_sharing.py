@@ -101,7 +101,7 @@ def test_a_loaded_encoder_serves_the_corpora_that_are_wanted_and_ready(study, mo
 
 
 def test_a_retry_asks_for_no_more_than_a_day(tmp_path):
-    settings = {"word_vectors": False, "lstm_size": 4000, "epochs": 400}
+    settings = {"word_vectors": False, "lstm_size": 20_000}
     config = tiny_config(systems={"biaffine": settings}, settings={}, targets=[], monolingual="en")
     snakefile = tmp_path / "Snakefile"
     snakefile.write_text(f"""
