@@ -19,7 +19,7 @@ from treegraft.nn.vocabulary import Vocabulary, by_frequency, numbered
 from treegraft.settings import ModelSettings
 
 COPY = str(LemmaRule())  # rule 0, which also stands for those that the head does not know
-SURE = 0.5  # a less likely rule gives way to copying
+SURE = 0.3  # a less likely rule gives way to copying
 
 
 def _rules_of(corpus: Corpus) -> tuple[list[tuple[str, str | None]], Indices]:
