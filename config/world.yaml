@@ -9,7 +9,7 @@ systems:
 parsers:
   first-pass: {system: world, source: open}
   world: {system: all-columns, source: capped, start: first-pass, temperature: 1.25,
-          licence: CC BY-SA 4.0}
+          licence: CC BY-SA 4.0, segmenter: {source: open}}
 dev_sentences: 20
 
 pools:

@@ -75,8 +75,9 @@ class ExhibitPlan(Plan):
         for name in self.exhibits():
             if name != "table1":
                 self.exhibit(name)
-        for experiment in self.parsers.values():
+        for name, experiment in self.parsers.items():
             self.add(experiment)
+            self.segmenter(name)
         return self
 
     def foresee(self, arguments: Iterable[str]) -> None:
@@ -91,9 +92,10 @@ class ExhibitPlan(Plan):
         """The last jobs of a target. One that it cannot place counts as Table 1."""
         if name in WHOLE:
             others = (exhibit for exhibit in self.exhibits() if exhibit not in self.layouts)
-            return [*self.whole().outcomes.values(), *self._shown_in(others)]
+            outcomes = list(self.whole().outcomes.values())
+            return [*outcomes, *filter(None, map(self.segmenter, self.parsers)), *self._shown_in(others)]
         if name in self.parsers:
-            return [self.add(self.parsers[name])]
+            return [self.add(self.parsers[name]), *filter(None, [self.segmenter(name)])]
         if name in self.study.layouts or (name == "table2" and self._table1):
             return self._shown_in([name])
         if self.study.universal and (name in universal.TABLES or name.startswith(UNIVERSAL)):
@@ -223,7 +225,10 @@ class ExhibitPlan(Plan):
         codes = dict.fromkeys(treebank.language for treebank in study.treebanks(parser.source))
         coverage = Coverage(treebanks=tuple(codes), encoder=transformer_languages(encoder or ""))
         release = Release(
-            temperature=parser.temperature, coverage=coverage, card=tuple(card(study, name))
+            temperature=parser.temperature,
+            coverage=coverage,
+            card=tuple(card(study, name)),
+            segmenter=self.segmenter(name),
         )
         return self.describe(self.entry(self.parsers[name]), release=release)
 

@@ -32,6 +32,7 @@ class Release(Record):
     temperature: float
     coverage: Coverage
     card: tuple[str, ...]
+    segmenter: str | None = None  # the job that trains it
 
 
 class Request(Record):

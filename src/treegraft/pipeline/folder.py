@@ -41,7 +41,7 @@ from treegraft.settings import split_revision
 from treegraft.vectors.table import Vectors
 
 FORMAT_VERSION = 2  # format 1 had other names for some weights
-DETECTOR, STATISTICS = "detector", "statistics/"
+DETECTOR, SEGMENTER, STATISTICS = "detector", "segmenter", "statistics/"
 Kind = TypeVar("Kind", bound=Learner)
 
 

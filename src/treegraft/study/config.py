@@ -19,6 +19,7 @@ from pydantic import (
 
 from treegraft.catalogue.treebanks import Language, Pool, Release, Treebank, treebank_name
 from treegraft.errors import InputError, require, suggest
+from treegraft.jobs.segmenter import SegmenterOptions
 from treegraft.methods.data_root import DownloadOptions
 from treegraft.record import Code, Name, OneOrMore, Record, Several
 from treegraft.settings import Changes, Rate, System, split_off_plugins, with_dropouts
@@ -180,6 +181,7 @@ class NamedParser(Record):
     start: str | None = None  # an earlier one of the study's parsers, or a model
     temperature: PositiveFloat = 1.0  # of its confidences
     licence: str = ""
+    segmenter: SegmenterOptions | None = None  # to learn to cut text, beside the rules
 
 
 class Study(Record):
@@ -325,6 +327,9 @@ class Study(Record):
         for name, parser in self.parsers.items():
             require(f"parsers.{name}.system", [parser.system], {*SYSTEMS, *names})
             require(f"parsers.{name}.source", [parser.source], {*self.languages, *self.pools})
+            if segmenter := parser.segmenter:
+                key = f"parsers.{name}.segmenter.source"
+                require(key, [segmenter.source], {*self.languages, *self.pools})
             if name in self.shown_systems and (self.targets or self.monolingual):
                 raise ValueError(f"parsers.{name}: a system of Table 1 has this name")
             in_use.add(parser.system)

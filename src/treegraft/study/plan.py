@@ -12,6 +12,7 @@ from treegraft.home import find_model
 from treegraft.jobs.detector import TrainDetector
 from treegraft.jobs.downloads import download_notice
 from treegraft.jobs.rounds import FinishExperiment, Round
+from treegraft.jobs.segmenter import TrainSegmenter
 from treegraft.jobs.text import SelectText
 from treegraft.jobs.training import Training
 from treegraft.methods.corpora import Corpora
@@ -94,6 +95,24 @@ class Plan:
         self.add(start)
         return self.rounds[start][-1].team.members[0]
 
+    def segmenter(self, name: str) -> str | None:
+        """The job that trains the segmenter of one of the study's `parsers`, if it has one."""
+        parser = self.study.parsers[name]
+        if not (options := parser.segmenter):
+            return None
+        encoder = self.study.system(parser.system, parser.source, 1).transformer
+        transformer, download = (
+            self.features.transformer(encoder) if encoder and options.subwords else (None, None)
+        )
+        sources = self.pools.sources((options.source,))
+        recipe = TrainSegmenter(
+            treebanks=tuple((source.language.code, source.train(None)) for source in sources),
+            transformer=transformer,
+            download=download,
+            **options.model_dump(exclude={"source", "subwords"}),
+        )
+        return self.store.add(recipe, name)
+
     def tests(self, experiment: Experiment) -> dict[str, tuple[str, Corpora]]:
         """Each set that it is scored on, and its language. A pool has none."""
         corpora, entries, code = self.corpora, self.study.languages, experiment.target
@@ -142,7 +161,7 @@ class Plan:
         trained: set[str] = set()
         for ref in self.store.planned:  # a job comes after those that it needs
             recipe = self.store.recipe(ref, Recipe)
-            if isinstance(recipe, Training | TrainDetector) or any(
+            if isinstance(recipe, Training | TrainDetector | TrainSegmenter) or any(
                 parent in trained for parent in parents(recipe)
             ):
                 trained.add(ref)

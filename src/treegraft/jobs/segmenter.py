@@ -1,0 +1,54 @@
+"""A learnt segmenter for one of a study's `parsers`."""
+
+from pydantic import NonNegativeInt, PositiveInt
+
+from treegraft.jobs.treebanks import sentences_of
+from treegraft.record import Code, Record
+from treegraft.store.recipe import Cost, Recipe, Ref
+from treegraft.store.runner import Job
+from treegraft.store.store import Store
+
+
+class SegmenterOptions(Record):
+    source: Code  # a pool or a language
+    subwords: bool = True  # whether it reads those of the parser's transformer
+    size: PositiveInt = 96
+    characters: PositiveInt = 10_000_000  # that training reads
+    seed: NonNegativeInt = 1
+
+
+class TrainSegmenter(Recipe):
+    rule, activity = "train_segmenter", "Training a segmenter"
+    treebanks: tuple[tuple[str, Ref], ...]  # each with its language
+    transformer: str | None
+    download: Ref | None
+    size: int
+    characters: int
+    seed: int
+
+    def run(self, job: Job) -> None:
+        from treegraft.nn.device import choose_device
+        from treegraft.nn.segmenter import Subwords
+        from treegraft.nn.transformer.pretrained import load_pretrained
+        from treegraft.pipeline.folder import SEGMENTER, save_network
+        from treegraft.segment.cuts import Token, tokens_of
+        from treegraft.training.segmenting import train_segmenter
+
+        treebanks: dict[str, list[list[Token]]] = {}
+        for language, ref in self.treebanks:
+            found = filter(None, map(tokens_of, sentences_of(job.store, ref)))
+            treebanks.setdefault(language, []).extend(found)
+        network = train_segmenter(
+            treebanks,
+            self.transformer,
+            Subwords(*load_pretrained(self.transformer, 1)) if self.transformer else None,
+            size=self.size,
+            characters=self.characters,
+            seed=self.seed,
+            device=choose_device(job.runner.device),
+            stop=job.runner.stop,
+        )
+        save_network(network, job.out, SEGMENTER, half=True)
+
+    def cost(self, store: Store) -> Cost:
+        return Cost(4000, 30, 300 * self.size**2 * self.characters)

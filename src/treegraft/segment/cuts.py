@@ -1,0 +1,104 @@
+"""Where a text is cut. Every segmenter only marks characters, so none can lose one."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
+from os.path import commonprefix
+from typing import NamedTuple, Self
+
+from treegraft.corpus.conllu import FORM, ID, MISC, Sentence
+from treegraft.corpus.lemma_rules import folded
+from treegraft.corpus.text import clean
+
+# What ends with a character: nothing, a word inside a multiword token, a token, or a sentence.
+NOTHING, WORD, TOKEN, SENTENCE = range(4)
+
+
+class Token(NamedTuple):
+    form: str
+    space_after: bool
+    words: tuple[str, ...] = ()  # of a multiword token
+
+
+class Expansion(NamedTuple):
+    """Turns the end of a token into words, as `u` to `e`, `le` does for the French "du"."""
+
+    suffix: str
+    parts: tuple[str, ...]
+
+    @classmethod
+    def between(cls, form: str, words: Sequence[str]) -> Self:
+        form, first, *others = map(folded, (form, *words))
+        kept = len(commonprefix([form, first]))
+        return cls(form[kept:], (first[kept:], *others))
+
+    def apply(self, form: str) -> tuple[str, ...]:
+        """No words, if it does not fit."""
+        stem = form[: len(form) - len(self.suffix)]
+        if not (folded(form).endswith(self.suffix) and stem + self.parts[0]):
+            return ()
+        first, *others = [p.upper() if form[1:].isupper() else p for p in self.parts]
+        if not stem and form[0].isupper():
+            first = first[0].upper() + first[1:]
+        return (stem + first, *others)
+
+
+@dataclass
+class Cuts:
+    text: str  # in NFC, with single spaces
+    marks: bytearray  # one for each character
+    # The words of each token that is not simply cut into them, by its last character.
+    expansions: dict[int, tuple[str, ...]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, sentences: Iterable[Sequence[Token]]) -> Self:
+        """Those of the running text that these sentences make."""
+        parts, marks, expansions = [], bytearray(), {}
+        for tokens in sentences:
+            for number, (form, space_after, words) in enumerate(tokens, 1):
+                start = len(marks)
+                parts.append(form + " " * space_after)
+                marks += bytes(len(parts[-1]))
+                if "".join(words) == form:
+                    for end in accumulate(map(len, words)):
+                        marks[start + end - 1] = WORD
+                elif words:
+                    expansions[start + len(form) - 1] = words
+                marks[start + len(form) - 1] = SENTENCE if number == len(tokens) else TOKEN
+        return cls("".join(parts), marks, expansions)
+
+    def spans(self, level: int = TOKEN) -> Iterator[tuple[int, int]]:
+        """The start and end of each token, or of each sentence."""
+        start = 0
+        for end, mark in enumerate(self.marks, 1):
+            if mark >= level:
+                yield start + (self.text[start] == " "), end
+                start = end
+
+    def borders(self, start: int, end: int) -> list[tuple[int, int]]:
+        """The spans of a token's words."""
+        inner = [at + 1 for at in range(start, end - 1) if self.marks[at] == WORD]
+        return list(pairwise([start, *inner, end]))
+
+
+def tokens_of(tree: Sentence) -> list[Token]:
+    """In NFC. The spaces are those of its `# text` if that fits, and else those of MISC."""
+    rows = [line.split("\t") for line in tree.lines if not line.startswith("#")]
+    tokens, covered = [], 0
+    for row in rows:
+        first, _, last = row[ID].partition("-")
+        if first.isdigit() and int(first) > covered and (form := clean(row[FORM])):
+            covered = int(last or first)
+            words = tuple(filter(None, map(clean, tree.forms[int(first) - 1 : covered])))
+            space_after = "SpaceAfter=No" not in row[MISC].split("|")
+            tokens.append(Token(form, space_after, words if len(words) > 1 else ()))
+    comments = (line.partition("=") for line in tree.lines if line.startswith("#"))
+    rest = next((clean(text) for key, _, text in comments if key[1:].strip() == "text"), "")
+    spaced = []
+    for token in tokens:
+        if not rest.startswith(token.form):
+            return tokens
+        rest = rest[len(token.form) :]
+        spaced.append(token._replace(space_after=rest[0] == " ") if rest else token)
+        rest = rest.lstrip(" ")
+    return spaced

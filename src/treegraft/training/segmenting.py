@@ -1,0 +1,181 @@
+"""Training a segmenter on running text made of treebanks, and on spoilt copies of it."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import pairwise
+from random import Random
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+
+from treegraft.corpus.lemma_rules import folded
+from treegraft.errors import Stopped
+from treegraft.nn.segmenter import Ids, Scores, SegmenterBlueprint, SegmenterNetwork, Subwords
+from treegraft.progress import track
+from treegraft.segment.cuts import SENTENCE, TOKEN, Cuts, Expansion, Token
+from treegraft.segment.scripts import UNSPACED, unspaced_scripts
+
+Tokens = Sequence[Token]  # of a sentence
+WINDOWS, WINDOW = 20, 144  # in a batch, and characters in each
+LEARNING_RATE, TABLE_RATE, WARM_UP = 4e-3, 1e-2, 0.04
+SENTENCE_WEIGHT, LANGUAGE_WEIGHT = 3.0, 0.03
+FEWEST_EXPANDED, FEWEST_OF_SCRIPT = 4, 1000  # tokens, and characters
+# The shares of the windows without punctuation, without capitals, and as if in another language.
+UNPUNCTUATED, LOWER_CASE, FOREIGN = 0.08, 0.06, 0.22
+IGNORED = -100
+
+
+def train_segmenter(
+    treebanks: Mapping[str, Sequence[Tokens]],
+    transformer: str | None,
+    subwords: Subwords | None,
+    *,
+    size: int,
+    characters: int,
+    seed: int,
+    device: torch.device,
+    stop: Callable[[], bool] = lambda: False,
+) -> SegmenterNetwork:
+    """It reads so many `characters`, drawn from each language's `treebanks`."""
+    treebanks = {code: [list(map(_whole, s)) for s in each] for code, each in treebanks.items()}
+    torch.manual_seed(seed)
+    blueprint = _blueprint(treebanks, transformer, subwords, size)
+    network = SegmenterNetwork(blueprint, (lambda: subwords) if subwords else None).to(device)
+    others = [weight for weight in network.parameters() if weight is not network.table.weight]
+    groups = [{"params": others}, {"params": [network.table.weight], "lr": TABLE_RATE}]
+    adam = torch.optim.AdamW(groups, LEARNING_RATE, (0.9, 0.98), weight_decay=0.05, fused=True)
+    steps = max(1, characters // (WINDOWS * WINDOW))
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        adam, lambda step: min((step + 1) / (WARM_UP * steps), 1, 1.5 * (1 - step / steps))
+    )
+    windows = _windows(treebanks, network, Random(seed))
+    for _ in track(range(steps), "steps", steps):
+        if stop():
+            raise Stopped
+        inputs, targets = zip(*(next(windows) for _ in range(WINDOWS)), strict=True)
+        adam.zero_grad()
+        _loss(network.run(inputs), torch.from_numpy(np.stack(targets)).to(device)).backward()
+        nn.utils.clip_grad_norm_(network.parameters(), 0.5, foreach=True)
+        adam.step()
+        schedule.step()
+    return network.eval()
+
+
+def _loss(scores: Scores, targets: Tensor) -> Tensor:
+    cuts, sentences, languages = targets.flatten(0, 1).unbind(1)
+    of_cuts = cross_entropy(scores.cuts.flatten(0, 1), cuts, reduction="sum") / len(cuts)
+    of_sentences = binary_cross_entropy_with_logits(scores.sentences.flatten(), sentences.float())
+    of_languages = cross_entropy(scores.languages.flatten(0, 1), languages)
+    return of_cuts + SENTENCE_WEIGHT * of_sentences + LANGUAGE_WEIGHT * of_languages
+
+
+def _whole(token: Token) -> Token:
+    """A mark inside a word, such as the Armenian question mark, stays there."""
+    return token if all(any(map(str.isalnum, w)) for w in token.words) else Token(*token[:2])
+
+
+def _blueprint(
+    treebanks: Mapping[str, Sequence[Tokens]],
+    transformer: str | None,
+    subwords: Subwords | None,
+    size: int,
+) -> SegmenterBlueprint:
+    expansions, scripts = Counter[Expansion](), Counter[str]()
+    for sentences in treebanks.values():
+        scripts += unspaced_scripts(Cuts.of(sentences).text)
+        for form, _, words in (token for tokens in sentences for token in tokens):
+            if words and "".join(words) != form:
+                expansions[Expansion.between(form, words)] += 1
+    return SegmenterBlueprint(
+        size=size,
+        transformer=transformer,
+        subword_size=subwords.embeddings.shape[1] if subwords else 0,
+        languages=tuple(treebanks),
+        scripts=tuple(sorted(name for name, n in scripts.items() if n >= FEWEST_OF_SCRIPT)),
+        expansions=tuple(sorted(rule for rule, n in expansions.items() if n >= FEWEST_EXPANDED)),
+    )
+
+
+def _share(sentences: Sequence[Tokens]) -> float:
+    """A language is drawn more often the more cuts it has that no space or punctuation shows."""
+    pairs = (pair for tokens in sentences for pair in pairwise(tokens))
+    hidden = sum(
+        bool(a.words) + (not a.space_after and a.form[-1].isalpha() and b.form[0].isalpha())
+        for a, b in pairs
+    )
+    return (min(len(sentences), 1500) + 2 * hidden) ** 0.5
+
+
+def _windows(
+    treebanks: Mapping[str, Sequence[Tokens]], network: SegmenterNetwork, rng: Random
+) -> Iterator[tuple[list[Ids], Ids]]:
+    """Inputs, and for each character its cut, whether a sentence ends, and the language."""
+    languages = list(treebanks.values())
+    shares = list(map(_share, languages))
+    classes = {rule: n for n, rule in enumerate(network.blueprint.expansions, SENTENCE)}
+    while True:
+        (language,) = rng.choices(range(len(languages)), shares)
+        cuts = _passage(languages[language], rng)
+        text, marks = cuts.text, np.array(cuts.marks, np.int64)
+        labels = np.minimum(marks, TOKEN)
+        for start, end in cuts.spans() if cuts.expansions else ():
+            if words := cuts.expansions.get(end - 1):
+                labels[end - 1] = classes.get(Expansion.between(text[start:end], words), TOKEN)
+        if rng.random() < FOREIGN and not UNSPACED.search(text):
+            text, language, labels[:] = _foreign(text, rng), len(languages), IGNORED
+        ends = (at for at in range(len(text) - 1) if marks[at] == SENTENCE and text[at + 1] == " ")
+        for at in [at for at in ends if rng.random() < 0.05]:
+            text = f"{text[: at + 1]}\n{text[at + 2 :]}"
+        # Some windows start with a sentence or end with one, as a text does.
+        last = len(text.rstrip()) - WINDOW
+        (start,) = rng.choices([0, last, rng.randint(0, last)], [1, 1, 5])
+        part = slice(start, start + WINDOW)
+        targets = np.stack([labels, marks == SENTENCE, np.full(len(text), language)], axis=1)
+        yield network.read(text[part]), targets[part]
+
+
+def _passage(sentences: Sequence[Tokens], rng: Random) -> Cuts:
+    """Sentences that follow each other, and fill more than a window."""
+    bare, at = rng.random() < UNPUNCTUATED, rng.randrange(len(sentences))
+    lower, spaced = rng.random() < (0.7 if bare else LOWER_CASE), rng.random() < 0.5
+    chosen, size = list[Tokens](), 0
+    while size < 1.5 * WINDOW or len(chosen) < 2:
+        tokens = sentences[(at + len(chosen)) % len(sentences)]
+        *tokens, last = _unpunctuated(tokens) if bare else tokens
+        wide = "\u2e80" <= last.form[-1] <= "\u9fff" or "\uff00" <= last.form[-1] <= "\uffef"
+        chosen.append([*tokens, last._replace(space_after=spaced or not wide)])
+        size += sum(len(token.form) + token.space_after for token in chosen[-1])
+    cuts = Cuts.of(chosen)
+    cuts.text = folded(cuts.text) if lower else cuts.text
+    return cuts
+
+
+def _unpunctuated(tokens: Tokens) -> Tokens:
+    kept: list[Token] = []
+    for token in tokens:
+        if any(map(str.isalnum, token.form)):
+            kept.append(token)
+        elif kept and (token.space_after or not UNSPACED.match(kept[-1].form[-1])):
+            kept[-1] = kept[-1]._replace(space_after=True)
+    return kept or tokens
+
+
+def _foreign(text: str, rng: Random) -> str:
+    """As a related language might be spelt, or one of which nothing is known. No letter moves."""
+    letters = [letter for letter in folded(text) if letter.isalpha()]
+    if not letters:
+        return text
+    if rng.random() < 0.5:
+        changes = {rng.choice(letters): rng.choice(letters) for _ in range(rng.randint(2, 5))}
+    else:
+        alphabet = sorted(set(letters))
+        changes = dict(zip(alphabet, rng.sample(alphabet, len(alphabet)), strict=True))
+    slips = rng.uniform(0.02, 0.12)
+
+    def changed(letter: str) -> str:
+        new = rng.choice(letters) if rng.random() < slips else changes.get(folded(letter), letter)
+        return new.upper()[0] if letter.isupper() else new
+
+    return "".join(changed(c) if c.isalpha() else c for c in text)
