@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from treegraft.segment.splitting import split_sentences
+from treegraft.segment.prose import split_sentences
 
 # A bar stands for the space at which to cut.
 CASES = [

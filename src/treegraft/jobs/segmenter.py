@@ -12,7 +12,8 @@ from treegraft.store.store import Store
 class SegmenterOptions(Record):
     source: Code  # a pool or a language
     subwords: bool = True  # whether it reads those of the parser's transformer
-    size: PositiveInt = 96
+    layers: NonNegativeInt = 2  # of the transformer, that it runs on Han characters
+    size: PositiveInt = 64
     characters: PositiveInt = 10_000_000  # that training reads
     seed: NonNegativeInt = 1
 
@@ -22,13 +23,14 @@ class TrainSegmenter(Recipe):
     treebanks: tuple[tuple[str, Ref], ...]  # each with its language
     transformer: str | None
     download: Ref | None
+    layers: int
     size: int
     characters: int
     seed: int
 
     def run(self, job: Job) -> None:
         from treegraft.nn.device import choose_device
-        from treegraft.nn.segmenter import Subwords
+        from treegraft.nn.transformer.characters import Subwords
         from treegraft.nn.transformer.pretrained import load_pretrained
         from treegraft.pipeline.folder import SEGMENTER, save_network
         from treegraft.segment.cuts import Token, tokens_of
@@ -38,10 +40,12 @@ class TrainSegmenter(Recipe):
         for language, ref in self.treebanks:
             found = filter(None, map(tokens_of, sentences_of(job.store, ref)))
             treebanks.setdefault(language, []).extend(found)
+        name = self.transformer
         network = train_segmenter(
             treebanks,
-            self.transformer,
-            Subwords(*load_pretrained(self.transformer, 1)) if self.transformer else None,
+            name,
+            Subwords(*load_pretrained(name, self.layers)) if name else None,
+            layers=self.layers if name else 0,
             size=self.size,
             characters=self.characters,
             seed=self.seed,
@@ -51,4 +55,4 @@ class TrainSegmenter(Recipe):
         save_network(network, job.out, SEGMENTER, half=True)
 
     def cost(self, store: Store) -> Cost:
-        return Cost(4000, 30, 300 * self.size**2 * self.characters)
+        return Cost(4000, 30, 200 * self.size**2 * self.characters)

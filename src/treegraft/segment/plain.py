@@ -1,81 +1,156 @@
 """Plain text as people keep it: running, wrapped, or a sentence a line."""
 
-import re
+import hashlib
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain, count, islice, pairwise
 from pathlib import Path
-from unicodedata import normalize
 
-from treegraft.corpus.conllu import MAX_WORDS, ROW, Sentence
-from treegraft.errors import InputError
-from treegraft.files import display_name, read_lines
+import regex
+
+from treegraft.corpus.conllu import MAX_WORDS
+from treegraft.files import display_name
+from treegraft.progress import report
+from treegraft.corpus.conllu import Sentence
+from treegraft.segment.cuts import SENTENCE, TOKEN
+from treegraft.segment.formats import checked_lines, text_lines
 from treegraft.segment.layout import Layout
+from treegraft.segment.scripts import unspaced_scripts
 from treegraft.segment.segmenter import Segmenter
-from treegraft.segment.splitting import has_ending
-from treegraft.segment.words import Word, sentence_of
+from treegraft.segment.sentences import ENDING, has_ending, stops
+from treegraft.segment.typed import Paragraph, Row, sentence_of
 
 LINES_SEEN = 200  # to tell whether a text is wrapped
-PARAGRAPH = 20_000  # characters, after which wrapped text is taken in parts
-CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b\x7f]")
+WIDEST = 250  # characters in a wrapped line
+PARAGRAPH = 20_000  # characters, after which one is taken in parts
+SAMPLE = 10_000  # characters, by which a text is judged
+PIECE = 100  # tokens, of a stretch in which no sentence ends
+ITEM = regex.compile(r"\s*(?:[\u2022\u2023\u25e6\u25aa]|(?P<number>\d{1,3}[.)])\s)")
 
 
-def read_text(path: Path, segmenter: Segmenter, layout: Layout = Layout.AUTO) -> Iterator[Sentence]:
-    return cut_lines(read_lines(path), display_name(path), segmenter, layout)
+@dataclass(frozen=True)
+class TextReader:
+    """Streams text as untagged CoNLL-U. Forms are as typed, but cut as they would be in NFC."""
+
+    segmenter: Segmenter
+    layout: Layout = Layout.AUTO
+    offsets: bool = False  # as `TokenRange` in MISC
+    to_learn: bool = False  # then a stretch without sentence marks is left out
+
+    def read(self, path: Path) -> Iterator[Sentence]:
+        return self._sentences(text_lines(path), display_name(path))
+
+    def cut(self, text: str) -> Iterator[Sentence]:
+        return self._sentences(regex.split(r"\n|\r(?!\n)", text), "text")
+
+    def _sentences(self, lines: Iterable[str], file: str) -> Iterator[Sentence]:
+        paragraphs = (p for p in _paragraphs(checked_lines(lines, file), self.layout) if p.text)
+        first, size = [], 0
+        while size < SAMPLE and (paragraph := next(paragraphs, None)):
+            first.append(paragraph)
+            size += len(paragraph.text)
+        sample = [paragraph.text[:SAMPLE] for paragraph in first]
+        segmenter, names = self.segmenter.suited_to(sample), _names(file, sample)
+        for warning in _warnings(sample, segmenter, self.layout):
+            report(f"warning: {file}: {warning}")
+        for paragraph in chain(first, paragraphs):
+            for rows in self._of_paragraph(paragraph, segmenter, file):
+                yield sentence_of(rows, next(names), file, paragraph.line)
+
+    def _of_paragraph(
+        self, paragraph: Paragraph, segmenter: Segmenter, file: str
+    ) -> Iterator[list[Row]]:
+        cuts = paragraph.mended(segmenter.cut(paragraph.text))
+        if self.layout == Layout.SENTENCES:
+            cuts.marks[:-1] = (min(mark, TOKEN) for mark in cuts.marks[:-1])
+        rows, stretch = paragraph.rows(cuts, self.offsets), list[list[Row]]()
+        for start, end in cuts.spans(SENTENCE):
+            stretch.append(list(islice(rows, cuts.marks.count(TOKEN, start, end) + 1)))
+            text = cuts.text[start:end]
+            if end < len(cuts.text) and not (has_ending(text) or unspaced_scripts(text)):
+                continue
+            words = sum(len(row.token.words) or 1 for sentence in stretch for row in sentence)
+            if words <= MAX_WORDS:
+                yield from stretch
+            else:
+                fate = "left out" if self.to_learn else "cut into pieces that may be no sentences"
+                report(
+                    f"warning: {file}:{paragraph.line}: {words:,} words without a sentence mark "
+                    f"were {fate}; put each sentence on a line of its own"
+                )
+                for sentence in () if self.to_learn else stretch:
+                    yield from (sentence[n : n + PIECE] for n in range(0, len(sentence), PIECE))
+            stretch = []
 
 
-def cut_lines(
-    lines: Iterable[str], file: str, segmenter: Segmenter, layout: Layout
-) -> Iterator[Sentence]:
-    """Stream text as untagged CoNLL-U. Forms are as typed, but cut as they would be in NFC."""
-    lines = _checked_lines(lines, file)
+def _names(file: str, sample: Sequence[str]) -> Iterator[str]:
+    """A digest of the text's beginning tells apart files of the same name."""
+    stem = regex.sub(r"\W+", "_", Path(file).name.partition(".")[0])
+    digest = hashlib.sha256(" ".join(sample).encode(errors="replace")).hexdigest()[:4]
+    return (f"{stem}-{digest}-{number}" for number in count(1))
+
+
+def _warnings(sample: Sequence[str], segmenter: Segmenter, layout: Layout) -> Iterator[str]:
+    text = " ".join(sample)
+    for script, size in unspaced_scripts(text).items():
+        if script not in segmenter.scripts and size > len(text) / 10:
+            yield (
+                f"this model cannot find the words of the {script.replace('_', ' ')} script, so "
+                "its trees will be wrong; put spaces between the words, or teach it with trees"
+            )
+    unmarked = sum(len(p) for p in sample if len(p) > 2 * WIDEST and not ENDING.search(p))
+    if unmarked > len(text) / 2 and layout != Layout.SENTENCES:
+        yield (
+            "this text has no sentence marks, so many sentences will be cut wrongly; put each on "
+            "a line of its own, and give --lines sentences"
+        )
+
+
+def _paragraphs(lines: Iterator[str], layout: Layout) -> Iterator[Paragraph]:
     if layout == Layout.AUTO:
         first = list(islice(lines, LINES_SEEN))
-        layout = Layout.WRAPPED if _is_wrapped(first, segmenter) else Layout.PARAGRAPHS
+        layout = Layout.WRAPPED if _is_wrapped(first) else Layout.PARAGRAPHS
         lines = chain(first, lines)
-    names = count(1)
-    for number, typed in _unwrapped(lines) if layout == Layout.WRAPPED else enumerate(lines, 1):
-        text, characters = normalize("NFC", typed), iter(typed.replace(" ", ""))
-        for words in segmenter.segment(text, one_sentence=layout == Layout.SENTENCES):
-            if text != typed:
-                words = (_as_typed(word, characters) for word in words)
-            yield sentence_of(words, next(names), file, number)
-
-
-def _checked_lines(lines: Iterable[str], file: str) -> Iterator[str]:
-    for number, line in enumerate(lines, 1):
-        if ROW.fullmatch(line):
-            raise InputError(f"{file}:{number}: this is CoNLL-U, not plain text")
-        if "\0" in line:
-            raise InputError(f"{file}:{number}: this is not text; save it as UTF-8")
-        yield " ".join(CONTROL.sub(" ", line).split())
-
-
-def _is_wrapped(lines: Sequence[str], segmenter: Segmenter) -> bool:
-    """Whether many lines break off, while sentences end inside them."""
-    lines = [normalize("NFC", line[:1000]) for line in lines]
-    broken = sum(bool(a and b) and not has_ending(a) for a, b in pairwise(lines))
-    inner = sum(len(list(segmenter.segment(line))) > 1 for line in lines)
-    lower = sum(bool(a) and not has_ending(a) and b[:1].islower() for a, b in pairwise(lines))
-    filled, ended = sum(map(bool, lines)), sum(map(has_ending, lines))
-    return 3 * broken >= filled and (5 * inner >= broken or 5 * min(lower, ended) >= broken)
-
-
-def _unwrapped(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
-    """Paragraphs, with the numbers of their first lines."""
-    paragraph: list[str] = []
-    size = 0
+    held, size, offset = list[str](), 0, 0
     for number, line in enumerate(chain(lines, [""]), 1):
-        paragraph.append(line)
-        size += len(line)
-        if not line or size > (PARAGRAPH if has_ending(line) else 50 * MAX_WORDS):
-            yield number - len(paragraph) + 1, " ".join(paragraph).strip()
-            paragraph, size = [], 0
+        if held and not (layout == Layout.WRAPPED and _runs_on(held[-1], line, size)):
+            yield from _parts("\n".join(held), offset, number - len(held))
+            held, size, offset = [], 0, offset + size
+        held.append(line)
+        size += len(line) + 1
 
 
-def _as_typed(word: Word, characters: Iterator[str]) -> Word:
-    """The next so many `characters` as make up this word."""
-    form, left = "", len(normalize("NFD", word.form))
-    while left > 0:
-        form += (character := next(characters))
-        left -= len(normalize("NFD", character))
-    return word._replace(form=form)
+def _runs_on(before: str, line: str, size: int) -> bool:
+    """Whether a wrapped paragraph that has this size so far goes on in `line`."""
+    if not (before.strip() and line.strip()) or size > 5 * PARAGRAPH:
+        return False
+    ended = has_ending(before)
+    if item := ITEM.match(line):
+        return bool(item["number"]) and not (ended or ITEM.match(before) or ":" in before[-2:])
+    return not (ended and size > PARAGRAPH)
+
+
+def _parts(typed: str, offset: int, line: int) -> Iterator[Paragraph]:
+    """So that memory is bounded, a very long line is cut: after a sentence mark, if it has one."""
+    start = 0
+    while len(typed) - start > 6 * PARAGRAPH:
+        window = typed[start + PARAGRAPH : start + 5 * PARAGRAPH]
+        ends = (stop.end for stop in stops(" ".join(regex.split(r"\s", window)), None, True) if stop.ends)
+        end = start + PARAGRAPH + (next(ends, 0) or window.rfind(" ") + 1 or len(window))
+        yield Paragraph(typed[start:end], offset + start, line)
+        start = end
+    yield Paragraph(typed[start:], offset + start, line)
+
+
+def _is_wrapped(lines: Sequence[str]) -> bool:
+    """Whether many lines break off, while sentences end inside them."""
+    if 5 * sum(len(line) > 2 * WIDEST for line in lines) > sum(map(bool, map(str.strip, lines))):
+        return False
+    lines = [Paragraph(line[-2 * WIDEST :]).text for line in lines]
+    pairs = [(a, b) for a, b in pairwise(lines) if a and b and not has_ending(a)]
+    broken = [b for a, b in pairs if len(a) <= WIDEST >= len(b) and not ITEM.match(b)]
+    inner = sum(any(stop.ends for stop in stops(line, None, True)) for line in lines)
+    lower, ended = sum(line[0].islower() for line in broken), sum(map(has_ending, lines))
+    return 3 * len(broken) >= sum(map(bool, lines)) and (
+        5 * inner >= len(broken) or 5 * min(lower, ended) >= len(broken)
+    )

@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element, ParseError, iterparse
 from treegraft.errors import InputError
 from treegraft.files import OPENERS
 from treegraft.segment import wikitext
-from treegraft.segment.splitting import QUOTES, STOPS, can_start, has_ending, split_sentences
+from treegraft.segment.prose import QUOTES, STOPS, can_start, has_ending, split_sentences
 from treegraft.segment.wikitext import HOLE
 
 XML_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"

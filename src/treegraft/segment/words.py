@@ -1,19 +1,13 @@
 """Cutting a sentence into words by rule, in any script that puts spaces between them."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 from functools import cache
-from itertools import islice
-from typing import NamedTuple
 
 import regex
 
-from treegraft.corpus.conllu import MAX_WORDS, MISSING, Sentence, parse_lines
-from treegraft.errors import InputError
 from treegraft.record import Record
 
 APOSTROPHE = "['\u2019]"
-OPENING_QUOTE = regex.compile(r"(?<!\w)['\u2018\u2019\u201a]\w")
 # Where an apostrophe is a border between two words. In all other languages it is part of one.
 _ELISION = rf"\b(?:[^\W\d]|qu|\w+qu|un|quest|quell|[ad]?all|[dn]ell|sull){APOSTROPHE}(?=\w)"
 CLITICS = {
@@ -30,48 +24,71 @@ class Spelling(Record):
     word_characters: str = ""  # beside letters, digits and marks
 
 
-class Word(NamedTuple):
-    form: str
-    space_after: bool
+
+APOSTROPHES = "'\u2018\u2019`"
+# This \w takes in combining marks and the two joiners. Then raised digits, as for tones, the
+# Armenian marks that stand on a word, and the Hebrew geresh.
+LETTERS = r"\w\u00b2\u00b3\u00b9\u2070-\u2079\u2080-\u2089\u055a-\u055c\u055e\u055f\u05f3"
+HEBREW_ABBREVIATION = r'(?<=\p{Hebrew})["\u201d\u05f4](?=\p{Hebrew}\b)'
+INSIDE = (
+    rf"[{APOSTROPHES}\u00b4\u2010\u2011\u05f4\u00b7-]|(?<=\d)[.,:/\u066b\u066c](?=\d)"
+    rf'|{HEBREW_ABBREVIATION}|(?<=\p{{Hebrew}}{{2}})"(?=\p{{Hebrew}}{{2,3}}\b(?!"))'
+)
+# Tokens in any language: links, addresses, emoticons, emoji and flags.
+WHOLE = (
+    r"(?:https?://|www\.)[!-~\p{Latin}\p{Cyrillic}]*[\w/]"
+    r"|(?<![\w.+-])[\w.+-]+@\w+(?:[.-]\w+)+"
+    r"|(?:[:;]'?-(?:\)+|\(+|[DPO/|*])|(?<!\S)(?:[:;=]'?(?:\)+|\(+|[DP/])|<3|\^_*\^))(?!\w)"
+    r"|(?=[\p{Emoji_Presentation}\p{Regional_Indicator}]|.\ufe0f)\X"
+)
+EDGE = regex.compile(rf"(?<![\w{APOSTROPHES}])([{APOSTROPHES}\u201a])(?=\w)|(?<=\S)['\u2018\u2019](?!\w)")
+_GLOTTAL = regex.compile(rf"(?<=\b\p{{Ll}}\w*)[{APOSTROPHES}](?=\w)")
+_CLITIC = regex.compile(f"{CLITICS['en']}|{_ELISION}", regex.IGNORECASE)
+GLOTTAL_SHARE = 0.04  # of the words
+
+
+def spells_with_apostrophes(text: str) -> bool:
+    """Whether so many words have one inside that it is a letter, as for a glottal stop."""
+    inside = len(_GLOTTAL.findall(text))
+    return inside > 1 and inside - len(_CLITIC.findall(text)) > GLOTTAL_SHARE * text.count(" ")
+
+
+def quotation_marks(paragraph: str, glottal: bool, language: str | None) -> set[int]:
+    """Where an apostrophe at the edge of a word is no letter of it: mostly, where two pair up."""
+    marks, opened = set(), None
+    for edge in EDGE.finditer(paragraph):
+        at = edge.start()
+        if language in CLITICS:
+            marks.add(at)
+        elif edge[1]:
+            opened = at
+        elif opened is not None and not (glottal and paragraph[at - 1].isalpha()):
+            marks |= {opened, at}
+            opened = None
+    return marks
 
 
 @cache
-def _pattern(language: str | None, word_characters: str, quotes: bool) -> regex.Pattern[str]:
-    """Unless the sentence `quotes`, an apostrophe after a word is its last letter."""
-    # This \w takes in combining marks and the two zero-width joiners.
-    letter = rf"[\w\u00ad{regex.escape(word_characters)}]"
-    inside = rf"(?:{APOSTROPHE}|[-\u2010\u05f3\u05f4\u00b7]|(?<=\d)[.,:/](?=\d))"
-    last = "" if quotes or language in CLITICS else f"{APOSTROPHE}?"
+def _pattern(language: str | None, word_characters: str) -> regex.Pattern[str]:
+    letter = rf"[{LETTERS}{regex.escape(word_characters)}]"
     kinds = [
-        r"(?:https?://|www\.)\S*[\w/]",
-        r"(?<![\w.+-])[\w.+-]+@\w+(?:[.-]\w+)+",
+        WHOLE,
         CLITICS.get(language or ""),
-        r"(?:[^\W\d]\.){2,}(?!\w)",
-        rf"{letter}+(?:{inside}{letter}+)*{last}",
-        r"[.!?]+|-+",
-        r"\S[\p{M}\p{Emoji_Modifier}]*(?:\u200d\S\p{M}*)*",
+        r"(?:(?:\p{L}\p{M}*){1,2}\.){2,}(?!\w)(?<=\.\p{L}\p{M}*\.)",
+        # A Tibetan syllable keeps the dot after it.
+        rf"(?:(?<!\w)[{APOSTROPHES}](?=\w))?{letter}+(?:(?:{INSIDE}){letter}+)*['\u2018\u2019\u0f0b]?",
+        r"[.!?]+|-+|//|\u1361\u1361|\X",
     ]
     return regex.compile("|".join(filter(None, kinds)), regex.IGNORECASE)
 
 
-def split_words(text: str, spelling: Spelling) -> Iterator[Word]:
-    """Of one sentence in NFC."""
-    quotes = bool(OPENING_QUOTE.search(text))
-    for word in _pattern(spelling.language, spelling.word_characters, quotes).finditer(text):
-        yield Word(word[0], not text[word.end() : word.end() + 1].strip())
-
-
-def sentence_of(words: Iterable[Word], name: object, file: str = "text", line: int = 1) -> Sentence:
-    """CoNLL-U without tags or tree. `name` is its `sent_id`."""
-    words = list(islice(words, MAX_WORDS + 1))
-    if len(words) > MAX_WORDS:
-        raise InputError(
-            f"{file}:{line}: this sentence is over the limit of {MAX_WORDS:,} words; split it"
-        )
-    text = "".join(word.form + " " * word.space_after for word in words).rstrip(" ")
-    rows = (
-        "\t".join([str(n), form, *[MISSING] * 7, MISSING if space_after else "SpaceAfter=No"])
-        for n, (form, space_after) in enumerate(words, 1)
-    )
-    sentence = next(parse_lines([f"# sent_id = {name}", f"# text = {text}", *rows], file))
-    return replace(sentence, first_line=line, one_line=True)
+def word_spans(text: str, spelling: Spelling, quotes: set[int]) -> Iterator[tuple[int, int]]:
+    """The apostrophes at `quotes` stand alone."""
+    pattern, at = _pattern(spelling.language, spelling.word_characters), 0
+    if quotes and not set(APOSTROPHES) & set(spelling.word_characters):
+        text = "".join("\u201c" if n in quotes else c for n, c in enumerate(text))
+    while at < len(text):
+        at += text[at] == " "
+        if word := pattern.match(text, at):
+            end = text.find(" ", at, word.end())  # Unicode joins a few signs to a space
+            yield at, (at := word.end() if end < 0 else end)

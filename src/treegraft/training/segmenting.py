@@ -2,29 +2,33 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import pairwise
+from itertools import cycle, pairwise
 from random import Random
+from unicodedata import east_asian_width
 
 import numpy as np
+import regex
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from treegraft.corpus.lemma_rules import folded
 from treegraft.errors import Stopped
-from treegraft.nn.segmenter import Ids, Scores, SegmenterBlueprint, SegmenterNetwork, Subwords
+from treegraft.nn.segmenter import Scores, SegmenterBlueprint, SegmenterNetwork
+from treegraft.nn.transformer.characters import HAN, Ids, Reading, Subwords
 from treegraft.progress import track
 from treegraft.segment.cuts import SENTENCE, TOKEN, Cuts, Expansion, Token
 from treegraft.segment.scripts import UNSPACED, unspaced_scripts
 
 Tokens = Sequence[Token]  # of a sentence
-WINDOWS, WINDOW = 20, 144  # in a batch, and characters in each
-LEARNING_RATE, TABLE_RATE, WARM_UP = 4e-3, 1e-2, 0.04
+WINDOWS, WINDOW = 12, 128  # in a batch, and characters in each
+LEARNING_RATE, TABLE_RATE, WARM_UP = 3e-3, 6e-3, 0.03
 SENTENCE_WEIGHT, LANGUAGE_WEIGHT = 3.0, 0.03
-FEWEST_EXPANDED, FEWEST_OF_SCRIPT = 4, 1000  # tokens, and characters
+FEWEST_EXPANDED, FEWEST_OF_SCRIPT = 5, 1000  # tokens, and characters
 # The shares of the windows without punctuation, without capitals, and as if in another language.
 UNPUNCTUATED, LOWER_CASE, FOREIGN = 0.08, 0.06, 0.22
 IGNORED = -100
+HANGUL = regex.compile(r"\p{Hangul}")
 
 
 def train_segmenter(
@@ -32,6 +36,7 @@ def train_segmenter(
     transformer: str | None,
     subwords: Subwords | None,
     *,
+    layers: int,
     size: int,
     characters: int,
     seed: int,
@@ -41,7 +46,7 @@ def train_segmenter(
     """It reads so many `characters`, drawn from each language's `treebanks`."""
     treebanks = {code: [list(map(_whole, s)) for s in each] for code, each in treebanks.items()}
     torch.manual_seed(seed)
-    blueprint = _blueprint(treebanks, transformer, subwords, size)
+    blueprint = _blueprint(treebanks, transformer, subwords, layers, size)
     network = SegmenterNetwork(blueprint, (lambda: subwords) if subwords else None).to(device)
     others = [weight for weight in network.parameters() if weight is not network.table.weight]
     groups = [{"params": others}, {"params": [network.table.weight], "lr": TABLE_RATE}]
@@ -56,18 +61,18 @@ def train_segmenter(
             raise Stopped
         inputs, targets = zip(*(next(windows) for _ in range(WINDOWS)), strict=True)
         adam.zero_grad()
-        _loss(network.run(inputs), torch.from_numpy(np.stack(targets)).to(device)).backward()
-        nn.utils.clip_grad_norm_(network.parameters(), 0.5, foreach=True)
+        _loss(network(inputs), torch.from_numpy(np.stack(targets)).to(device)).backward()
+        nn.utils.clip_grad_norm_(others, 0.5, foreach=True)
         adam.step()
         schedule.step()
     return network.eval()
 
 
 def _loss(scores: Scores, targets: Tensor) -> Tensor:
-    cuts, sentences, languages = targets.flatten(0, 1).unbind(1)
+    cuts, sentences, _ = targets.flatten(0, 1).unbind(1)
     of_cuts = cross_entropy(scores.cuts.flatten(0, 1), cuts, reduction="sum") / len(cuts)
     of_sentences = binary_cross_entropy_with_logits(scores.sentences.flatten(), sentences.float())
-    of_languages = cross_entropy(scores.languages.flatten(0, 1), languages)
+    of_languages = cross_entropy(scores.languages, targets[:, 0, 2])
     return of_cuts + SENTENCE_WEIGHT * of_sentences + LANGUAGE_WEIGHT * of_languages
 
 
@@ -80,6 +85,7 @@ def _blueprint(
     treebanks: Mapping[str, Sequence[Tokens]],
     transformer: str | None,
     subwords: Subwords | None,
+    layers: int,
     size: int,
 ) -> SegmenterBlueprint:
     expansions, scripts = Counter[Expansion](), Counter[str]()
@@ -91,6 +97,7 @@ def _blueprint(
     return SegmenterBlueprint(
         size=size,
         transformer=transformer,
+        layers=layers,
         subword_size=subwords.embeddings.shape[1] if subwords else 0,
         languages=tuple(treebanks),
         scripts=tuple(sorted(name for name, n in scripts.items() if n >= FEWEST_OF_SCRIPT)),
@@ -110,44 +117,65 @@ def _share(sentences: Sequence[Tokens]) -> float:
 
 def _windows(
     treebanks: Mapping[str, Sequence[Tokens]], network: SegmenterNetwork, rng: Random
-) -> Iterator[tuple[list[Ids], Ids]]:
+) -> Iterator[tuple[Reading, Ids]]:
     """Inputs, and for each character its cut, whether a sentence ends, and the language."""
-    languages = list(treebanks.values())
-    shares = list(map(_share, languages))
+    shares = list(map(_share, treebanks.values()))
+    passages = [_passages(sentences, rng) for sentences in treebanks.values()]
     classes = {rule: n for n, rule in enumerate(network.blueprint.expansions, SENTENCE)}
+    costly: dict[int, tuple[str, Ids, Reading]] = {}  # the transformer's layers run once on each
     while True:
-        (language,) = rng.choices(range(len(languages)), shares)
-        cuts = _passage(languages[language], rng)
-        text, marks = cuts.text, np.array(cuts.marks, np.int64)
-        labels = np.minimum(marks, TOKEN)
-        for start, end in cuts.spans() if cuts.expansions else ():
-            if words := cuts.expansions.get(end - 1):
-                labels[end - 1] = classes.get(Expansion.between(text[start:end], words), TOKEN)
-        if rng.random() < FOREIGN and not UNSPACED.search(text):
-            text, language, labels[:] = _foreign(text, rng), len(languages), IGNORED
-        ends = (at for at in range(len(text) - 1) if marks[at] == SENTENCE and text[at + 1] == " ")
-        for at in [at for at in ends if rng.random() < 0.05]:
-            text = f"{text[: at + 1]}\n{text[at + 2 :]}"
+        (language,) = rng.choices(range(len(shares)), shares)
+        passage = next(passages[language])
+        text, targets, read = costly.get(id(passage)) or (
+            *_example(_running(passage, rng), classes, language, len(shares), rng),
+            None,
+        )
+        if not read and network.blueprint.layers and HAN.search(text):
+            costly[id(passage)] = text, targets, (read := network.read(text))
         # Some windows start with a sentence or end with one, as a text does.
-        last = len(text.rstrip()) - WINDOW
-        (start,) = rng.choices([0, last, rng.randint(0, last)], [1, 1, 5])
+        last = max(0, len(text.rstrip()) - WINDOW)
+        (start,) = rng.choices([0, last, rng.randint(0, last)], [1, 1, 3])
         part = slice(start, start + WINDOW)
-        targets = np.stack([labels, marks == SENTENCE, np.full(len(text), language)], axis=1)
-        yield network.read(text[part]), targets[part]
+        yield read.part(part) if read else network.read(text[part]), targets[part]
 
 
-def _passage(sentences: Sequence[Tokens], rng: Random) -> Cuts:
-    """Sentences that follow each other, and fill more than a window."""
-    bare, at = rng.random() < UNPUNCTUATED, rng.randrange(len(sentences))
+def _passages(sentences: Sequence[Tokens], rng: Random) -> Iterator[Sequence[Tokens]]:
+    """Runs of sentences that fill more than a window, in ever new order."""
+    passages, run, size, left = [], [], 0, len(sentences)
+    for tokens in cycle(sentences):
+        run.append(tokens)
+        size += sum(len(token.form) + token.space_after for token in tokens)
+        if size > 1.3 * WINDOW and len(run) > 1:
+            passages.append(run)
+            if (left := left - len(run)) <= 0:
+                break
+            run, size = [], 0
+    while True:
+        yield from rng.sample(passages, len(passages))
+
+
+def _example(
+    cuts: Cuts, classes: Mapping[Expansion, int], language: int, other: int, rng: Random
+) -> tuple[str, Ids]:
+    text, marks = cuts.text.ljust(WINDOW), np.array(cuts.marks.ljust(WINDOW, b"\0"), np.int64)
+    labels = np.minimum(marks, TOKEN)
+    for start, end in cuts.spans() if cuts.expansions else ():
+        if words := cuts.expansions.get(end - 1):
+            labels[end - 1] = classes.get(Expansion.between(text[start:end], words), TOKEN)
+    if rng.random() < FOREIGN and not UNSPACED.search(text):
+        text, language, labels[:] = _foreign(text, rng), other, IGNORED
+    return text, np.stack([labels, marks == SENTENCE, np.full(len(text), language)], axis=1)
+
+
+def _running(sentences: Sequence[Tokens], rng: Random) -> Cuts:
+    """As one text, at times without punctuation or capitals."""
+    bare = rng.random() < UNPUNCTUATED
     lower, spaced = rng.random() < (0.7 if bare else LOWER_CASE), rng.random() < 0.5
-    chosen, size = list[Tokens](), 0
-    while size < 1.5 * WINDOW or len(chosen) < 2:
-        tokens = sentences[(at + len(chosen)) % len(sentences)]
-        *tokens, last = _unpunctuated(tokens) if bare else tokens
-        wide = "\u2e80" <= last.form[-1] <= "\u9fff" or "\uff00" <= last.form[-1] <= "\uffef"
-        chosen.append([*tokens, last._replace(space_after=spaced or not wide)])
-        size += sum(len(token.form) + token.space_after for token in chosen[-1])
-    cuts = Cuts.of(chosen)
+    joined = []
+    for *tokens, last in map(_unpunctuated, sentences) if bare else sentences:
+        wide = east_asian_width(last.form[-1]) in "WF" and not HANGUL.match(last.form[-1])
+        joined.append([*tokens, last._replace(space_after=spaced or not wide)])
+    cuts = Cuts.of(joined)
     cuts.text = folded(cuts.text) if lower else cuts.text
     return cuts
 

@@ -1,0 +1,91 @@
+"""What a transformer knows of each character of running text, at little cost."""
+
+from functools import cached_property
+from typing import Any, NamedTuple
+from unicodedata import is_normalized, normalize
+
+import numpy as np
+import regex
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+Ids = NDArray[np.int64]
+HAN = regex.compile(r"\p{Han}")
+SUBWORDS = 4  # for each character
+LONGEST, RANKS = 7, 12  # of the subwords that are looked up, and classes of their frequency
+MAX_SUBWORDS = 500
+
+
+class Reading(NamedTuple):
+    """Each has a row for each character."""
+
+    rows: Ids  # of a table of properties
+    subwords: Ids | None = None
+    states: Tensor | None = None
+
+    def part(self, part: slice) -> "Reading":
+        subwords = None if self.subwords is None else self.subwords[part]
+        return Reading(self.rows[part], subwords, None if self.states is None else self.states[part])
+
+
+class Subwords:
+    """The vocabulary as a dictionary, the embeddings, and for Han characters the first layers."""
+
+    def __init__(self, tokenizer: Any, model: Any) -> None:
+        self.tokenizer, self.model = tokenizer, model
+
+    @property
+    def embeddings(self) -> Tensor:
+        return self.model.get_input_embeddings().weight.detach()
+
+    @cached_property
+    def _ids(self) -> dict[str, int]:
+        """Of each spelling the lowest, which is the commonest."""
+        by_id = sorted(self.tokenizer.get_vocab().items(), key=lambda item: -item[1])
+        return {piece.removeprefix("\u2581").removeprefix("##"): n for piece, n in by_id}
+
+    def read(self, text: str, layers: int) -> Reading:
+        """A character's subwords are the one that the tokeniser puts it in, the character itself,
+        and the longest that start and end with it. Its rows say how common all such are.
+        """
+        encoded = self.tokenizer(
+            text,
+            return_offsets_mapping=True,
+            split_special_tokens=True,
+            truncation=True,
+            max_length=MAX_SUBWORDS,
+        )
+        ids, positions, places = np.array(encoded["input_ids"]), [0] * len(text), [0] * len(text)
+        for position, (start, end) in enumerate(encoded["offset_mapping"]):
+            for at in range(start, end):
+                positions[at], places[at] = position, (at == start) + 2 * (at == end - 1)
+        starting, ending = self._around(text)
+        found = np.concatenate([starting, ending[1:]])
+        ranks = np.clip(np.log2(found + 1) - 6, found > 0, RANKS - 1).astype(np.int64)
+        rows = np.vstack([places, ranks]) + RANKS * np.arange(1, len(ranks) + 2)[:, None]
+        subwords = [ids[positions], starting[0], _longest(starting), _longest(ending)]
+        has_states = layers and len(HAN.findall(text)) > len(text) / 20
+        states = self._states(ids, layers)[positions] if has_states else None
+        return Reading(rows.T, np.stack(subwords, axis=1), states)
+
+    def _around(self, text: str) -> tuple[Ids, Ids]:
+        """`[length, character]`: the subwords that start there, and those that end there, or 0."""
+        size, find, plain = len(text), self._ids.get, is_normalized("NFKC", text)
+        starting, ending = np.zeros((2, LONGEST, size), np.int64)
+        for n in range(min(LONGEST, size)):
+            runs = [text[at : at + n + 1] for at in range(size - n)]
+            runs = runs if plain else [normalize("NFKC", run) for run in runs]
+            starting[n, : size - n] = ending[n, n:] = [find(run, 0) for run in runs]
+        return starting, ending
+
+    @torch.no_grad()
+    def _states(self, ids: Ids, layers: int) -> Tensor:
+        x = self.model.embeddings(input_ids=torch.from_numpy(ids).to(self.model.device)[None])
+        for layer in self.model.encoder.layer[:layers]:
+            x = layer(x)
+        return x[0]
+
+
+def _longest(subwords: Ids) -> Ids:
+    return subwords[LONGEST - 1 - (subwords[::-1] > 0).argmax(axis=0), np.arange(subwords.shape[1])]

@@ -1,0 +1,54 @@
+"""Files that are not plain text, each refused with its name and a remedy."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+from treegraft.corpus.conllu import ROW
+from treegraft.errors import InputError
+from treegraft.files import display_name, read_lines
+
+SAVE = "save it as plain text (.txt) in UTF-8"
+DOCUMENTS = {
+    ".doc": "a Word document",
+    ".docx": "a Word document",
+    ".odt": "an OpenDocument text",
+    ".pages": "a Pages document",
+    ".pdf": "a PDF",
+    ".epub": "an EPUB book",
+    ".xlsx": "an Excel workbook",
+}
+MARKUP = {
+    r"\{\\rtf": f"this is RTF, not plain text; {SAVE}",
+    r"%PDF-": f"this is a PDF, not plain text; {SAVE}",
+    r"(?i)<(!doctype html|html)\b": f"this is HTML, not plain text; {SAVE}",
+    r"<\?xml|<[A-Za-z][\w:.-]*( [^<>]*)?>\s*(<|$)": (
+        f"this is XML, not plain text; {SAVE}, or use `treegraft convert` for FLEx and ELAN"
+    ),
+    r"\\(documentclass|begin)\b": f"this is LaTeX, not plain text; {SAVE}",
+    r"\\\w+( .*)?\n+(.*\n+)?\\\w+\s": (
+        "this has backslash markers, as Toolbox and USFM do; remove them, or use "
+        "`treegraft convert` for Toolbox"
+    ),
+}
+
+
+def text_lines(path: Path) -> Iterator[str]:
+    if kind := DOCUMENTS.get(path.suffix.lower()):
+        raise InputError(f"{display_name(path)}: this is {kind}, not plain text; {SAVE}")
+    lines = read_lines(path)
+    first = list(islice(lines, 10))
+    for pattern, message in MARKUP.items():
+        if re.match(pattern, "\n".join(line[:1000] for line in [*first, ""]).lstrip()):
+            raise InputError(f"{display_name(path)}: {message}")
+    yield from chain(first, lines)
+
+
+def checked_lines(lines: Iterable[str], file: str) -> Iterator[str]:
+    for number, line in enumerate(lines, 1):
+        if ROW.fullmatch(line):
+            raise InputError(f"{file}:{number}: this is CoNLL-U, not plain text")
+        if "\0" in line:
+            raise InputError(f"{file}:{number}: this is not text; save it as UTF-8")
+        yield line
