@@ -40,7 +40,8 @@ def train_on_much_text(folder: Path) -> tuple[float, float]:
 
     from treegraft.collector import reuse_freed_memory
     from treegraft.nn.corpus import Corpus
-    from treegraft.segment.words import Word, sentence_of
+    from treegraft.segment.cuts import Token
+    from treegraft.segment.typed import Row, sentence_of
     from treegraft.settings import MemberSettings
     from treegraft.systems import MBERT
     from treegraft.training.loop import Trainer
@@ -55,7 +56,7 @@ def train_on_much_text(folder: Path) -> tuple[float, float]:
     def sentences() -> Iterator[Sentence]:
         for length in rng.integers(11, 2 * WORDS - 10, SENTENCES):
             forms = [words[int(TYPES**x) - 1] for x in rng.random(length)]  # by Zipf's law
-            sentence = sentence_of((Word(form, True) for form in forms), "made up")
+            sentence = sentence_of((Row(Token(form, True)) for form in forms), "made up")
             yield sentence.with_tags(["X"] * length).with_tree(range(length), ["dep"] * length)
 
     corpus = Corpus.of(sentences(), Vectors(words, rng.random((TYPES, 300), np.float32)))

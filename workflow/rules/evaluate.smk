@@ -86,12 +86,14 @@ rule export_parser:
 
 
 named_request = asked(lambda plan, wildcards: plan.describe_named_parser(wildcards.name))
+named_segmenter = asked(lambda plan, w: results_of(filter(None, [plan.segmenter(w.name)])))
 
 
 rule export_named_parser:
     """One of the study's `parsers`, in half precision and with a model card."""
     input:
         outcome=outcome,
+        segmenter=named_segmenter,
         stamp=changes_of("parsers/{name}", named_request),
     output:
         directory("results/parsers/{name}"),

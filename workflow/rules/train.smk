@@ -99,6 +99,27 @@ rule train_member:
         JOB
 
 
+rule train_segmenter:
+    """What cuts raw text for one of the study's `parsers`."""
+    input:
+        trees=made_by("prepare_treebank"),
+        transformer=made_by("download_transformer"),
+    output:
+        segmenter=stored("train_segmenter"),
+    log:
+        stored("train_segmenter", "log"),
+    conda:
+        ENVIRONMENT
+    resources:
+        **NEEDS,
+    params:
+        label=label,
+    message:
+        "{params.label}"
+    shell:
+        JOB
+
+
 rule label_text:
     """The teacher: a round's ensemble parses the target's text for the next round."""
     input:

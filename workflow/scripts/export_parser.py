@@ -8,7 +8,7 @@ from treegraft.files import atomic, write_lines
 from treegraft.jobs.loading import final_annotator
 from treegraft.jobs.rounds import finished_rounds, round_scores
 from treegraft.papers.requests import Request
-from treegraft.pipeline.folder import export_pipeline
+from treegraft.pipeline.folder import export_pipeline, load_segmenter
 from treegraft.pipeline.pipeline import Pipeline
 from treegraft.segment.words import Spelling
 from treegraft.store.store import Store
@@ -27,4 +27,6 @@ with atomic(Path(snakemake.output[0])) as folder:
     if release := request.release:
         pipeline.temperature, pipeline.pool = release.temperature, release.coverage
         write_lines(folder / "README.md", release.card)
+        if release.segmenter:
+            pipeline.segmenter = load_segmenter(store.path(release.segmenter), "cpu")
     export_pipeline(pipeline, folder, about, half=bool(release))

@@ -30,6 +30,7 @@ class TrainSegmenter(Recipe):
 
     def run(self, job: Job) -> None:
         from treegraft.nn.device import choose_device
+        from treegraft.nn.fast import unpadded
         from treegraft.nn.transformer.characters import Subwords
         from treegraft.nn.transformer.pretrained import load_pretrained
         from treegraft.pipeline.folder import SEGMENTER, save_network
@@ -41,11 +42,12 @@ class TrainSegmenter(Recipe):
             found = filter(None, map(tokens_of, sentences_of(job.store, ref)))
             treebanks.setdefault(language, []).extend(found)
         name = self.transformer
+        subwords = Subwords(*load_pretrained(name, self.layers)) if name else None
         network = train_segmenter(
             treebanks,
             name,
-            Subwords(*load_pretrained(name, self.layers)) if name else None,
-            layers=self.layers if name else 0,
+            subwords,
+            layers=self.layers if subwords and unpadded.suits(subwords.model) else 0,
             size=self.size,
             characters=self.characters,
             seed=self.seed,

@@ -176,10 +176,11 @@ class TokeniseText(MakesCorpus):
     language: str
 
     def run(self, job: Job) -> None:
-        from treegraft.segment.words import Spelling, sentence_of, split_words
+        from treegraft.segment.prose import split_words
+        from treegraft.segment.typed import Row, sentence_of
 
         lines = read_lines(job.path(self.text, TEXT))
-        words = (split_words(line, Spelling(language=self.language)) for line in lines)
+        words = (map(Row, split_words(line, self.language)) for line in lines)
         write_conllu(job.out / CORPUS, map(sentence_of, words, count(1)))
 
     def expected_size(self, store: Store) -> Size:

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, Self
 from unicodedata import category, east_asian_width
 
 import numpy as np
 import regex
 import torch
-from pydantic import NonNegativeInt, PositiveInt
+from pydantic import NonNegativeInt, PositiveInt, model_validator
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -17,6 +17,7 @@ from treegraft.nn.learner import Learner
 from treegraft.nn.transformer.characters import HAN, SUBWORDS, Ids, Reading, Subwords
 from treegraft.record import Record
 from treegraft.segment.cuts import SENTENCE, Expansion
+from treegraft.segment.scripts import UNSPACED_SCRIPTS
 
 WIDTH, SUMMARY, DILATIONS = 32, 128, (1, 1, 2, 4, 8)
 DROPOUT, GRAM_DROPOUT = 0.15, 0.3
@@ -29,14 +30,35 @@ KINDS = [regex.compile(rf"\p{{{name}}}") for name in ("STerm", "Term", "QMark", 
 WINDOW, MARGIN, BATCH_WINDOWS = 256, 24, 64
 
 
+class Habits(Record):
+    """What a language's treebanks do. The network may do nothing else in that language."""
+
+    joined: bool  # two tokens meet between letters
+    multiword: bool  # a token is cut into words
+    spaces: bool  # a word has one
+    expansions: tuple[NonNegativeInt, ...]  # places in the blueprint's list
+
+
 class SegmenterBlueprint(Record):
     size: PositiveInt
     transformer: str | None  # whose subwords and embeddings it reads
     layers: NonNegativeInt  # of the transformer, that it runs on Han characters
     subword_size: NonNegativeInt
     languages: tuple[str, ...]
+    habits: tuple[Habits, ...]  # of each
     scripts: tuple[str, ...]  # those without spaces that it has learnt to cut
     expansions: tuple[Expansion, ...]
+
+    @model_validator(mode="after")
+    def _check_lists(self) -> Self:
+        places = (place for habits in self.habits for place in habits.expansions)
+        if len(self.habits) != len(self.languages) or max(places, default=-1) >= len(
+            self.expansions
+        ):
+            raise ValueError("habits: these are those of another segmenter")
+        if not set(self.scripts) <= set(UNSPACED_SCRIPTS):
+            raise ValueError("scripts: one of these is unknown")
+        return self
 
 
 class Scores(NamedTuple):

@@ -9,6 +9,8 @@ transformer-<n>.safetensors   for the members' nth transformer: its tuned weight
 pretrained/<name>/       in a self-contained model, a transformer as Hugging Face saves it
 detector.json, detector.safetensors   the language detector, if any
 vectors-<language>/      in a model with a detector, each language's word vectors
+segmenter.json, segmenter.safetensors   the learnt segmenter, if any
+lessons.json             what the user's trees showed of how to cut text, if any
 """
 
 import re
@@ -24,24 +26,29 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
 from treegraft.errors import InputError
-from treegraft.files import atomic, read_json, write_json
+from treegraft.files import atomic, read_json, write_json, write_lines
 from treegraft.nn.detector import Detector, DetectorBlueprint
 from treegraft.nn.device import choose_device
 from treegraft.nn.ensemble import Ensemble
+from treegraft.nn.inputs.features import FineTunedFeatures
 from treegraft.nn.learner import Learner, current_names
 from treegraft.nn.network import Network
 from treegraft.nn.part import Blueprint
+from treegraft.nn.segmenter import SegmenterBlueprint, SegmenterNetwork
+from treegraft.nn.transformer.characters import Subwords
 from treegraft.nn.transformer.pretrained import load_pretrained
 from treegraft.pipeline.annotator import ANY, Adaptation, Annotator
 from treegraft.pipeline.familiarity import Coverage
 from treegraft.pipeline.pipeline import Pipeline
 from treegraft.record import Record
+from treegraft.segment.lessons import Lessons
 from treegraft.segment.words import Spelling
 from treegraft.settings import split_revision
 from treegraft.vectors.table import Vectors
 
 FORMAT_VERSION = 2  # format 1 had other names for some weights
 DETECTOR, SEGMENTER, STATISTICS = "detector", "segmenter", "statistics/"
+LESSONS = "lessons.json"
 Kind = TypeVar("Kind", bound=Learner)
 
 
@@ -49,6 +56,8 @@ class _Manifest(Record):
     format_version: int
     weights: Annotated[list[PositiveFloat], Field(min_length=1)]
     detector: bool = False
+    segmenter: bool = False
+    lessons: bool = False
     spelling: Spelling = Spelling()
     temperature: PositiveFloat = 1.0
     pool: Coverage | None = None
@@ -71,10 +80,16 @@ def save_pipeline(
             (folder / f"transformer-{number}.safetensors").write_bytes(save(tensors))
     if annotator.detector:
         save_network(annotator.detector, folder, DETECTOR)
+    if pipeline.segmenter:
+        save_network(pipeline.segmenter, folder, SEGMENTER, half=True)
+    if pipeline.lessons:
+        write_lines(folder / LESSONS, [pipeline.lessons.model_dump_json()])
     manifest = _Manifest(
         format_version=FORMAT_VERSION,
         weights=annotator.ensemble.weights,
         detector=bool(annotator.detector),
+        segmenter=bool(pipeline.segmenter),
+        lessons=bool(pipeline.lessons),
         spelling=pipeline.spelling,
         temperature=pipeline.temperature,
         pool=pipeline.pool,
@@ -83,7 +98,9 @@ def save_pipeline(
     write_json(folder / "parser.json", manifest.model_dump())
 
 
-def save_network(network: Network | Detector, folder: Path, name: str, half: bool = False) -> None:
+def save_network(
+    network: Network | Detector | SegmenterNetwork, folder: Path, name: str, half: bool = False
+) -> None:
     write_json(folder / f"{name}.json", network.blueprint.model_dump())
     weights = {key: w.half() if half else w for key, w in network.learnt_weights().items()}
     (folder / f"{name}.safetensors").write_bytes(save(weights))
@@ -97,6 +114,11 @@ def export_pipeline(
         name, _ = split_revision(member.settings.transformer or "")
         if name and Path(name).is_dir():
             member.blueprint = _with_transformer(member.blueprint, Path(name))
+    if segmenter := pipeline.segmenter:
+        name, _ = split_revision(segmenter.blueprint.transformer or "")
+        if name and Path(name).is_dir():
+            place = {"transformer": str(Path(name).resolve())}
+            segmenter.blueprint = segmenter.blueprint.model_copy(update=place)
     save_pipeline(pipeline, folder, about, half)
 
 
@@ -106,6 +128,8 @@ def bundle(folder: Path) -> None:
     for member in load_ensemble(folder, "cpu").members:
         if source := member.settings.feature_source:
             depths[source.transformer] = max(depths[source.transformer], *source.layers)
+    if (segmenter := segmenter_of(folder, "cpu")) and (name := segmenter.blueprint.transformer):
+        depths[name] = max(depths[name], segmenter.blueprint.layers)
     for name, layers in depths.items():
         if not Path(name).is_relative_to(folder.resolve()):
             with atomic(_bundled(folder, name)) as partial:
@@ -140,7 +164,43 @@ def load_pipeline(folder: Path, device: str = "auto", precision: str = "float32"
         if source.tuned or source in standardised
     }
     annotator, manifest = Annotator(ensemble, vectors, detector, adaptations), _manifest(folder)
-    return Pipeline(annotator, manifest.spelling, manifest.temperature, manifest.pool)
+    segmenter, lessons = segmenter_of(folder, device, ensemble.members), None
+    if manifest.lessons:
+        with _reading(path := folder / LESSONS):
+            lessons = Lessons.model_validate_json(path.read_bytes())
+    return Pipeline(
+        annotator, manifest.spelling, manifest.temperature, manifest.pool, segmenter, lessons
+    )
+
+
+def segmenter_of(
+    model: Path, device: str, members: Sequence[Network] = ()
+) -> SegmenterNetwork | None:
+    return load_segmenter(model, device, members) if _manifest(model).segmenter else None
+
+
+def load_segmenter(folder: Path, device: str, members: Sequence[Network] = ()) -> SegmenterNetwork:
+    """It shares the transformer of one of the `members`, if that left its first layers alone."""
+
+    def build(text: bytes) -> SegmenterNetwork:
+        blueprint = SegmenterBlueprint.model_validate_json(text)
+        if not (name := blueprint.transformer):
+            return SegmenterNetwork(blueprint, None)
+        if (copy := _bundled(folder, name)).is_dir():
+            blueprint = blueprint.model_copy(update={"transformer": (name := str(copy.resolve()))})
+
+        def subwords() -> Subwords:
+            for member in members:
+                features, settings = member.features, member.settings
+                intact = min(settings.fine_tune_from - 1, max(settings.transformer_layers))
+                same = settings.transformer == name and blueprint.layers <= max(0, intact)
+                if same and isinstance(features, FineTunedFeatures):
+                    return Subwords(features.transformer.tokenizer, features.transformer.model)
+            return Subwords(*load_pretrained(name, blueprint.layers))
+
+        return SegmenterNetwork(blueprint, subwords)
+
+    return _load(folder, SEGMENTER, build).to(choose_device(device))
 
 
 def _adaptation(folder: Path, number: int, languages: Sequence[str]) -> Adaptation:

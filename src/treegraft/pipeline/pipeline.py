@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
+import conllu
 from conllu import TokenList
 
 from treegraft.corpus.conllu import Sentence
@@ -14,13 +15,16 @@ from treegraft.corpus.token_lists import (
     to_token_list,
     with_annotations_of,
 )
+from treegraft.errors import InputError
 from treegraft.nn.inputs.features import FineTunedFeatures
+from treegraft.nn.segmenter import SegmenterNetwork
 from treegraft.pipeline.annotator import Annotator
+from treegraft.pipeline.cutting import segmenter_for
 from treegraft.pipeline.familiarity import Coverage, expectation
 from treegraft.progress import report
-from treegraft.segment.layout import Layout
-from treegraft.segment.plain import cut_lines, read_text
-from treegraft.segment.segmenter import RuleSegmenter, Segmenter
+from treegraft.segment.layout import Layout, layout_named
+from treegraft.segment.lessons import Lessons
+from treegraft.segment.plain import TextReader
 from treegraft.segment.words import Spelling
 
 JUDGED_SENTENCES = 300
@@ -28,12 +32,14 @@ JUDGED_SENTENCES = 300
 
 @dataclass
 class Pipeline:
-    """What `treegraft.load` gives. `parse` is its public method."""
+    """What `treegraft.load` gives. `parse` and `parse_text` are its public methods."""
 
     annotator: Annotator
     spelling: Spelling = field(default_factory=Spelling)
     temperature: float = 1.0  # of its confidences
     pool: Coverage | None = None  # if it is meant for any language
+    segmenter: SegmenterNetwork | None = None  # beside the rules
+    lessons: Lessons | None = None  # of the user's trees, on how to cut
 
     def parse(
         self,
@@ -52,6 +58,28 @@ class Pipeline:
         converted = (to_sentence(tokens, number) for number, tokens in enumerate(given, 1))
         parsed = self.annotate(converted, language=language, confidence=confidence)
         return [with_annotations_of(*pair) for pair in zip(parsed, given, strict=True)]
+
+    def parse_text(
+        self,
+        text: str,
+        *,
+        language: str | None = None,
+        lines: str = "auto",
+        word_chars: str = "",
+        offsets: bool = False,
+        confidence: bool = False,
+    ) -> list[TokenList]:
+        """Cut plain text into sentences and words, and parse them.
+
+        The options are those of `treegraft parse --text`. With `offsets`, a token's `misc` has
+        `TokenRange`, such as "4:8" for `text[4:8]`.
+        """
+        if not isinstance(text, str):
+            raise InputError("parse_text() takes one string; for lists of words, use parse()")
+        sentences = self.reader(layout_named(lines), language, word_chars, offsets=offsets).cut(
+            text
+        )
+        return [conllu.parse(s.text())[0] for s in self.annotate(sentences, language, confidence)]
 
     def annotate(
         self,
@@ -78,20 +106,29 @@ class Pipeline:
     def has_confidences(self) -> bool:
         return self.annotator.ensemble.members[0].settings.decoder == "graph"
 
-    def segmenter(self, language: str | None = None, word_characters: str = "") -> Segmenter:
+    def reader(
+        self,
+        layout: Layout = Layout.AUTO,
+        language: str | None = None,
+        word_characters: str = "",
+        *,
+        offsets: bool = False,
+        to_learn: bool = False,
+    ) -> TextReader:
         """For a text of which the caller may know more than the model does."""
         spelling = Spelling(
             language=language or self.spelling.language,
             word_characters=self.spelling.word_characters + word_characters,
         )
-        return RuleSegmenter(spelling)
+        segmenter = segmenter_for(spelling, self.segmenter, self.lessons)
+        return TextReader(segmenter, layout, offsets, to_learn)
 
     def read(
         self, file: Path, layout: Layout, language: str | None = None, word_characters: str = ""
     ) -> Iterator[Sentence]:
         """Plain text as sentences to annotate."""
-        return read_text(file, self.segmenter(language, word_characters), layout)
+        return self.reader(layout, language, word_characters).read(file)
 
     def cut(self, text: str, layout: Layout, language: str | None = None) -> Iterator[Sentence]:
         """Like `read`, for a string."""
-        return cut_lines(text.splitlines(), "text", self.segmenter(language), layout)
+        return self.reader(layout, language).cut(text)

@@ -2,9 +2,17 @@
 
 from enum import StrEnum
 
+from treegraft.errors import InputError, suggest
+
 
 class Layout(StrEnum):
     AUTO = "auto"  # `wrapped` or `paragraphs`
     SENTENCES = "sentences"  # each line is one sentence
     PARAGRAPHS = "paragraphs"  # each line is one or more
     WRAPPED = "wrapped"  # sentences run on from line to line
+
+
+def layout_named(name: str) -> Layout:
+    if name not in (names := [layout.value for layout in Layout]):
+        raise InputError(f"lines: there is no layout '{name}'; {suggest(name, names)}")
+    return Layout(name)

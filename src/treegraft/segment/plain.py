@@ -8,10 +8,9 @@ from pathlib import Path
 
 import regex
 
-from treegraft.corpus.conllu import MAX_WORDS
+from treegraft.corpus.conllu import MAX_WORDS, Sentence
 from treegraft.files import display_name
 from treegraft.progress import report
-from treegraft.corpus.conllu import Sentence
 from treegraft.segment.cuts import SENTENCE, TOKEN
 from treegraft.segment.formats import checked_lines, text_lines
 from treegraft.segment.layout import Layout
@@ -135,7 +134,11 @@ def _parts(typed: str, offset: int, line: int) -> Iterator[Paragraph]:
     start = 0
     while len(typed) - start > 6 * PARAGRAPH:
         window = typed[start + PARAGRAPH : start + 5 * PARAGRAPH]
-        ends = (stop.end for stop in stops(" ".join(regex.split(r"\s", window)), None, True) if stop.ends)
+        ends = (
+            stop.end
+            for stop in stops(" ".join(regex.split(r"\s", window)), None, True)
+            if stop.ends
+        )
         end = start + PARAGRAPH + (next(ends, 0) or window.rfind(" ") + 1 or len(window))
         yield Paragraph(typed[start:end], offset + start, line)
         start = end

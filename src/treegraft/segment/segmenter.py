@@ -42,7 +42,7 @@ class RuleSegmenter:
         for _, end in word_spans(paragraph, self.spelling, quotes):
             marks[end - 1] = TOKEN
         for stop in stops(paragraph, language, self.capitals):
-            if stop.abbreviates and paragraph[stop.start - 1] not in ")]\"":
+            if stop.abbreviates and paragraph[stop.start - 1] not in ')]"':
                 marks[stop.start - 1] = NOTHING
             if stop.ends:
                 marks[stop.end - 1] = SENTENCE

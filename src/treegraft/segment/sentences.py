@@ -26,7 +26,9 @@ STOP = "|".join(
     ]
 )
 CLOSING = r"[\p{Quotation_Mark}\p{Pe}]"
-FOOTNOTE = r"\[\w{1,3}\]|[\u00b2\u00b3\u00b9\u2070-\u2079\u2020\u2021]|(?<=\p{L}{4}\.)\d{1,2}(?= \p{Lu})"
+FOOTNOTE = (
+    r"\[\w{1,3}\]|[\u00b2\u00b3\u00b9\u2070-\u2079\u2020\u2021]|(?<=\p{L}{4}\.)\d{1,2}(?= \p{Lu})"
+)
 ENDING = regex.compile(
     rf"(?P<stop>(?:{STOP})(?: ?(?:{STOP}))*)"
     rf"(?:{FOOTNOTE}|(?!\p{{Ps}}(?<=[^\u201a\u201e])|[\u201c\u2018]\w){CLOSING}| [\u00bb\u201d\p{{Pe}}](?!\w))*"

@@ -24,7 +24,6 @@ class Spelling(Record):
     word_characters: str = ""  # beside letters, digits and marks
 
 
-
 APOSTROPHES = "'\u2018\u2019`"
 # This \w takes in combining marks and the two joiners. Then raised digits, as for tones, the
 # Armenian marks that stand on a word, and the Hebrew geresh.
@@ -41,7 +40,9 @@ WHOLE = (
     r"|(?:[:;]'?-(?:\)+|\(+|[DPO/|*])|(?<!\S)(?:[:;=]'?(?:\)+|\(+|[DP/])|<3|\^_*\^))(?!\w)"
     r"|(?=[\p{Emoji_Presentation}\p{Regional_Indicator}]|.\ufe0f)\X"
 )
-EDGE = regex.compile(rf"(?<![\w{APOSTROPHES}])([{APOSTROPHES}\u201a])(?=\w)|(?<=\S)['\u2018\u2019](?!\w)")
+EDGE = regex.compile(
+    rf"(?<![\w{APOSTROPHES}])([{APOSTROPHES}\u201a])(?=\w)|(?<=\S)['\u2018\u2019](?!\w)"
+)
 _GLOTTAL = regex.compile(rf"(?<=\b\p{{Ll}}\w*)[{APOSTROPHES}](?=\w)")
 _CLITIC = regex.compile(f"{CLITICS['en']}|{_ELISION}", regex.IGNORECASE)
 GLOTTAL_SHARE = 0.04  # of the words
@@ -92,3 +93,11 @@ def word_spans(text: str, spelling: Spelling, quotes: set[int]) -> Iterator[tupl
         if word := pattern.match(text, at):
             end = text.find(" ", at, word.end())  # Unicode joins a few signs to a space
             yield at, (at := word.end() if end < 0 else end)
+
+
+def unbreakable(text: str, spelling: Spelling) -> Iterator[tuple[int, int]]:
+    """The spans in and around which no learnt segmenter may change the rules' cuts."""
+    marks = rf"[\u055b\u055c\u055e{regex.escape(spelling.word_characters)}]"
+    return (
+        found.span() for found in regex.finditer(f"{WHOLE}|{HEBREW_ABBREVIATION}|{marks}", text)
+    )

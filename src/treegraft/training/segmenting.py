@@ -14,7 +14,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from treegraft.corpus.lemma_rules import folded
 from treegraft.errors import Stopped
-from treegraft.nn.segmenter import Scores, SegmenterBlueprint, SegmenterNetwork
+from treegraft.nn.segmenter import Habits, Scores, SegmenterBlueprint, SegmenterNetwork
 from treegraft.nn.transformer.characters import HAN, Ids, Reading, Subwords
 from treegraft.progress import track
 from treegraft.segment.cuts import SENTENCE, TOKEN, Cuts, Expansion, Token
@@ -25,6 +25,7 @@ WINDOWS, WINDOW = 12, 128  # in a batch, and characters in each
 LEARNING_RATE, TABLE_RATE, WARM_UP = 3e-3, 6e-3, 0.03
 SENTENCE_WEIGHT, LANGUAGE_WEIGHT = 3.0, 0.03
 FEWEST_EXPANDED, FEWEST_OF_SCRIPT = 5, 1000  # tokens, and characters
+HABIT = 0.001  # the share of a language's tokens below which a kind of cut is a slip
 # The shares of the windows without punctuation, without capitals, and as if in another language.
 UNPUNCTUATED, LOWER_CASE, FOREIGN = 0.08, 0.06, 0.22
 IGNORED = -100
@@ -88,30 +89,49 @@ def _blueprint(
     layers: int,
     size: int,
 ) -> SegmenterBlueprint:
-    expansions, scripts = Counter[Expansion](), Counter[str]()
-    for sentences in treebanks.values():
-        scripts += unspaced_scripts(Cuts.of(sentences).text)
-        for form, _, words in (token for tokens in sentences for token in tokens):
-            if words and "".join(words) != form:
-                expansions[Expansion.between(form, words)] += 1
+    scripts = sum((unspaced_scripts(Cuts.of(s).text) for s in treebanks.values()), Counter[str]())
+    used = [_expansions(sentences) for sentences in treebanks.values()]
+    counts = sum(used, Counter[Expansion]())
+    expansions = sorted(rule for rule, count in counts.items() if count >= FEWEST_EXPANDED)
     return SegmenterBlueprint(
         size=size,
         transformer=transformer,
         layers=layers,
         subword_size=subwords.embeddings.shape[1] if subwords else 0,
         languages=tuple(treebanks),
+        habits=tuple(
+            _habits(sentences, [n for n, rule in enumerate(expansions) if rule in own])
+            for sentences, own in zip(treebanks.values(), used, strict=True)
+        ),
         scripts=tuple(sorted(name for name, n in scripts.items() if n >= FEWEST_OF_SCRIPT)),
-        expansions=tuple(sorted(rule for rule, n in expansions.items() if n >= FEWEST_EXPANDED)),
+        expansions=tuple(expansions),
     )
+
+
+def _expansions(sentences: Sequence[Tokens]) -> Counter[Expansion]:
+    tokens = (token for tokens in sentences for token in tokens if token.words)
+    return Counter(Expansion.between(f, words) for f, _, words in tokens if "".join(words) != f)
+
+
+def _habits(sentences: Sequence[Tokens], expansions: Sequence[int]) -> Habits:
+    tokens = [token for tokens in sentences for token in tokens]
+    fewest = HABIT * len(tokens)
+    return Habits(
+        joined=sum(_joined(*pair) for each in sentences for pair in pairwise(each)) > fewest,
+        multiword=sum("".join(token.words) == token.form for token in tokens) > fewest,
+        spaces=sum(" " in token.form for token in tokens) > fewest,
+        expansions=tuple(expansions),
+    )
+
+
+def _joined(token: Token, following: Token) -> bool:
+    return not token.space_after and token.form[-1].isalpha() and following.form[0].isalpha()
 
 
 def _share(sentences: Sequence[Tokens]) -> float:
     """A language is drawn more often the more cuts it has that no space or punctuation shows."""
     pairs = (pair for tokens in sentences for pair in pairwise(tokens))
-    hidden = sum(
-        bool(a.words) + (not a.space_after and a.form[-1].isalpha() and b.form[0].isalpha())
-        for a, b in pairs
-    )
+    hidden = sum(bool(a.words) + _joined(a, b) for a, b in pairs)
     return (min(len(sentences), 1500) + 2 * hidden) ** 0.5
 
 

@@ -26,7 +26,9 @@ class Reading(NamedTuple):
 
     def part(self, part: slice) -> "Reading":
         subwords = None if self.subwords is None else self.subwords[part]
-        return Reading(self.rows[part], subwords, None if self.states is None else self.states[part])
+        return Reading(
+            self.rows[part], subwords, None if self.states is None else self.states[part]
+        )
 
 
 class Subwords:

@@ -1,0 +1,150 @@
+"""The rules and a learnt segmenter together, each where it is the better."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+from treegraft.nn.segmenter import Habits, Scores, SegmenterNetwork
+from treegraft.segment.cuts import NOTHING, SENTENCE, TOKEN, WORD, Cuts
+from treegraft.segment.lessons import Lessons, TaughtSegmenter
+from treegraft.segment.scripts import letters_of, unspaced_scripts
+from treegraft.segment.segmenter import RuleSegmenter, Segmenter
+from treegraft.segment.words import Spelling, unbreakable
+
+Flags = NDArray[np.bool_]
+# docs/text.md says how these were chosen.
+KNOWN = 0.8  # the least mean probability of a text's language
+STRAY = 0.02  # a paragraph with less is in another language
+RULES_BONUS = 1.0  # added to the logit of the cut that the rules make
+# Logits of a sentence's end: above the first it is added to the rules', below the second removed.
+IN_KNOWN, IN_OTHER, UNMARKED = (1.0, -2.0), (3.0, -4.0), (-0.5, -2.0)
+LONGEST_SENTENCES = 500  # characters on average; beyond that a text lacks sentence marks
+
+
+def segmenter_for(
+    spelling: Spelling, network: SegmenterNetwork | None = None, lessons: Lessons | None = None
+) -> Segmenter:
+    if spelling.language:
+        from treegraft.catalogue.codes import standard_code  # slow to load
+
+        spelling = spelling.model_copy(update={"language": standard_code(spelling.language)})
+    rules = RuleSegmenter(spelling)
+    base = LearntSegmenter(rules, network) if network else rules
+    return TaughtSegmenter(base, lessons) if lessons else base
+
+
+@dataclass(frozen=True)
+class LearntSegmenter:
+    """It changes the rules' words only in a language that it knows, or a script without spaces."""
+
+    rules: RuleSegmenter
+    network: SegmenterNetwork
+    language: str | None = None  # of the text, if it is one of the network's
+    marked: bool = True  # whether the text has sentence marks
+
+    @property
+    def scripts(self) -> Sequence[str]:
+        return self.network.blueprint.scripts
+
+    def suited_to(self, paragraphs: Sequence[str]) -> Self:
+        from treegraft.catalogue.codes import standard_code
+
+        if not paragraphs:
+            return self
+        codes, spelling = self.network.blueprint.languages, self.rules.spelling
+        if spelling.language:
+            language = next((c for c in codes if standard_code(c) == spelling.language), None)
+        else:
+            shares = self.network.score(" ".join(paragraphs)).languages.softmax(1).mean(0)[:-1]
+            language = codes[int(shares.argmax())] if shares.max() >= KNOWN else None
+            spelling = spelling.model_copy(update={"language": language})
+        rules = RuleSegmenter(spelling).suited_to(paragraphs)
+        sentences = sum(rules.cut(paragraph).marks.count(SENTENCE) for paragraph in paragraphs)
+        marked = sum(map(len, paragraphs)) < LONGEST_SENTENCES * sentences
+        return replace(self, rules=rules, language=language, marked=marked)
+
+    def cut(self, paragraph: str) -> Cuts:
+        cuts, scores = self.rules.cut(paragraph), self.network.score(paragraph)
+        marks = np.frombuffer(cuts.marks, np.uint8)
+        by_rule, habits = marks == SENTENCE, self._habits(scores)
+        np.minimum(marks, TOKEN, out=marks)
+        self._cut_words(cuts, scores, habits)
+        limits = UNMARKED if not self.marked else IN_KNOWN if habits else IN_OTHER
+        marks[_sentence_ends(cuts, by_rule, scores.sentences.numpy(), *limits)] = SENTENCE
+        if habits:
+            self._expand(cuts, scores, habits)
+        return cuts
+
+    def _habits(self, scores: Scores) -> Habits | None:
+        """Those of the text's language, unless this paragraph is in another."""
+        blueprint = self.network.blueprint
+        if not self.language:
+            return None
+        number = blueprint.languages.index(self.language)
+        stray = len(scores.languages) > 1 and scores.languages.softmax(1)[:, number].mean() < STRAY
+        return None if stray else blueprint.habits[number]
+
+    def _cut_words(self, cuts: Cuts, scores: Scores, habits: Habits | None) -> None:
+        text, marks = cuts.text, np.frombuffer(cuts.marks, np.uint8)
+        letter, space = _flags(r"[\p{L}\p{M}]+", text), _flags(" ", text)
+        scripts = unspaced_scripts(text).keys() & set(self.scripts)
+        unspaced = _flags(f"{letters_of(*sorted(scripts))}+", text)
+        unspaced |= _next(unspaced)
+        logits = scores.cuts.numpy()
+        choices = np.column_stack([logits[:, :TOKEN], np.logaddexp.reduce(logits[:, TOKEN:], 1)])
+        choices[np.arange(len(text)), marks] += RULES_BONUS * ~unspaced
+        choices[_next(space) | (not (habits and habits.multiword)), WORD] = -np.inf
+        choices[_next(space) & (not (habits and habits.spaces)), NOTHING] = -np.inf
+        if habits and not habits.joined:
+            choices[letter & _next(letter) & ~unspaced & (marks == NOTHING), TOKEN] = -np.inf
+        # A text in such a script that has spaces between its words is cut as its writer meant.
+        free = ~_flags(f"{letters_of(*self.scripts)}+", text) if habits else unspaced
+        free = (free | unspaced) & ~space
+        for start, end in unbreakable(text, self.rules.spelling):
+            free[max(0, start - 1) : end] = False
+        free[-1] = False
+        marks[free] = choices.argmax(1)[free]
+        for start, end in cuts.spans() if habits and habits.spaces else ():
+            if " " in text[start:end]:  # a multiword token has none
+                marks[start : end - 1] = NOTHING
+
+    def _expand(self, cuts: Cuts, scores: Scores, habits: Habits) -> None:
+        if not habits.expansions:
+            return
+        expansions = [self.network.blueprint.expansions[n] for n in habits.expansions]
+        logits = scores.cuts.numpy()
+        gains = logits[:, [SENTENCE + n for n in habits.expansions]] - logits[:, TOKEN, None]
+        for start, end in cuts.spans():
+            gain, form = gains[end - 1], cuts.text[start:end]
+            likely = sorted(np.flatnonzero(gain > 0), key=lambda n: -gain[n])
+            words = next(filter(None, (expansions[n].apply(form) for n in likely)), None)
+            if words and " " not in form:
+                cuts.expansions[end - 1] = words
+
+
+def _sentence_ends(
+    cuts: Cuts, by_rule: Flags, logits: NDArray[np.float32], add: float, remove: float
+) -> Flags:
+    """The network may add one between two tokens, and remove one at a bare full stop."""
+    text = cuts.text
+    between = _next(_flags(" ", text)) | _next(_flags(r"[\p{Han}\p{Hiragana}\p{Katakana}]+", text))
+    added = (logits > add) & between & (np.frombuffer(cuts.marks, np.uint8) == TOKEN)
+    ends = added | (by_rule & ~(_flags(r"\.", text) & (logits < remove)))
+    ends[-1] = True
+    return ends
+
+
+def _flags(pattern: str, text: str) -> Flags:
+    flags = np.zeros(len(text), bool)
+    for match in regex.finditer(pattern, text):
+        flags[match.start() : match.end()] = True
+    return flags
+
+
+def _next(flags: Flags) -> Flags:
+    """For each character, that of the next one."""
+    return np.append(flags[1:], False)

@@ -1,0 +1,243 @@
+"""What a user's trees teach about cutting, as corrections to another segmenter.
+
+A cut that the trees show is kept. An averaged perceptron carries it over to other words.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import accumulate
+from random import Random
+from typing import Annotated, Self, TypeVar
+from unicodedata import category
+
+import regex
+from pydantic import Field, model_validator
+
+from treegraft.corpus.conllu import Sentence
+from treegraft.corpus.lemma_rules import folded
+from treegraft.record import Record
+from treegraft.segment.cuts import NOTHING, SENTENCE, TOKEN, WORD, Cuts, Expansion, Token, tokens_of
+from treegraft.segment.scripts import unspaced_scripts
+from treegraft.segment.segmenter import Segmenter
+
+T = TypeVar("T")
+Weights = tuple[float, float, float]  # for no cut, the end of a word, and the end of a token
+PARAGRAPH_TREES, MAX_CHARACTERS, SAMPLE_PARAGRAPHS = 10, 150_000, 10
+EPOCHS, TRUST = 6, 6.0  # the start that the other segmenter's cut is given
+CHUNK = regex.compile(r"\S+")
+CORE = regex.compile(r"(\W{0,4}?)(\w(?:.*\w)?)(\W{0,4})")
+RUN = regex.compile(r"[\p{L}\p{M}]+|\d+|.")
+Cell = Annotated[str, Field(pattern=r"^[^\t\r\n]+$")]
+
+
+class Lessons(Record):
+    """All text in it is in lower case."""
+
+    chunks: dict[str, str]  # text between spaces, and a digit for the mark of each character
+    expansions: dict[str, tuple[Cell, ...]]  # the words of tokens that are not simply cut
+    endings: dict[str, bool]  # whether a sentence ends, by `_ending`
+    weights: dict[str, Weights]
+    spaces: bool  # whether words have any
+    scripts: tuple[str, ...]  # without spaces
+
+    @model_validator(mode="after")
+    def _check_marks(self) -> Self:
+        for chunk, marks in self.chunks.items():
+            if len(chunk) != len(marks) or marks.strip("012"):
+                raise ValueError("chunks: each needs a 0, 1 or 2 for each of its characters")
+        return self
+
+
+@dataclass(frozen=True)
+class TaughtSegmenter:
+    base: Segmenter
+    lessons: Lessons
+
+    @property
+    def scripts(self) -> Sequence[str]:
+        return (*self.base.scripts, *self.lessons.scripts)
+
+    def suited_to(self, paragraphs: Sequence[str]) -> Self:
+        return replace(self, base=self.base.suited_to(paragraphs))
+
+    def cut(self, paragraph: str) -> Cuts:
+        base, lessons, lower = self.base.cut(paragraph), self.lessons, folded(paragraph)
+        cuts = Cuts(paragraph, bytearray(min(mark, TOKEN) for mark in base.marks))
+        for at, features in _gaps(base, lessons.spaces) if lessons.weights else ():
+            cuts.marks[at] = _best(lessons.weights, features, cuts.marks[at])
+        for chunk in CHUNK.finditer(lower):
+            last = chunk.end() - 1
+            if cuts.marks[last] == WORD or not lessons.spaces:
+                cuts.marks[last] = TOKEN
+            self._recall(chunk[0], chunk.start(), cuts.marks)
+        cuts.marks[-1] = SENTENCE
+        base_spans = set(base.spans()) if base.expansions else ()
+        for start, end in list(cuts.spans()):
+            form, key = paragraph[start:end], lower[start:end]
+            if " " in form:  # a multiword token has none
+                cuts.marks[start : end - 1] = bytes(end - 1 - start)
+            elif words := lessons.expansions.get(key):
+                cuts.expansions[end - 1] = Expansion.between(key, words).apply(form)
+            elif end - 1 in base.expansions and (start, end) in base_spans:
+                if lessons.expansions and key not in lessons.chunks:
+                    cuts.expansions[end - 1] = base.expansions[end - 1]
+            if lessons.endings.get(_ending(paragraph, start, end), base.marks[end - 1] == SENTENCE):
+                cuts.marks[end - 1] = SENTENCE
+        return cuts
+
+    def _recall(self, chunk: str, offset: int, marks: bytearray) -> None:
+        """Cut the chunk as it was shown, with as much of the punctuation around it as was."""
+        core = CORE.fullmatch(chunk)
+        first, last = core.span(2) if core else (0, len(chunk))
+        for start in range(first + 1):
+            for end in range(len(chunk), last - 1, -1):
+                shown = self.lessons.chunks.get(chunk[start:end])
+                # A bare word does not show whether an apostrophe or a full stop may be part of it.
+                opens = start == 0 or start < first or marks[offset + start - 1] == TOKEN
+                closes = end == len(chunk) or end > last or marks[offset + end - 1] == TOKEN
+                if shown and opens and closes:
+                    inner = slice(offset + start, offset + end - 1)
+                    marks[inner] = map(int, shown[:-1])
+                    if start:
+                        marks[offset + start - 1] = TOKEN
+                    if end < len(chunk):
+                        marks[offset + end - 1] = TOKEN
+                    return
+
+
+def learn_cuts(trees: Iterable[Sentence], base: Segmenter) -> Lessons:
+    sentences = [[*t[:-1], t[-1]._replace(space_after=True)] for t in map(tokens_of, trees) if t]
+    golds = [
+        Cuts.of(_closed(sentences[first : first + PARAGRAPH_TREES]))
+        for first in range(0, len(sentences), PARAGRAPH_TREES)
+    ]
+    drawn = Random(0).sample(golds, len(golds))
+    sizes = accumulate((len(gold.text) for gold in drawn), initial=0)
+    drawn = [gold for gold, size in zip(drawn, sizes, strict=False) if size < MAX_CHARACTERS]
+    base = base.suited_to([gold.text for gold in drawn[:SAMPLE_PARAGRAPHS]])
+    pairs = [(base.cut(gold.text), gold) for gold in drawn]
+    tokens = [token for tokens in sentences for token in tokens]
+    spaces = any(" " in token.form for token in tokens)
+    expansions = _usual(
+        (folded(form), () if "".join(words) == form else tuple(map(folded, words)))
+        for form, _, words in tokens
+    )
+    return Lessons(
+        chunks=_usual(pair for gold in golds for pair in _chunks(gold)),
+        expansions={form: words for form, words in expansions.items() if words},
+        endings=_endings(pairs),
+        weights=_perceptron(pairs, spaces),
+        spaces=spaces,
+        scripts=tuple(unspaced_scripts(" ".join(gold.text for gold in drawn))),
+    )
+
+
+def _closed(sentences: Sequence[Sequence[Token]]) -> list[Sequence[Token]]:
+    """Without a space at the end."""
+    *others, (*tokens, last) = sentences
+    return [*others, [*tokens, last._replace(space_after=False)]]
+
+
+def _usual(pairs: Iterable[tuple[str, T]]) -> dict[str, T]:
+    """The commonest value of each key."""
+    return {key: value for (key, value), _ in reversed(Counter(pairs).most_common())}
+
+
+def _chunks(gold: Cuts) -> Iterator[tuple[str, str]]:
+    """Each as it stands, and without the punctuation that is cut from its ends."""
+    for chunk in CHUNK.finditer(folded(gold.text)):
+        marks = "".join(str(min(mark, TOKEN)) for mark in gold.marks[chunk.start() : chunk.end()])
+        yield chunk[0], marks
+        if core := CORE.fullmatch(chunk[0]):
+            start = marks.rfind(str(TOKEN), 0, core.start(2)) + 1
+            end = marks.find(str(TOKEN), core.end(2) - 1) + 1 or len(marks)
+            if end - start < len(marks):
+                yield chunk[0][start:end], marks[start:end]
+
+
+def _ending(text: str, start: int, end: int) -> str:
+    """A token that ends in punctuation, and the kind of the two characters after it."""
+    if text[end - 1].isalnum():
+        return ""
+    return f"{folded(text[start:end])} {''.join(map(_kind, text[end : end + 2]))}"
+
+
+def _endings(pairs: Iterable[tuple[Cuts, Cuts]]) -> dict[str, bool]:
+    """Those for which one answer is clearly better than the other segmenter's answers."""
+    gains = Counter[tuple[str, bool]]()
+    for base, gold in pairs:
+        for start, end in gold.spans():
+            if key := _ending(gold.text, start, end):
+                ends, said = (cuts.marks[end - 1] == SENTENCE for cuts in (gold, base))
+                gains[key, not said] += 1 if ends != said else -2
+    return {
+        key: ends
+        for (key, ends), gain in gains.items()
+        if gain >= (1 if key[0].isalpha() and not ends else 2)
+    }
+
+
+@cache
+def _kind(character: str) -> str:
+    return category(character)
+
+
+def _gaps(base: Cuts, spaces: bool) -> Iterator[tuple[int, list[str]]]:
+    """Each character after which there is a choice, and the features of that place."""
+    text = f"   {folded(base.text)}    "
+    kinds = [*map(_kind, f"   {base.text}    ")]
+    runs = [run.span() for run in RUN.finditer(text) for _ in run[0]]
+    for at, mark in enumerate(base.marks[:-1], 3):
+        if text[at] == " " or (text[at + 1] == " " and not spaces):
+            continue
+        said, pair, around = min(mark, TOKEN), text[at : at + 2], kinds[at] + kinds[at + 1]
+        # The runs of letters on both sides, past one sign or space.
+        before = at - (not text[at].isalnum())
+        after = at + 1 + (not text[at + 1].isalnum())
+        left, right = text[runs[before][0] : at + 1][-12:], text[at + 1 : runs[after][1]][:12]
+        signs = "".join(c if not c.isalnum() else "a" for c in pair)
+        features = [
+            f"{said}{around}",
+            f"{said}{signs}",
+            f"{said}{kinds[at - 1]}{signs}{kinds[at + 2]}",
+            text[at] + kinds[at + 1],
+            kinds[at] + text[at + 1],
+            pair,
+            text[at - 1 : at + 2],
+            text[at : at + 3],
+            text[at - 1 : at + 1] + signs,
+            signs + text[at + 1 : at + 3],
+            left + signs[1],
+            signs[0] + right,
+            text[at] + right,
+            f"{left}|{right}",
+        ]
+        yield at - 3, [f"{number:x}{feature}" for number, feature in enumerate(features)]
+
+
+def _best(weights: Mapping[str, Sequence[float]], features: Iterable[str], said: int) -> int:
+    rows = filter(None, map(weights.get, features))
+    scores = [sum(column) for column in zip((0, 0, 0), *rows, strict=True)]
+    scores[said] += TRUST
+    return max((said, NOTHING, WORD, TOKEN), key=scores.__getitem__)
+
+
+def _perceptron(pairs: Iterable[tuple[Cuts, Cuts]], spaces: bool) -> dict[str, Weights]:
+    examples = [
+        (features, min(base.marks[at], TOKEN), min(gold.marks[at], TOKEN))
+        for base, gold in pairs
+        for at, features in _gaps(base, spaces)
+    ]
+    weights: dict[str, list[float]] = defaultdict(lambda: [0.0] * 3)
+    averages: dict[str, list[float]] = defaultdict(lambda: [0.0] * 3)
+    rng, steps = Random(0), EPOCHS * len(examples)
+    shuffled = (example for _ in range(EPOCHS) for example in rng.sample(examples, len(examples)))
+    for step, (features, said, right) in enumerate(shuffled):
+        if (guess := _best(weights, features, said)) != right:
+            for table, change in ((weights, 1), (averages, 1 - step / steps)):
+                for feature in features:
+                    table[feature][right] += change
+                    table[feature][guess] -= change
+    return {key: (round(a, 2), round(b, 2), round(c, 2)) for key, (a, b, c) in averages.items()}
