@@ -98,7 +98,7 @@ def _warnings(sample: Sequence[str], segmenter: Segmenter, layout: Layout) -> It
                 "its trees will be wrong; put spaces between the words, or teach it with trees"
             )
     unmarked = sum(len(p) for p in sample if len(p) > 2 * WIDEST and not ENDING.search(p))
-    if unmarked > len(text) / 2 and layout != Layout.SENTENCES:
+    if unmarked > len(text) / 2 and not any(map(has_ending, sample)) and layout != Layout.SENTENCES:
         yield (
             "this text has no sentence marks, so many sentences will be cut wrongly; put each on "
             "a line of its own, and give --lines sentences"

@@ -31,15 +31,24 @@ FOOTNOTE = (
 )
 ENDING = regex.compile(
     rf"(?P<stop>(?:{STOP})(?: ?(?:{STOP}))*)"
-    rf"(?:{FOOTNOTE}|(?!\p{{Ps}}(?<=[^\u201a\u201e])|[\u201c\u2018]\w){CLOSING}| [\u00bb\u201d\p{{Pe}}](?!\w))*"
+    rf"(?:{FOOTNOTE}|(?!\p{{Ps}}(?<=[^\u201a\u201e])|[\u201c\u2018]\w){CLOSING}"
+    r"| (?:[\u00bb\u201d\p{Pe}]|'')(?!\w))*"
 )
 LAST = regex.compile(rf"(?r)(?:{STOP})(?:{FOOTNOTE}| ?{CLOSING})*$")
-OPENING = regex.compile(r"[\p{Quotation_Mark}\p{Ps}\p{Pd}\u00bf\u00a1 ]*")
+# With a label such as (b), a pair of commas for a quote, and the Dutch and Afrikaans 'n and 't.
+OPENING = regex.compile(
+    r"(?:\(\w{1,3}\) |,,|['\u2019][nst][ -]|[\p{Quotation_Mark}\p{Ps}\p{Pd}\u00bf\u00a1 ])*"
+)
 NO_START = regex.compile(r"[\p{Terminal_Punctuation}\p{Pe}\u2026]|$")
 # Georgian has capitals, but starts no sentence with one.
 LOWER = regex.compile(r"(?!\p{Georgian})\p{Ll}")
+CASELESS = regex.compile(r" (?![\p{Han}\p{Katakana}])\p{Lo}")
 BRACKETS = regex.compile(r"\((?:[^()]|\([^()]{0,300}\)){0,300}\)|\[[^\[\]]{0,300}\]")
+DOTTED = regex.compile(r"(?:\p{Lo}\p{M}*){1,3}(?:\.(?:\p{Lo}\p{M}*){1,3})+")
+# Before a capitalised word, these are rather words than abbreviations.
+VOWEL = regex.compile(r"[aeiou\u00e0-\u00fc\u1ea0-\u1ef9]\p{M}*")
 NUMBERING = regex.compile(r"(?:\d{1,3}\.)*\d{1,3}|[IVX]{1,4}|[a-z]")
+LAST_DAY = 31  # in an unknown language, a higher number before a capital is seldom an ordinal
 
 
 class Stop(NamedTuple):
@@ -91,6 +100,8 @@ def stops(text: str, language: str | None, capitals: bool) -> Iterator[Stop]:
             abbreviates = bool(numbering) or _abbreviates(word, after, words, language, capitals)
         elif stop.startswith(("..", "\u2026")) and not stop.endswith(("?", "!")):
             goes = goes or not after[0].isupper()
+        elif stop in ("?", "!", "\u061f") and stop != match[0]:
+            goes = goes or bool(CASELESS.match(text, end))  # as in: "Why?" he asked
         inside = end in bracketed and end - 1 in bracketed
         ends = not (goes or abbreviates or inside) and any(map(str.isalnum, text[start:at]))
         yield Stop(at, end, ends, abbreviates)
@@ -104,7 +115,11 @@ def _abbreviates(
         return True
     if word.isalpha() and len(word) == 1 and (UNSPACED.match(word) or not capitals):
         return False
-    return goes_on(word, after, words, language)
+    if VOWEL.fullmatch(word) and word.islower() and after[:2].istitle() and after[:2].isalpha():
+        return False
+    if not language and word.isdecimal() and int(word) > LAST_DAY:
+        return False
+    return bool(DOTTED.fullmatch(word)) or goes_on(word, after, words, language)
 
 
 def _needs_no_space(ending: regex.Match[str]) -> bool:

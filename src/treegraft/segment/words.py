@@ -43,6 +43,7 @@ WHOLE = (
 EDGE = regex.compile(
     rf"(?<![\w{APOSTROPHES}])([{APOSTROPHES}\u201a])(?=\w)|(?<=\S)['\u2018\u2019](?!\w)"
 )
+_ELIDED = regex.compile(r"\u2019\p{Greek}")
 _GLOTTAL = regex.compile(rf"(?<=\b\p{{Ll}}\w*)[{APOSTROPHES}](?=\w)")
 _CLITIC = regex.compile(f"{CLITICS['en']}|{_ELISION}", regex.IGNORECASE)
 GLOTTAL_SHARE = 0.04  # of the words
@@ -62,7 +63,7 @@ def quotation_marks(paragraph: str, glottal: bool, language: str | None) -> set[
         if language in CLITICS:
             marks.add(at)
         elif edge[1]:
-            opened = at
+            opened = opened if _ELIDED.match(paragraph, at) else at
         elif opened is not None and not (glottal and paragraph[at - 1].isalpha()):
             marks |= {opened, at}
             opened = None
