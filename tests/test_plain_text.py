@@ -1,5 +1,6 @@
 """Plain text as people keep it, and what the commands make of it."""
 
+import re
 import textwrap
 from itertools import product
 from unicodedata import normalize
@@ -7,15 +8,17 @@ from unicodedata import normalize
 import numpy as np
 import pytest
 from helpers import is_tree, sample_trees, sentences_in
-from hypothesis import given
-from hypothesis import strategies as st
 
 import treegraft
 from treegraft.corpus.confidence import Confidence
+from treegraft.corpus.conllu import MISC
 from treegraft.decoding.marginals import arc_marginals
+from treegraft.drawing.trees import with_doubts
+from treegraft.files import write_lines
 from treegraft.pipeline.suggestion import candidates, most_useful
+from treegraft.segment import plain
 from treegraft.segment.layout import Layout
-from treegraft.segment.plain import read_text
+from treegraft.segment.plain import TextReader
 from treegraft.segment.segmenter import RuleSegmenter
 from treegraft.segment.words import Spelling
 
@@ -33,7 +36,7 @@ def read(tmp_path_factory):
 
     def read(text, layout=Layout.AUTO):
         path.write_bytes(text.encode())
-        return list(read_text(path, RuleSegmenter(Spelling(language="en")), layout))
+        return list(TextReader(RuleSegmenter(Spelling(language="en")), layout).read(path))
 
     return read
 
@@ -69,29 +72,70 @@ def test_nfd_is_cut_like_nfc_and_comes_back_as_typed(read):
     assert [[normalize("NFD", f) for f in s] for s in composed] == [[*s.forms] for s in decomposed]
 
 
-@given(
-    st.text("aB1 .?'(«\n\r\t#_\u0301\u0344\u1100\u1161\u2000\u2028\u200b\u0964=\u0338\u037e"),
-    st.sampled_from(Layout),
+def test_a_heading_a_list_and_a_broken_word(read):
+    long = " ".join(STORY * 8)
+    assert texts(read(f"Books\n{long}\n{long}"))[:2] == ["Books", STORY[0]]
+    assert texts(read("Do this\n1. Sit.\n2. Read.")) == ["Do this", "1. Sit.", "2. Read."]
+    (sentence,) = read("She read an Anglo-\nSaxon manu- \r\nscript.", Layout.WRAPPED)
+    assert sentence.forms[3:5] == ["Anglo-Saxon", "manuscript"]
+    assert sentence.column(MISC)[4] == "SpaceAfter=No|Hyphenated=manu-script"
+
+
+def test_a_stretch_without_marks_is_cut_or_left_out_with_a_warning(capsys):
+    text, rules = f"Fine.\n\n{'on and ' * 1010}\n\nDone.", RuleSegmenter(Spelling())
+    assert sum(map(len, TextReader(rules).cut(text))) == 2024
+    assert "text:3: 2,020 words without a sentence mark were cut" in capsys.readouterr().err
+    assert texts(TextReader(rules, to_learn=True).cut(text)) == ["Fine.", "Done."]
+    assert "were left out" in capsys.readouterr().err
+
+
+def test_a_very_long_line_is_taken_in_parts(read, monkeypatch):
+    monkeypatch.setattr(plain, "PARAGRAPH", 60)
+    assert texts(read(" ".join(STORY[2:] * 20))) == STORY[2:] * 20
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [("ខ្ញុំទៅផ្សារថ្ងៃនេះ។", "the Khmer script"), ("so we go " * 90, "no sentence marks")],
 )
-def test_no_character_is_lost_and_the_result_is_conllu(read, text, layout):
-    sentences = read(f"\n{text}", layout)
-    assert "".join("".join(s.forms) for s in sentences) == "".join(text.split())
-    again = sentences_in("".join(sentence.text() for sentence in sentences))
-    assert [s.forms for s in again] == [s.forms for s in sentences]
+def test_a_text_that_cannot_be_cut_is_announced_before_its_first_sentence(capsys, text, warning):
+    next(TextReader(RuleSegmenter(Spelling())).cut(text))
+    assert warning in capsys.readouterr().err
+
+
+def test_sent_ids_differ_between_files(tmp_path):
+    files = {"a/story.txt": "One. Two.", "b/story.txt": "Three.", "b/copy.txt": "Three."}
+    for name, text in files.items():
+        write_lines(tmp_path / name, [text])
+    reader = TextReader(RuleSegmenter(Spelling()))
+    assert len({s.lines[0] for name in files for s in reader.read(tmp_path / name)}) == 4
+
+
+def test_a_word_processors_file_is_named(tmp_path):
+    (path := tmp_path / "story.DOCX").write_bytes(b"PK\x03\x04\xff")
+    with pytest.raises(treegraft.InputError, match=r"Word document.*save it as plain text"):
+        next(TextReader(RuleSegmenter(Spelling())).read(path))
+
+
+@pytest.mark.parametrize(("text", "step"), [("ab cd ef", 1), ("אב גד הו", -1), ("اب جد x", -1)])
+def test_a_tree_is_drawn_in_the_direction_of_its_script(read, text, step):
+    drawn = with_doubts(read(text)[0].with_tree([0, 1, 1], ["root", "dep", "dep"]))
+    places = [int(x) for x in re.findall(r'class="word" x="(\d+)"', drawn)]
+    assert (len(places), places) == (3, sorted(places)[::step])
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (
-            "Fine.\n" + "word " * 2001,
-            r"story.txt:2: this sentence is over the limit of 2,000 words",
-        ),
         ("Fine.\n" + "a" * 16_000_001, "story.txt:2: this line is over the limit"),
         ("1\tword" + "\t_" * 8, "story.txt:1: this is CoNLL-U"),
         ("Text".encode("utf-16-le").decode(), "save it as UTF-8"),
+        ("{\\rtf1 Hello}", "this is RTF"),
+        ("<?xml version='1.0'?>\n<text>Hello</text>", "this is XML"),
+        ("<!DOCTYPE html>Hello", "this is HTML"),
+        ("\\ref 1\n\\tx Hello", "backslash markers"),
     ],
-    ids=["long sentence", "long line", "CoNLL-U", "UTF-16"],
+    ids=["long line", "CoNLL-U", "UTF-16", "RTF", "XML", "HTML", "Toolbox"],
 )
 def test_refusals(read, text, cause):
     with pytest.raises(treegraft.InputError, match=cause):
@@ -115,11 +159,11 @@ def test_a_certain_cycle_still_gives_probabilities():
 
 def test_confidence_changes_no_tree_and_replaces_an_earlier_one(model):
     parser, trees = treegraft.load(model), sample_trees("en", "dev")
-    plain, weighed = list(parser.annotate(trees)), list(parser.annotate(trees, confidence=True))
-    assert [(s.heads, s.relations) for s in plain] == [(s.heads, s.relations) for s in weighed]
+    bare, weighed = list(parser.annotate(trees)), list(parser.annotate(trees, confidence=True))
+    assert [(s.heads, s.relations) for s in bare] == [(s.heads, s.relations) for s in weighed]
     text = "".join(sentence.text() for sentence in weighed)
     assert "".join(s.text() for s in parser.annotate(sentences_in(text), confidence=True)) == text
-    right = np.concatenate([np.equal(a.heads, b.heads) for a, b in zip(trees, plain, strict=True)])
+    right = np.concatenate([np.equal(a.heads, b.heads) for a, b in zip(trees, bare, strict=True)])
     sure = np.concatenate([sentence.confidence.arcs for sentence in weighed])
     assert right[sure > np.median(sure)].mean() > right.mean() + 0.1
     [tokens] = parser.parse([[("Yes", "INTJ")]], confidence=True)

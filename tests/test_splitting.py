@@ -4,7 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from treegraft.pipeline.cutting import segmenter_for
+from treegraft.segment.cuts import SENTENCE
 from treegraft.segment.prose import split_sentences
+from treegraft.segment.words import Spelling
 
 # A bar stands for the space at which to cut.
 CASES = [
@@ -28,11 +31,40 @@ CASES = [
     ("ko", "비가 왔다.|우리는 집에 있었 다.|왜 그랬을까?"),
     ("fa", "او به خانه رفت.|چرا رفت؟|سیب و… خرید."),
 ]
+# Here a bar stands for no character.
+SCRIPTS = [
+    (None, "წვიმს. |ჩვენ სახლში ვართ. |სად ხარ?"),
+    (None, "Անձրև է գալիս։ |Մենք տանն ենք: |Ո՞ւր ես։"),
+    (None, "ዝናብ ጣለ። |ቤት ነን፡፡ |የት ነህ፧"),
+    (None, "下雨了。|他说：“走吧！”|我们 走 了 。 |好。"),
+    (None, "「行こう。」と言った。|雨だ!|帰る。"),
+    (None, "မိုးရွာတယ်၊ အေးတယ်။ |အိမ်ပြန်မယ်။"),
+    (None, "ᱫᱟᱜ ᱮᱫᱟ᱾ |ᱟᱞᱮ ᱚᱲᱟᱜ᱾"),
+    (None, "Βρέχει; |Ναι. |He came; She left."),
+    (None, "it rains. |we have hens, pigs etc. at home. |do you? |no."),
+    (None, "Er kommt evtl. morgen."),
+    (None, "Steps follow. |1. Boil it. |2.1. Stir it."),
+    (None, "Oaks grow.[12] |Elms fall.³ |Ash burns.[a][b] |Yew lasts."),
+    (None, "Dit reën. |'n Man loop. |Ba mhór é. |Tá sé ann."),
+    (None, "rain dey fall // |we dey house //"),
+    *((code, "Am 9. Juni kam der 40. Gast. |Er blieb.") for code in ("de", "deu", "de-CH")),
+]
 
 
+def by_rule(text, language):
+    cuts = segmenter_for(Spelling(language=language)).suited_to([text]).cut(text)
+    return [text[start:end] for start, end in cuts.spans(SENTENCE)]
+
+
+@pytest.mark.parametrize("split", [split_sentences, by_rule])
 @pytest.mark.parametrize(("language", "text"), CASES)
-def test_sentences(language, text):
-    assert list(split_sentences(text.replace("|", " "), language)) == text.split("|")
+def test_sentences(split, language, text):
+    assert list(split(text.replace("|", " "), language)) == text.split("|")
+
+
+@pytest.mark.parametrize(("language", "text"), SCRIPTS)
+def test_sentences_in_any_script(language, text):
+    assert by_rule(text.replace("|", ""), language) == [s.strip() for s in text.split("|")]
 
 
 def test_a_danda_needs_no_space():

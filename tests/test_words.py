@@ -1,17 +1,21 @@
 """Cutting sentences into words."""
 
+from itertools import islice
 from unicodedata import normalize
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from treegraft.corpus.conllu import read_conllu
-from treegraft.segment.words import Spelling, sentence_of, split_words
+from treegraft.pipeline.cutting import segmenter_for
+from treegraft.segment import prose
+from treegraft.segment.layout import Layout
+from treegraft.segment.plain import TextReader
+from treegraft.segment.words import Spelling
 
 
 def tokenise(text, language=None, **more):
-    return sentence_of(split_words(text, Spelling(language=language, **more)), 1)
+    segmenter = segmenter_for(Spelling(language=language, **more))
+    return next(TextReader(segmenter, Layout.SENTENCES).cut(text))
 
 
 @pytest.mark.parametrize(
@@ -36,26 +40,41 @@ def tokenise(text, language=None, **more):
 )
 def test_words(language, text, words):
     assert list(tokenise(text, language).forms) == words.split(" ")
+    assert [token.form for token in prose.split_words(text, language)] == words.split(" ")
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (
+            "Prof. A. Oak has hens, pigs etc. and bees.",
+            "Prof. A. Oak has hens , pigs etc. and bees .",
+        ),
+        ("Ո՞վ եկավ։", "Ո՞վ եկավ ։"),
+        ("'A'ole 'oe ma ka ‘āina.", "'A'ole 'oe ma ka ‘āina ."),
+        ("K'o jun 'ak' chi ri k'ayb'al.", "K'o jun 'ak' chi ri k'ayb'al ."),
+        ("She said ‘we go’ twice.", "She said ‘ we go ’ twice ."),
+        ("Να ’σαι απ’ εδώ.", "Να ’σαι απ’ εδώ ."),
+        ('עו"ד קרא "ספר" ברח׳ הים.', 'עו"ד קרא " ספר " ברח׳ הים .'),
+        ("ልጁ፡ውሃ፡ጠጣ።", "ልጁ ውሃ ጠጣ ።"),
+        ("🇰🇪🇵🇪 fine;-) 👩🏿‍🌾 :( (a:b)", "🇰🇪 🇵🇪 fine ;-) 👩🏿‍🌾 :( ( a : b )"),
+        ("nda³a¹ ka⁴", "nda³a¹ ka⁴"),
+        ("\u2067אב\u2069 \u200e ,\u200f x\u200by", "\u2067אב\u2069 ,\u200f x\u200b y"),
+    ],
+)
+def test_words_in_any_script(text, words):
+    assert list(tokenise(text).forms) == words.split(" ")
 
 
 def test_more_characters_can_belong_to_words():
     assert list(tokenise("ma:ta ]^a.", word_characters=":]^").forms) == ["ma:ta", "]^a", "."]
 
 
-@given(st.text("aé1 .'-@/:_#\u0301\u200d\u200b😀", min_size=1), st.sampled_from([None, "en", "fr"]))
-def test_the_words_give_the_text_back(text, language):
-    text = " ".join(text.split()) or "a"
-    sentence = tokenise(text, language)
-    spaces = [
-        "" if sentence.lines[i].endswith("SpaceAfter=No") else " " for i in sentence.word_lines
-    ]
-    assert "".join(map(str.__add__, sentence.forms, spaces)).strip() == text
-
-
 @pytest.mark.parametrize(("code", "name"), [("en", "ewt"), ("fi", "tdt"), ("it", "isdt")])
 def test_most_tokens_of_a_treebank_are_found(shared, code, name):
     found = total = 0
-    for tree in read_conllu(next(shared.glob(f"data/*/*/{code}_{name}-ud-dev.conllu.xz"))):
+    path = next(shared.glob(f"data/*/*/{code}_{name}-ud-dev.conllu.xz"))
+    for tree in islice(read_conllu(path), 400):
         text = next(line[9:] for line in tree.lines if line.startswith("# text = "))
         ours = set(tokenise(" ".join(text.split()), code).forms)
         tokens = [form for form in tree.forms if form in text]

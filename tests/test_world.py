@@ -23,6 +23,7 @@ from treegraft.nn.transformer.respelling import enciphered, misspelt, without_ma
 from treegraft.nn.transformer.words import Transformer
 from treegraft.pipeline.familiarity import Coverage, expectation
 from treegraft.pipeline.folder import coverage_of, load_ensemble
+from treegraft.segment.layout import Layout
 from treegraft.settings import FeatureSource
 
 CONFIG = yaml.safe_load((ROOT / "config/world.yaml").read_text())
@@ -49,6 +50,9 @@ def tiny(tmp_path_factory, xlmr):
     small |= {"lora_rank": 2, "attention_size": 16, "arc_size": 16, "label_size": 8, "epochs": 3}
     config = CONFIG | {"data_root": str(folder), "settings": small | {"precision": "float32"}}
     config["pools"] = {name: p | {"treebanks": treebanks} for name, p in CONFIG["pools"].items()}
+    segmenter = {"source": "open", "characters": 60_000, "size": 16, "layers": 1}
+    config["parsers"] = {**CONFIG["parsers"]}
+    config["parsers"]["world"] = CONFIG["parsers"]["world"] | {"segmenter": segmenter}
     Run(folder, config, "results/parsers/world").succeeded()
     return folder / "results/parsers/world"
 
@@ -149,6 +153,25 @@ def test_transfer_starts_from_it_and_needs_no_treebank(transfer, tiny, tmp_path)
     assert (tmp_path / "model/README-world.md").read_text() == (tiny / "README.md").read_text()
 
 
+def test_its_segmenter_shares_the_encoder(tiny):
+    pipeline = treegraft.load(tiny)
+    (member,) = pipeline.annotator.ensemble.members
+    assert pipeline.segmenter.subwords().model is member.features.transformer.model
+    assert "".join(t["form"] for s in pipeline.parse_text("猫在睡。") for t in s) == "猫在睡。"
+
+
+def test_transfer_cuts_its_text_as_its_model_will(command, tiny, tmp_path):
+    rows = "1-2 im _ _ _ _ _ _ _ _", "1 in _ ADP _ _ 0 root _ _", "2 dem _ DET _ _ 1 det _ _"
+    (tmp_path / "one.conllu").write_text("\n".join(rows).replace(" ", "\t"))
+    (tmp_path / "story").write_text("Im Haus.")
+    given = "story", "--language=de", "--cache=cache", "--annotated=one.conllu", "--quick"
+    assert "In | dem | Haus | ." in command("transfer", *given, "-o", "model").stderr
+    (tokens,) = treegraft.load(tmp_path / "model").parse_text("Im Haus.")
+    assert [token["form"] for token in tokens] == ["Im", "In", "dem", "Haus", "."]
+    weights = [(m / "segmenter.safetensors").read_bytes() for m in (tiny, tmp_path / "model")]
+    assert weights[0] == weights[1]
+
+
 def test_transfer_learns_a_users_labels_and_credits_a_relative(transfer, tmp_path):
     trees = [
         tree.with_tree(
@@ -245,3 +268,19 @@ def test_the_shipped_model_keeps_its_scores(world, shared, treebank, floor):
     (file,) = shared.glob(f"data/ud-treebanks-v2.16/UD_{treebank}/*-train.conllu*")
     gold = list(read_trees(file))[:60]
     assert attachment_scores(gold, world.annotate(s.words_only() for s in gold)).las > floor
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "words"),
+    [
+        ("我们明天去北京。他不去。", None, "我们 明天 去 北京 。|他 不 去 。"),
+        (
+            "Il va au marché avec l'ami du maire.",
+            "fra",
+            "Il va à le marché avec l' ami de le maire .",
+        ),
+        ("Ua 'ai ke kao i ka mau'u au. Du :-)", "haw", "Ua 'ai ke kao i ka mau'u au .|Du :-)"),
+    ],
+)
+def test_the_shipped_model_cuts_what_it_knows_and_nothing_else(world, text, language, words):
+    assert "|".join(s.words() for s in world.cut(text, Layout.AUTO, language)) == words

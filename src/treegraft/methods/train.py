@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from treegraft.catalogue.treebanks import Language
 from treegraft.corpus.conllu import Sentence, read_treebank
@@ -21,12 +21,18 @@ from treegraft.methods.data_root import DataRoot
 from treegraft.methods.features import FeaturePlanner
 from treegraft.methods.self_training import Setup, self_training
 from treegraft.methods.starting import import_member, settings_of
+from treegraft.pipeline.cutting import segmenter_for
 from treegraft.progress import report, warn_of_unused
+from treegraft.segment.lessons import Lessons, learn_cuts
+from treegraft.segment.words import Spelling
 from treegraft.settings import MemberSettings, System, unused_among, with_dropouts
 from treegraft.store.runner import Runner
 from treegraft.store.store import Store
 from treegraft.systems import SYSTEMS
 from treegraft.vectors.table import Vectors
+
+if TYPE_CHECKING:
+    from treegraft.nn.segmenter import SegmenterNetwork
 
 MAX_VECTORS = 500_000  # the most frequent; the model folder holds them all
 
@@ -58,6 +64,7 @@ def train_parser(
     warn_of_typos(train + dev)
     output = output.resolve()
     store = Store(output.with_name(f".{output.name}.work"))
+    segmenter, lessons = _cutting([*train, *([] if dev_file else dev)], start)
     try:
         source = _source(store, train, dev, vector_file)
         runner = Runner(store, device, stop)
@@ -78,7 +85,7 @@ def train_parser(
             pair=source.name,
         )
         runner.run([experiment := self_training(setup, features)])
-        _export(store, experiment, output, [path.name for path in treebanks])
+        _export(store, experiment, output, [path.name for path in treebanks], segmenter, lessons)
     except InputError:
         kept = ("*/*/resume", "train_member/*/out", "tune_transformer/*/out")
         if not any(any(store.root.glob(pattern)) for pattern in kept):
@@ -132,7 +139,24 @@ def _source(
     )
 
 
-def _export(store: Store, experiment: str, output: Path, treebanks: list[str]) -> None:
+def _cutting(
+    trees: Sequence[Sentence], start: Path | None
+) -> tuple["SegmenterNetwork | None", Lessons]:
+    """The learnt segmenter of the model to start from, and what the trees add to it."""
+    from treegraft.pipeline.folder import segmenter_of
+
+    network = segmenter_of(start, "cpu") if start else None
+    return network, learn_cuts(trees, segmenter_for(Spelling(), network))
+
+
+def _export(
+    store: Store,
+    experiment: str,
+    output: Path,
+    treebanks: list[str],
+    segmenter: "SegmenterNetwork | None",
+    lessons: Lessons,
+) -> None:
     from treegraft.jobs.loading import final_annotator
     from treegraft.pipeline.folder import export_pipeline
     from treegraft.pipeline.pipeline import Pipeline
@@ -140,7 +164,9 @@ def _export(store: Store, experiment: str, output: Path, treebanks: list[str]) -
     (member,) = finished_rounds(store, experiment)[0][-1].team.members
     account = read_json(store.path(member, "parser.json"))["about"]
     with atomic(output) as folder:
-        pipeline = Pipeline(final_annotator(experiment, store))
+        pipeline = Pipeline(
+            final_annotator(experiment, store), segmenter=segmenter, lessons=lessons
+        )
         export_pipeline(pipeline, folder, {"treebanks": treebanks} | account)
     best = account["epochs"][account["best_epoch"] - 1]
     report(f"saved epoch {best['number']}, with dev LAS {best['dev']['LAS']:.2f}, in {output}")

@@ -1,19 +1,23 @@
 """The rules and a learnt segmenter together, each where it is the better."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from treegraft.nn.segmenter import Habits, Scores, SegmenterNetwork
 from treegraft.segment.cuts import NOTHING, SENTENCE, TOKEN, WORD, Cuts
 from treegraft.segment.lessons import Lessons, TaughtSegmenter
 from treegraft.segment.scripts import letters_of, unspaced_scripts
 from treegraft.segment.segmenter import RuleSegmenter, Segmenter
 from treegraft.segment.words import Spelling, unbreakable
+
+if TYPE_CHECKING:  # the rules alone need no torch
+    from treegraft.nn.segmenter import Habits, Scores, SegmenterNetwork
 
 Flags = NDArray[np.bool_]
 # docs/text.md says how these were chosen.

@@ -24,7 +24,7 @@ from treegraft.segment.segmenter import Segmenter
 
 T = TypeVar("T")
 Weights = tuple[float, float, float]  # for no cut, the end of a word, and the end of a token
-PARAGRAPH_TREES, MAX_CHARACTERS, SAMPLE_PARAGRAPHS = 10, 150_000, 10
+PARAGRAPH_TREES, MAX_CHARACTERS, SAMPLE_PARAGRAPHS = 10, 100_000, 10
 EPOCHS, TRUST = 6, 6.0  # the start that the other segmenter's cut is given
 CHUNK = regex.compile(r"\S+")
 CORE = regex.compile(r"(\W{0,4}?)(\w(?:.*\w)?)(\W{0,4})")
@@ -234,8 +234,12 @@ def _perceptron(pairs: Iterable[tuple[Cuts, Cuts]], spaces: bool) -> dict[str, W
     averages: dict[str, list[float]] = defaultdict(lambda: [0.0] * 3)
     rng, steps = Random(0), EPOCHS * len(examples)
     shuffled = (example for _ in range(EPOCHS) for example in rng.sample(examples, len(examples)))
+    last_error = 0
     for step, (features, said, right) in enumerate(shuffled):
+        if step - last_error > 2 * len(examples):
+            break
         if (guess := _best(weights, features, said)) != right:
+            last_error = step
             for table, change in ((weights, 1), (averages, 1 - step / steps)):
                 for feature in features:
                     table[feature][right] += change

@@ -35,26 +35,28 @@ class TextReader:
     layout: Layout = Layout.AUTO
     offsets: bool = False  # as `TokenRange` in MISC
     to_learn: bool = False  # then a stretch without sentence marks is left out
+    named: bool = True  # else a `sent_id` is a bare number, which the file's name does not change
 
     def read(self, path: Path) -> Iterator[Sentence]:
-        return self._sentences(text_lines(path), display_name(path))
+        return self.of_lines(text_lines(path), display_name(path))
 
     def cut(self, text: str) -> Iterator[Sentence]:
-        return self._sentences(regex.split(r"\n|\r(?!\n)", text), "text")
+        return self.of_lines(regex.split(r"\n|\r(?!\n)", text), "text")
 
-    def _sentences(self, lines: Iterable[str], file: str) -> Iterator[Sentence]:
+    def of_lines(self, lines: Iterable[str], file: str) -> Iterator[Sentence]:
         paragraphs = (p for p in _paragraphs(checked_lines(lines, file), self.layout) if p.text)
         first, size = [], 0
         while size < SAMPLE and (paragraph := next(paragraphs, None)):
             first.append(paragraph)
             size += len(paragraph.text)
         sample = [paragraph.text[:SAMPLE] for paragraph in first]
-        segmenter, names = self.segmenter.suited_to(sample), _names(file, sample)
+        segmenter, numbers = self.segmenter.suited_to(sample), count(1)
+        name = _name(file, sample) if self.named else ""
         for warning in _warnings(sample, segmenter, self.layout):
             report(f"warning: {file}: {warning}")
         for paragraph in chain(first, paragraphs):
             for rows in self._of_paragraph(paragraph, segmenter, file):
-                yield sentence_of(rows, next(names), file, paragraph.line)
+                yield sentence_of(rows, f"{name}{next(numbers)}", file, paragraph.line)
 
     def _of_paragraph(
         self, paragraph: Paragraph, segmenter: Segmenter, file: str
@@ -82,11 +84,11 @@ class TextReader:
             stretch = []
 
 
-def _names(file: str, sample: Sequence[str]) -> Iterator[str]:
+def _name(file: str, sample: Sequence[str]) -> str:
     """A digest of the text's beginning tells apart files of the same name."""
     stem = regex.sub(r"\W+", "_", Path(file).name.partition(".")[0])
-    digest = hashlib.sha256(" ".join(sample).encode(errors="replace")).hexdigest()[:4]
-    return (f"{stem}-{digest}-{number}" for number in count(1))
+    digest = hashlib.sha256(" ".join(sample).encode(errors="replace")).hexdigest()[:6]
+    return f"{stem}-{digest}-"
 
 
 def _warnings(sample: Sequence[str], segmenter: Segmenter, layout: Layout) -> Iterator[str]:

@@ -21,6 +21,10 @@ def card(study: Study, name: str) -> Iterator[str]:
     if encoder := system.transformer:
         licence = transformer_licence(encoder) or "its owner's terms"
         yield f"It builds on the encoder {escaped(encoder)}, which is under {licence}.\n"
+    if parser.segmenter:
+        yield "It has learnt to cut raw text into sentences and words.\n"
+        named = {treebank.name for treebank in treebanks}
+        treebanks += [t for t in study.treebanks(parser.segmenter.source) if t.name not in named]
     yield "It was trained on these treebanks, which keep their licences. It read no test set.\n"
     yield "| Treebank | UD release | Files | Licence | Contributors |\n|---|---|---|---|---|"
     for each in treebanks:

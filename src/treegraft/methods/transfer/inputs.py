@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from treegraft.corpus.conllu import Sentence, is_conllu, read_conllu, read_treebank
 from treegraft.corpus.proofreading import one_tree_each, warn_of_typos
@@ -13,10 +13,14 @@ from treegraft.corpus.upos import require_upos
 from treegraft.errors import InputError
 from treegraft.files import display_name
 from treegraft.interlinear.reading import is_interlinear, read_interlinear
+from treegraft.pipeline.cutting import segmenter_for
 from treegraft.segment.layout import Layout
-from treegraft.segment.plain import read_text
-from treegraft.segment.segmenter import RuleSegmenter
+from treegraft.segment.lessons import Lessons, learn_cuts
+from treegraft.segment.plain import TextReader
 from treegraft.segment.words import Spelling
+
+if TYPE_CHECKING:
+    from treegraft.nn.segmenter import SegmenterNetwork
 
 MAX_SENTENCES = 50_000  # drawn from the text
 MAX_LEARNT_WORDS = 100  # a longer one is a list, or several sentences
@@ -32,6 +36,8 @@ class Inputs:
     also: list[list[Sentence]]
     annotated: list[Sentence]
     licences: dict[str, str]  # of the files that `also` is from, where their folder states one
+    segmenter: "SegmenterNetwork | None" = None  # which cut the text, with the `lessons`
+    lessons: Lessons | None = None
 
     @classmethod
     def read(
@@ -42,8 +48,12 @@ class Inputs:
         annotated: Sequence[Path],
         spelling: Spelling,
         layout: Layout,
+        segmenter: "SegmenterNetwork | None" = None,
     ) -> Self:
-        too_long, segmenter = 0, RuleSegmenter(spelling)
+        trees = one_tree_each(tree for path in annotated for tree in _trees(path))
+        lessons = learn_cuts(trees, segmenter_for(spelling, segmenter)) if trees else None
+        cutting = segmenter_for(spelling, segmenter, lessons)
+        too_long, reader = 0, TextReader(cutting, layout, to_learn=True, named=False)
 
         def usable() -> Iterator[Sentence]:
             nonlocal too_long
@@ -53,7 +63,7 @@ class Inputs:
                 elif layout == Layout.AUTO and is_interlinear(path):
                     sentences = read_interlinear(path, spelling.word_characters)
                 else:
-                    sentences = read_text(path, segmenter, layout)
+                    sentences = reader.read(path)
                 for s in sentences:
                     if len(s) > MAX_LEARNT_WORDS:
                         too_long += 1
@@ -75,7 +85,9 @@ class Inputs:
             sources=[_trees(path) for path in sources],
             also=[_trees(path) for path in also],
             licences={path.name: found for path in also if (found := _licence(path.parent))},
-            annotated=one_tree_each(tree for path in annotated for tree in _trees(path)),
+            annotated=trees,
+            segmenter=segmenter,
+            lessons=lessons,
         )
 
 

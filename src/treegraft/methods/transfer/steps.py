@@ -96,7 +96,8 @@ def finished_pipeline(inputs: Inputs, plan: TransferPlan, store: Store) -> "Pipe
     temperature = 2.0 if inputs.annotated else 3.0
     if plan.start:
         temperature = adapting.TEMPERATURE
-    return Pipeline(final_annotator(plan.experiment, store), inputs.spelling, temperature)
+    annotator = final_annotator(plan.experiment, store)
+    return Pipeline(annotator, inputs.spelling, temperature, None, inputs.segmenter, inputs.lessons)
 
 
 def _show_text(inputs: Inputs) -> None:
