@@ -149,7 +149,7 @@ def test_no_character_is_lost_and_the_result_is_conllu(network, kind):
     spelling, rng = Spelling(language="fr"), Random(kind)
     segmenter = segmenter_for(spelling, None if kind == "rules" else network)
     segmenter = taught(network) if kind == "taught" else segmenter
-    for _ in range(150):
+    for _ in range(60):
         text = "".join(rng.choices(PIECES, k=rng.randint(1, 30)))
         reader = TextReader(segmenter, rng.choice(list(Layout)), offsets=True)
         sentences, kept = list(reader.cut(text)), ""

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
-from os.path import commonprefix
 from typing import NamedTuple, Self
 
 from treegraft.corpus.conllu import FORM, ID, MISC, Sentence
@@ -29,7 +28,7 @@ class Expansion(NamedTuple):
     @classmethod
     def between(cls, form: str, words: Sequence[str]) -> Self:
         form, first, *others = map(folded, (form, *words))
-        kept = len(commonprefix([form, first]))
+        kept = max(n for n in range(len(form) + 1) if first.startswith(form[:n]))
         return cls(form[kept:], (first[kept:], *others))
 
     def apply(self, form: str) -> tuple[str, ...]:

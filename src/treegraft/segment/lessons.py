@@ -73,16 +73,16 @@ class TaughtSegmenter:
                 cuts.marks[last] = TOKEN
             self._recall(chunk[0], chunk.start(), cuts.marks)
         cuts.marks[-1] = SENTENCE
-        base_spans = set(base.spans()) if base.expansions else ()
+        # The other segmenter's expansions count only if the trees have some too.
+        expanded = {s for s in base.spans() if lessons.expansions and s[1] - 1 in base.expansions}
         for start, end in list(cuts.spans()):
             form, key = paragraph[start:end], lower[start:end]
             if " " in form:  # a multiword token has none
                 cuts.marks[start : end - 1] = bytes(end - 1 - start)
             elif words := lessons.expansions.get(key):
                 cuts.expansions[end - 1] = Expansion.between(key, words).apply(form)
-            elif end - 1 in base.expansions and (start, end) in base_spans:
-                if lessons.expansions and key not in lessons.chunks:
-                    cuts.expansions[end - 1] = base.expansions[end - 1]
+            elif (start, end) in expanded and key not in lessons.chunks:
+                cuts.expansions[end - 1] = base.expansions[end - 1]
             if lessons.endings.get(_ending(paragraph, start, end), base.marks[end - 1] == SENTENCE):
                 cuts.marks[end - 1] = SENTENCE
         return cuts

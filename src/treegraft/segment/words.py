@@ -44,8 +44,8 @@ EDGE = regex.compile(
     rf"(?<![\w{APOSTROPHES}])([{APOSTROPHES}\u201a])(?=\w)|(?<=\S)['\u2018\u2019](?!\w)"
 )
 _ELIDED = regex.compile(r"\u2019\p{Greek}")
-_GLOTTAL = regex.compile(rf"(?<=\b\p{{Ll}}\w*)[{APOSTROPHES}](?=\w)")
-_CLITIC = regex.compile(f"{CLITICS['en']}|{_ELISION}", regex.IGNORECASE)
+_GLOTTAL = regex.compile(rf"(?<=\b(?:\p{{Ll}}\w*|\w\w?))[{APOSTROPHES}](?=\p{{Ll}})")
+_CLITIC = regex.compile(rf"(?i){CLITICS['en']}|\b(?:[cdjlmnst]|\w*qu|un|\w*ll){APOSTROPHE}\w")
 GLOTTAL_SHARE = 0.04  # of the words
 
 
