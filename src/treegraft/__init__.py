@@ -10,7 +10,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from treegraft.errors import InputError, Stopped, require, suggest
+from treegraft.errors import InputError, Stopped, require
 from treegraft.files import require_new
 from treegraft.home import find_model
 from treegraft.progress import Listener, reporting_to
@@ -94,20 +94,22 @@ def transfer(
     stop: Callable[[], bool] = lambda: False,
 ) -> None:
     """Make a parser for a language from its raw text. `progress` and `stop` are as in `train`."""
+    from treegraft.methods.transfer.cutting import inherited_segmenter
     from treegraft.methods.transfer.inputs import Inputs
     from treegraft.methods.transfer.steps import cache_folder, make_parser
-    from treegraft.segment.layout import Layout
+    from treegraft.segment.layout import layout_named
     from treegraft.segment.words import Spelling
     from treegraft.settings import with_dropouts
 
     require_new(Path(output))
-    if lines not in (layouts := [layout.value for layout in Layout]):
-        raise InputError(f"lines: there is no layout '{lines}'; {suggest(lines, layouts)}")
+    layout = layout_named(lines)
     spelling = Spelling(language=language.lower(), word_characters=word_chars)
     changes, folder = with_dropouts(settings), None if dry_run else Path(output)
     with reporting_to(progress):
+        sources = _paths(source)
+        segmenter = inherited_segmenter(bool(sources), changes, dry_run)
         inputs = Inputs.read(
-            _paths(texts), _paths(source), _paths(also), _paths(annotated), spelling, Layout(lines)
+            _paths(texts), sources, _paths(also), _paths(annotated), spelling, layout, segmenter
         )
         work = cache_folder(_path(cache))
         make_parser(inputs, quick, cross_validate, changes, work, folder, device, stop)

@@ -28,6 +28,9 @@ def parse(
     text: Annotated[bool, typer.Option("--text", help="The file is plain text.")] = False,
     lines: Lines = Layout.AUTO,
     word_characters: WordCharacters = "",
+    offsets: Annotated[
+        bool, typer.Option("--offsets", help="With --text, give each token's place in the file.")
+    ] = False,
     confidence: Annotated[
         bool, typer.Option("--confidence", help="Say how likely each head and label is.")
     ] = False,
@@ -51,9 +54,11 @@ def parse(
     from treegraft.corpus.conllu import as_given
     from treegraft.interlinear.reading import is_interlinear, read_interlinear
 
+    if offsets and not text:
+        raise InputError("--offsets needs --text")
     pipeline = load(model, device=device, precision=precision, any_tree=any_tree)
     if text:
-        sentences = pipeline.read(file, lines, language, word_characters)
+        sentences = pipeline.reader(lines, language, word_characters, offsets=offsets).read(file)
     elif is_interlinear(file):
         sentences = read_interlinear(file, word_characters)
     else:
@@ -96,7 +101,7 @@ def suggest(
     elif lines == Layout.AUTO and is_interlinear(file):
         sentences = read_interlinear(file, word_characters)
     else:
-        sentences = pipeline.read(file, lines, None, word_characters)
+        sentences = pipeline.reader(lines, None, word_characters, to_learn=True).read(file)
     parsed = track(pipeline.annotate(candidates(sentences, done), confidence=True), "sentences")
     write(as_given(most_useful(list(parsed), number, done)))
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from typing import NamedTuple, Self
 
-from treegraft.corpus.conllu import FORM, ID, MISC, Sentence
+from treegraft.corpus import surface
+from treegraft.corpus.conllu import Sentence
 from treegraft.corpus.lemma_rules import folded
 from treegraft.corpus.text import clean
 
@@ -82,17 +83,12 @@ class Cuts:
 
 def tokens_of(tree: Sentence) -> list[Token]:
     """In NFC. The spaces are those of its `# text` if that fits, and else those of MISC."""
-    rows = [line.split("\t") for line in tree.lines if not line.startswith("#")]
-    tokens, covered = [], 0
-    for row in rows:
-        first, _, last = row[ID].partition("-")
-        if first.isdigit() and int(first) > covered and (form := clean(row[FORM])):
-            covered = int(last or first)
-            words = tuple(filter(None, map(clean, tree.forms[int(first) - 1 : covered])))
-            space_after = "SpaceAfter=No" not in row[MISC].split("|")
-            tokens.append(Token(form, space_after, words if len(words) > 1 else ()))
-    comments = (line.partition("=") for line in tree.lines if line.startswith("#"))
-    rest = next((clean(text) for key, _, text in comments if key[1:].strip() == "text"), "")
+    tokens = []
+    for token in surface.tokens_of(tree):
+        words = tuple(filter(None, (clean(tree.forms[word]) for word in token.words)))
+        if form := clean(token.form):
+            tokens.append(Token(form, token.space_after, words if len(words) > 1 else ()))
+    rest = clean(tree.comment("text") or "")
     spaced = []
     for token in tokens:
         if not rest.startswith(token.form):

@@ -9,7 +9,7 @@ from pathlib import Path
 import regex
 
 from treegraft.corpus.conllu import MAX_WORDS, Sentence
-from treegraft.files import display_name
+from treegraft.files import STDIN, display_name
 from treegraft.progress import report
 from treegraft.segment.cuts import SENTENCE, TOKEN
 from treegraft.segment.formats import checked_lines, text_lines
@@ -86,6 +86,7 @@ class TextReader:
 
 def _name(file: str, sample: Sequence[str]) -> str:
     """A digest of the text's beginning tells apart files of the same name."""
+    file = "text" if file == display_name(STDIN) else file
     stem = regex.sub(r"\W+", "_", Path(file).name.partition(".")[0])
     digest = hashlib.sha256(" ".join(sample).encode(errors="replace")).hexdigest()[:6]
     return f"{stem}-{digest}-"
