@@ -21,12 +21,13 @@ if TYPE_CHECKING:  # the rules alone need no torch
 
 Flags = NDArray[np.bool_]
 # docs/text.md says how these were chosen.
-KNOWN = 0.8  # the least mean probability of a text's language
+KNOWN, KNOWN_IF_SHORT = 0.9, 0.97  # the least mean probability of a text's language
+SHORT = 3  # windows
 STRAY = 0.02  # a paragraph with less is in another language
-RULES_BONUS = 1.0  # added to the logit of the cut that the rules make
+RULES_BONUS = 2.0  # at punctuation, added to the logit of the cut that the rules make
 # Logits of a sentence's end: above the first it is added to the rules', below the second removed.
-IN_KNOWN, IN_OTHER, UNMARKED = (1.0, -2.0), (3.0, -4.0), (-0.5, -2.0)
-LONGEST_SENTENCES = 500  # characters on average; beyond that a text lacks sentence marks
+IN_KNOWN, IN_OTHER, UNMARKED = (1.0, -2.0), (3.0, -2.0), (-1.0, -2.0)
+LONGEST_SENTENCES = 300  # characters on average; beyond that a text lacks sentence marks
 
 
 def segmenter_for(
@@ -63,8 +64,9 @@ class LearntSegmenter:
         if spelling.language:
             language = next((c for c in codes if standard_code(c) == spelling.language), None)
         else:
-            shares = self.network.score(" ".join(paragraphs)).languages.softmax(1).mean(0)[:-1]
-            language = codes[int(shares.argmax())] if shares.max() >= KNOWN else None
+            windows = self.network.score(" ".join(paragraphs)).languages.softmax(1)
+            shares, least = windows.mean(0)[:-1], KNOWN_IF_SHORT if len(windows) < SHORT else KNOWN
+            language = codes[int(shares.argmax())] if shares.max() >= least else None
             spelling = spelling.model_copy(update={"language": language})
         rules = RuleSegmenter(spelling).suited_to(paragraphs)
         sentences = sum(rules.cut(paragraph).marks.count(SENTENCE) for paragraph in paragraphs)
@@ -100,7 +102,8 @@ class LearntSegmenter:
         unspaced |= _next(unspaced)
         logits = scores.cuts.numpy()
         choices = np.column_stack([logits[:, :TOKEN], np.logaddexp.reduce(logits[:, TOKEN:], 1)])
-        choices[np.arange(len(text)), marks] += RULES_BONUS * ~unspaced
+        at_sign = ~(unspaced | _next(space) | (letter & _next(letter)))
+        choices[np.arange(len(text)), marks] += RULES_BONUS * at_sign
         choices[_next(space) | (not (habits and habits.multiword)), WORD] = -np.inf
         choices[_next(space) & (not (habits and habits.spaces)), NOTHING] = -np.inf
         if habits and not habits.joined:

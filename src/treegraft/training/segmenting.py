@@ -23,6 +23,7 @@ from treegraft.segment.scripts import UNSPACED, unspaced_scripts
 Tokens = Sequence[Token]  # of a sentence
 WINDOWS, WINDOW = 12, 128  # in a batch, and characters in each
 LEARNING_RATE, TABLE_RATE, WARM_UP = 3e-3, 6e-3, 0.03
+SECOND_PASS, SECOND_RATE = 1 / 6, 0.4  # its share of the characters, and of the learning rate
 SENTENCE_WEIGHT, LANGUAGE_WEIGHT = 3.0, 0.03
 FEWEST_EXPANDED, FEWEST_OF_SCRIPT = 5, 1000  # tokens, and characters
 HABIT = 0.001  # the share of a language's tokens below which a kind of cut is a slip
@@ -49,24 +50,37 @@ def train_segmenter(
     torch.manual_seed(seed)
     blueprint = _blueprint(treebanks, transformer, subwords, layers, size)
     network = SegmenterNetwork(blueprint, (lambda: subwords) if subwords else None).to(device)
+    _pass(network, treebanks, _share, int((1 - SECOND_PASS) * characters), 1.0, seed, stop)
+    _pass(network, treebanks, _density, int(SECOND_PASS * characters), SECOND_RATE, seed + 1, stop)
+    return network.eval()
+
+
+def _pass(
+    network: SegmenterNetwork,
+    treebanks: Mapping[str, Sequence[Tokens]],
+    share: Callable[[Sequence[Tokens]], float],
+    characters: int,
+    rate: float,
+    seed: int,
+    stop: Callable[[], bool],
+) -> None:
     others = [weight for weight in network.parameters() if weight is not network.table.weight]
     groups = [{"params": others}, {"params": [network.table.weight], "lr": TABLE_RATE}]
     adam = torch.optim.AdamW(groups, LEARNING_RATE, (0.9, 0.98), weight_decay=0.05, fused=True)
     steps = max(1, characters // (WINDOWS * WINDOW))
     schedule = torch.optim.lr_scheduler.LambdaLR(
-        adam, lambda step: min((step + 1) / (WARM_UP * steps), 1, 1.5 * (1 - step / steps))
+        adam, lambda step: rate * min((step + 1) / (WARM_UP * steps), 1, 1.5 * (1 - step / steps))
     )
-    windows = _windows(treebanks, network, Random(seed))
+    windows = _windows(treebanks, list(map(share, treebanks.values())), network, Random(seed))
     for _ in track(range(steps), "steps", steps):
         if stop():
             raise Stopped
         inputs, targets = zip(*(next(windows) for _ in range(WINDOWS)), strict=True)
         adam.zero_grad()
-        _loss(network(inputs), torch.from_numpy(np.stack(targets)).to(device)).backward()
+        _loss(network(inputs), torch.from_numpy(np.stack(targets)).to(network.device)).backward()
         nn.utils.clip_grad_norm_(others, 0.5, foreach=True)
         adam.step()
         schedule.step()
-    return network.eval()
 
 
 def _loss(scores: Scores, targets: Tensor) -> Tensor:
@@ -128,18 +142,29 @@ def _joined(token: Token, following: Token) -> bool:
     return not token.space_after and token.form[-1].isalpha() and following.form[0].isalpha()
 
 
-def _share(sentences: Sequence[Tokens]) -> float:
-    """A language is drawn more often the more cuts it has that no space or punctuation shows."""
+def _hidden(sentences: Sequence[Tokens]) -> int:
+    """The cuts that no space or punctuation shows."""
     pairs = (pair for tokens in sentences for pair in pairwise(tokens))
-    hidden = sum(bool(a.words) + _joined(a, b) for a, b in pairs)
-    return (min(len(sentences), 1500) + 2 * hidden) ** 0.5
+    return sum(bool(a.words) + _joined(a, b) for a, b in pairs)
+
+
+def _share(sentences: Sequence[Tokens]) -> float:
+    """Of a language in the first pass, by how much there is to learn."""
+    return (min(len(sentences), 1500) + 2 * _hidden(sentences)) ** 0.5
+
+
+def _density(sentences: Sequence[Tokens]) -> float:
+    """Its share in the second, by how much of a sentence depends on the segmenter."""
+    return 1 + _hidden(sentences) / len(sentences)
 
 
 def _windows(
-    treebanks: Mapping[str, Sequence[Tokens]], network: SegmenterNetwork, rng: Random
+    treebanks: Mapping[str, Sequence[Tokens]],
+    shares: Sequence[float],
+    network: SegmenterNetwork,
+    rng: Random,
 ) -> Iterator[tuple[Reading, Ids]]:
     """Inputs, and for each character its cut, whether a sentence ends, and the language."""
-    shares = list(map(_share, treebanks.values()))
     passages = [_passages(sentences, rng) for sentences in treebanks.values()]
     classes = {rule: n for n, rule in enumerate(network.blueprint.expansions, SENTENCE)}
     costly: dict[int, tuple[str, Ids, Reading]] = {}  # the transformer's layers run once on each
