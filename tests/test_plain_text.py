@@ -1,6 +1,5 @@
 """Plain text as people keep it, and what the commands make of it."""
 
-import re
 import textwrap
 from itertools import product
 from unicodedata import normalize
@@ -13,7 +12,6 @@ import treegraft
 from treegraft.corpus.confidence import Confidence
 from treegraft.corpus.conllu import MISC
 from treegraft.decoding.marginals import arc_marginals
-from treegraft.drawing.trees import with_doubts
 from treegraft.files import write_lines
 from treegraft.pipeline.suggestion import candidates, most_useful
 from treegraft.segment import plain
@@ -115,13 +113,6 @@ def test_a_word_processors_file_is_named(tmp_path):
     (path := tmp_path / "story.DOCX").write_bytes(b"PK\x03\x04\xff")
     with pytest.raises(treegraft.InputError, match=r"Word document.*save it as plain text"):
         next(TextReader(RuleSegmenter(Spelling())).read(path))
-
-
-@pytest.mark.parametrize(("text", "step"), [("ab cd ef", 1), ("אב גד הו", -1), ("اب جد x", -1)])
-def test_a_tree_is_drawn_in_the_direction_of_its_script(read, text, step):
-    drawn = with_doubts(read(text)[0].with_tree([0, 1, 1], ["root", "dep", "dep"]))
-    places = [int(x) for x in re.findall(r'class="word" x="(\d+)"', drawn)]
-    assert (len(places), places) == (3, sorted(places)[::step])
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,7 @@ from treegraft.interlinear.reading import LINES_SEEN, format_of, parse_interline
 from treegraft.interlinear.tiers import Choices
 from treegraft.interlinear.word_lists import is_lexicon, parse_word_list
 from treegraft.progress import report
-from treegraft.segment.layout import Layout
-from treegraft.segment.plain import cut_lines
+from treegraft.segment.plain import TextReader
 from treegraft.segment.segmenter import RuleSegmenter
 from treegraft.segment.words import Spelling
 
@@ -41,7 +40,7 @@ def convert_file(
     elif (lenders and not tiers) or not any(map(str.strip, lines)):
         report(f"{file}: read as plain text.")
         segmenter = RuleSegmenter(Spelling(word_characters=word_characters))
-        sentences = list(cut_lines(lines, file, segmenter, Layout.AUTO))
+        sentences = list(TextReader(segmenter).of_lines(lines, file))
     else:
         raise InputError(
             f"{file}: this does not look like interlinear text; if it is, name its --format: "

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
+from pathlib import Path
 
 import conllu
 from conllu import TokenList
@@ -122,6 +123,12 @@ class Pipeline:
         segmenter = segmenter_for(spelling, self.segmenter, self.lessons)
         return TextReader(segmenter, layout, offsets, to_learn)
 
-    def cut(self, text: str, layout: Layout, language: str | None = None) -> Iterator[Sentence]:
+    def read(
+        self, file: Path, layout: Layout, language: str | None = None, word_characters: str = ""
+    ) -> Iterator[Sentence]:
         """Plain text as sentences to annotate."""
+        return self.reader(layout, language, word_characters).read(file)
+
+    def cut(self, text: str, layout: Layout, language: str | None = None) -> Iterator[Sentence]:
+        """Like `read`, for a string."""
         return self.reader(layout, language).cut(text)
