@@ -14,7 +14,7 @@ class SegmenterOptions(Record):
     subwords: bool = True  # whether it reads those of the parser's transformer
     layers: NonNegativeInt = 2  # of the transformer, that it runs on Han characters
     size: PositiveInt = 64
-    characters: PositiveInt = 10_000_000  # that training reads
+    characters: PositiveInt = 12_000_000  # that training reads
     seed: NonNegativeInt = 1
 
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:  # the rules alone need no torch
 
 Flags = NDArray[np.bool_]
 # docs/text.md says how these were chosen.
-KNOWN, KNOWN_IF_SHORT = 0.9, 0.97  # the least mean probability of a text's language
+KNOWN, KNOWN_IF_SHORT = 0.92, 0.97  # the least mean probability of a text's language
 SHORT = 3  # windows
 STRAY = 0.02  # a paragraph with less is in another language
 RULES_BONUS = 2.0  # at punctuation, added to the logit of the cut that the rules make
