@@ -14,6 +14,7 @@ from treegraft.segment.cuts import NOTHING, SENTENCE, TOKEN, WORD, Cuts
 from treegraft.segment.lessons import Lessons, TaughtSegmenter
 from treegraft.segment.scripts import letters_of, unspaced_scripts
 from treegraft.segment.segmenter import RuleSegmenter, Segmenter
+from treegraft.segment.sentences import stops
 from treegraft.segment.words import Spelling, unbreakable
 
 if TYPE_CHECKING:  # the rules alone need no torch
@@ -80,7 +81,11 @@ class LearntSegmenter:
         np.minimum(marks, TOKEN, out=marks)
         self._cut_words(cuts, scores, habits)
         limits = UNMARKED if not self.marked else IN_KNOWN if habits else IN_OTHER
-        marks[_sentence_ends(cuts, by_rule, scores.sentences.numpy(), *limits)] = SENTENCE
+        logits = scores.sentences.numpy().copy()
+        for stop in stops(paragraph, self.rules.spelling.language, self.rules.capitals):
+            if stop.surely:
+                logits[stop.start] = -np.inf
+        marks[_sentence_ends(cuts, by_rule, logits, *limits)] = SENTENCE
         if habits:
             self._expand(cuts, scores, habits)
         return cuts

@@ -45,6 +45,11 @@ def goes_on(before: str, after: str, words: set[str], language: str | None) -> b
     return bool(in_doubt) and not _opens_with_function_word(after, words)
 
 
+def is_listed(word: str, language: str | None) -> bool:
+    common = word.lower() in BEFORE_NAMES | BEFORE_NUMBERS
+    return common or (len(word) > 1 and word in _abbreviations(language))
+
+
 def _is_initial(word: str) -> bool:
     # One Hangul character is a whole syllable, and often a whole word.
     return len(word) == 1 and category(word)[0] == "L" and not name(word, "").startswith("HANGUL")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import regex
 
-from treegraft.segment.abbreviations import goes_on
+from treegraft.segment.abbreviations import goes_on, is_listed
 from treegraft.segment.scripts import UNSPACED
 
 STOP = "|".join(
@@ -56,6 +56,7 @@ class Stop(NamedTuple):
     end: int  # after any closing quotes, brackets and footnote marks
     ends: bool  # a sentence
     abbreviates: bool  # it is a full stop that belongs to the word before it
+    surely: bool  # since that is the number of an item, or a common abbreviation
 
 
 def has_ending(text: str) -> bool:
@@ -92,19 +93,20 @@ def stops(text: str, language: str | None, capitals: bool) -> Iterator[Stop]:
             continue
         first, after = _first(text, end), text[end : end + 41].lstrip(" ")
         goes = bool(NO_START.match(first) or (capitals and LOWER.match(first)))
-        abbreviates = False
+        abbreviates = surely = False
         if match[0] in (".", ".]") and text[at - 1 : at].strip():
             word = text[max(text.rfind(" ", 0, at), at - 40, start - 1) + 1 : at]
             numbering = NUMBERING.fullmatch(word) and at - len(word) <= start + 1
             word = word[OPENING.match(word).end() :]
             abbreviates = bool(numbering) or _abbreviates(word, after, words, language, capitals)
+            surely = bool(numbering) or (abbreviates and is_listed(word, language))
         elif stop.startswith(("..", "\u2026")) and not stop.endswith(("?", "!")):
             goes = goes or not after[0].isupper()
         elif stop in ("?", "!", "\u061f") and stop != match[0]:
             goes = goes or bool(CASELESS.match(text, end))  # as in: "Why?" he asked
         inside = end in bracketed and end - 1 in bracketed
         ends = not (goes or abbreviates or inside) and any(map(str.isalnum, text[start:at]))
-        yield Stop(at, end, ends, abbreviates)
+        yield Stop(at, end, ends, abbreviates, surely)
         start = end if ends else start
 
 

@@ -98,7 +98,7 @@ def word_spans(text: str, spelling: Spelling, quotes: set[int]) -> Iterator[tupl
 
 def unbreakable(text: str, spelling: Spelling) -> Iterator[tuple[int, int]]:
     """The spans in and around which no learnt segmenter may change the rules' cuts."""
-    marks = rf"[\u055b\u055c\u055e{regex.escape(spelling.word_characters)}]"
+    marks = rf"[\u055b\u055c\u055e{regex.escape(spelling.word_characters)}]|\[\d+\]"
     return (
         found.span() for found in regex.finditer(f"{WHOLE}|{HEBREW_ABBREVIATION}|{marks}", text)
     )
