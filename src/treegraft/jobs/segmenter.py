@@ -57,4 +57,4 @@ class TrainSegmenter(Recipe):
         save_network(network, job.out, SEGMENTER, half=True)
 
     def cost(self, store: Store) -> Cost:
-        return Cost(4000, 30, 200 * self.size**2 * self.characters)
+        return Cost(4000, 30, 200 * self.size**2 * self.characters, 4e-5 * self.characters, 4)

@@ -93,7 +93,11 @@ class ExhibitPlan(Plan):
         if name in WHOLE:
             others = (exhibit for exhibit in self.exhibits() if exhibit not in self.layouts)
             outcomes = list(self.whole().outcomes.values())
-            return [*outcomes, *filter(None, map(self.segmenter, self.parsers)), *self._shown_in(others)]
+            return [
+                *outcomes,
+                *filter(None, map(self.segmenter, self.parsers)),
+                *self._shown_in(others),
+            ]
         if name in self.parsers:
             return [self.add(self.parsers[name]), *filter(None, [self.segmenter(name)])]
         if name in self.study.layouts or (name == "table2" and self._table1):
