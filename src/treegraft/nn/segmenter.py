@@ -81,7 +81,7 @@ def _character(character: str) -> tuple[int, int, int, bool]:
 def _rows(text: str) -> Ids:
     """First those of the `GRAMS`. Runs of Han characters are too many to learn."""
     codes, general, kind, han = np.array(list(map(_character, text)), np.int64).T
-    rows, first, hashed = [], PROPERTIES, np.zeros_like(codes)
+    rows, first, hashed = list[Ids](), PROPERTIES, np.zeros_like(codes)
     for buckets in GRAMS:
         hashed = (np.append(0, hashed[:-1]) * 1_000_003 + codes) % (2**31 - 1)
         rows.append((first + hashed % buckets) * (1 - han * bool(rows)))

@@ -84,10 +84,10 @@ class Cuts:
 def tokens_of(tree: Sentence) -> list[Token]:
     """In NFC. The spaces are those of its `# text` if that fits, and else those of MISC."""
     tokens = []
-    for token in surface.tokens_of(tree):
-        words = tuple(filter(None, (clean(tree.forms[word]) for word in token.words)))
-        if form := clean(token.form):
-            tokens.append(Token(form, token.space_after, words if len(words) > 1 else ()))
+    for written in surface.tokens_of(tree):
+        words = tuple(filter(None, (clean(tree.forms[word]) for word in written.words)))
+        if form := clean(written.form):
+            tokens.append(Token(form, written.space_after, words if len(words) > 1 else ()))
     rest = clean(tree.comment("text") or "")
     spaced = []
     for token in tokens:

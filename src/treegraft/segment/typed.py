@@ -104,7 +104,7 @@ def _kept(name: str, text: str) -> list[str]:
 
 def sentence_of(rows: Iterable[Row], name: object, file: str = "text", line: int = 1) -> Sentence:
     """CoNLL-U without tags or tree. `name` is its `sent_id`."""
-    text, lines, words = "", [], 0
+    text, lines, words = "", list[str](), 0
     for (form, space_after, parts), misc in rows:
         text += form + " " * space_after
         cell = "|".join([*["SpaceAfter=No"] * (not space_after), *misc]) or MISSING

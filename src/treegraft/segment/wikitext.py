@@ -21,7 +21,7 @@ from mwparserfromhell.nodes import (
 )
 from mwparserfromhell.wikicode import Wikicode
 
-from treegraft.segment.splitting import QUOTES, STOPS
+from treegraft.segment.prose import QUOTES, STOPS
 
 HOLE = "\ufffc"
 # Marks whose meaning depends on where they land. XML cannot hold these characters.

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import cycle, pairwise
 from random import Random
+from typing import Any
 from unicodedata import east_asian_width
 
 import numpy as np
@@ -65,7 +66,8 @@ def _pass(
     stop: Callable[[], bool],
 ) -> None:
     others = [weight for weight in network.parameters() if weight is not network.table.weight]
-    groups = [{"params": others}, {"params": [network.table.weight], "lr": TABLE_RATE}]
+    table = {"params": [network.table.weight], "lr": TABLE_RATE}
+    groups: list[dict[str, Any]] = [{"params": others}, table]
     adam = torch.optim.AdamW(groups, LEARNING_RATE, (0.9, 0.98), weight_decay=0.05, fused=True)
     steps = max(1, characters // (WINDOWS * WINDOW))
     schedule = torch.optim.lr_scheduler.LambdaLR(
