@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -47,7 +48,8 @@ def open_session(
             if is_conllu(path):
                 sentences = read_conllu(path)
             else:
-                sentences = learner.pipeline.read(path, layout, code, word_characters)
+                reader = learner.pipeline.reader(layout, code, word_characters)
+                sentences = replace(reader, named=False).read(path)  # the project names them
             report(f"{path}: {project.add(sentences, digest):,} new sentences")
         if not project.entries:
             raise InputError(f"{folder}: the project has no sentence; give a text")

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
-from pathlib import Path
 
 import conllu
 from conllu import TokenList
@@ -123,12 +122,6 @@ class Pipeline:
         segmenter = segmenter_for(spelling, self.segmenter, self.lessons)
         return TextReader(segmenter, layout, offsets, to_learn)
 
-    def read(
-        self, file: Path, layout: Layout, language: str | None = None, word_characters: str = ""
-    ) -> Iterator[Sentence]:
-        """Plain text as sentences to annotate."""
-        return self.reader(layout, language, word_characters).read(file)
-
     def cut(self, text: str, layout: Layout, language: str | None = None) -> Iterator[Sentence]:
-        """Like `read`, for a string."""
+        """Plain text as sentences to annotate."""
         return self.reader(layout, language).cut(text)
