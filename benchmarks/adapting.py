@@ -1,7 +1,7 @@
 """What `treegraft transfer` adds to `world`, from text alone.
 
 Each FOLDER is a treebank of UD. The words of its train and dev files are the text, and its test
-set is scored.
+set is scored before and after.
 """
 
 import argparse
@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from calibration import COLUMNS, measure, words_alone
+from calibration import COLUMNS, first_words, measure, words_alone
 
 import treegraft
 from treegraft.collector import collect_rarely, reuse_freed_memory
@@ -21,10 +21,12 @@ def main() -> None:
     arguments.add_argument("folder", type=Path, nargs="+")
     arguments.add_argument("--quick", action="store_true")
     arguments.add_argument("--precision", default="float32", help="of the scoring")
+    arguments.add_argument("--words", type=int, default=10**9, help="to score of each test set")
     options = arguments.parse_args()
     collect_rarely()
     reuse_freed_memory()
-    print("treebank", "seconds", *COLUMNS, sep="\t")
+    world = treegraft.load("world", precision=options.precision)
+    print("treebank", "seconds", *(f"world_{name}" for name in COLUMNS), *COLUMNS, sep="\t")
     for folder in options.folder:
         (test,) = folder.glob("*-test.conllu*")
         files = sorted({*folder.glob("*.conllu*")} - {test})
@@ -35,8 +37,9 @@ def main() -> None:
             treegraft.transfer(text, model, language=code, quick=options.quick, cache=work)
             seconds = round(time.monotonic() - start)
             pipeline = treegraft.load(model, precision=options.precision)
-            found = measure(pipeline, list(read_treebank(test)))
-        print(folder.name, seconds, found, sep="\t", flush=True)
+            gold = first_words(test, options.words)
+            found = measure(world, gold), measure(pipeline, gold)
+        print(folder.name, seconds, *found, sep="\t", flush=True)
 
 
 if __name__ == "__main__":

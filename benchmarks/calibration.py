@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,12 @@ from treegraft.pipeline.pipeline import Pipeline
 
 BINS = 10
 COLUMNS = "uas", "las", "upos", "confidence", "calibration_error", "las_of_surest_half"
+
+
+def first_words(file: Path, words: int) -> list[Sentence]:
+    """The first sentences of a treebank that have so many."""
+    trees = list(read_treebank(file))
+    return trees[: 1 + sum(n < words for n in accumulate(map(len, trees)))]
 
 
 def words_alone(trees: Sequence[Sentence]) -> list[Sentence]:

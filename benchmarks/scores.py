@@ -9,17 +9,16 @@ import argparse
 import io
 import re
 from collections.abc import Sequence
-from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from calibration import measured, words_alone
+from calibration import first_words, measured, words_alone
 from segmentation import raw_text
 from udtools import Validator
 
 from treegraft import load
 from treegraft.collector import collect_rarely, reuse_freed_memory
-from treegraft.corpus.conllu import DEPS, LEMMA, Sentence, read_treebank, write_conllu
+from treegraft.corpus.conllu import DEPS, LEMMA, Sentence, write_conllu
 from treegraft.evaluation.metrics import Scorer
 from treegraft.pipeline.pipeline import Pipeline
 from treegraft.segment.layout import Layout
@@ -67,8 +66,7 @@ def main() -> None:
     reuse_freed_memory()
     pipeline = load(options.model)
     for file in options.gold:
-        gold = list(read_treebank(file))
-        gold = gold[: 1 + sum(n < options.words for n in accumulate(map(len, gold)))]
+        gold = first_words(file, options.words)
         of_words = list(pipeline.annotate(words_alone(gold), confidence=True))
         of_text = from_text(pipeline, raw_text(gold), of_words)
         copied = [tree.with_columns({LEMMA: tree.forms}) for tree in gold]
