@@ -9,7 +9,7 @@ import time
 from contextlib import closing, suppress
 
 import pytest
-from helpers import is_tree, row, sample_trees, sentences_in
+from helpers import ROOT, is_tree, row, sample_trees, sentences_in
 from typer.testing import CliRunner
 from udtools import Validator
 
@@ -261,6 +261,12 @@ def test_trees_and_further_texts_are_added_once(visit, tmp_path, capsys):
     with visit([trees, tmp_path / "text.txt", longer]) as session:
         assert [entry.status for entry in session.entries()] == ["accepted"] * 2 + ["new"] * 4
     assert "longer.txt:1: the project has this sentence already" in capsys.readouterr().err
+
+
+def test_interlinear_text_comes_with_its_glosses_and_translation(visit):
+    with visit([ROOT / "tests/interlinear/story.flextext"]) as session:
+        view = Page(session).view
+    assert ('class="gloss"' in view["svg"], len(view["translations"]) > 0) == (True, True)
 
 
 def test_the_parser_learns_and_goes_on_in_the_next_visit(visit, tagging_model, tmp_path):

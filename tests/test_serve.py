@@ -8,7 +8,6 @@ import pytest
 from helpers import row, sentences_in
 
 import treegraft
-from treegraft.segment.layout import Layout
 from treegraft.server.udpipe import udpipe_app
 
 TEXT = "The cat sat. A dog ran home."
@@ -37,7 +36,7 @@ def test_it_lists_its_models(app):
 
 
 def test_every_way_of_asking_gives_the_trees_of_parse(app, parser):
-    expected = "".join(tree.text() for tree in parser.annotate(parser.cut(TEXT, Layout.AUTO)))
+    expected = "".join(tree.serialize() for tree in parser.parse_text(TEXT))
     assert result(app, data=TEXT, **ALL) == expected
     assert result(app, data=(io.BytesIO(TEXT.encode("utf-8-sig")), "a.txt"), **ALL) == expected
     answer = app.test_client().get("/process", query_string={"data": TEXT, "model": "mine", **ALL})
@@ -58,6 +57,9 @@ def test_other_formats_and_sentences_that_are_cut_already(app):
     assert result(app, data="a b\nc\n", input="horizontal", output="vertical") == "a\nb\n\nc\n\n"
     cut = result(app, data=TEXT, tokenizer="presegmented", output="horizontal")
     assert cut == "The cat sat . A dog ran home .\n"
+    assert "\tcat\t_\t_\t_\t_\t_\t_\t_\tTokenRange=4:7\n" in result(
+        app, data=TEXT, tokenizer="ranges"
+    )
 
 
 @pytest.mark.parametrize(

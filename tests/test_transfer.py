@@ -189,7 +189,8 @@ def test_a_cache_from_hardware_with_bfloat16_serves_other_hardware_too(
 
 def test_the_estimate_grows_with_the_work_that_is_left(transfer):
     def minutes(epochs):
-        told, _ = transfer(TEXT, "--language", "de", "--dry-run", "--set", f"epochs={epochs}")
+        longer = f"--set=epochs={epochs}", f"--set=patience={epochs}"
+        told, _ = transfer(TEXT, "--language", "de", "--dry-run", *longer)
         return int(re.search(r"roughly (\d+) min", told)[1])
 
     assert minutes(100_000) == pytest.approx(10 * minutes(10_000), rel=0.2)

@@ -16,7 +16,7 @@ from treegraft.segment.layout import Layout
 def annotate(
     project: Annotated[Path, typer.Option(help="The folder for the trees and the parser.")],
     texts: Annotated[
-        list[Path] | None, typer.Argument(help="To add: plain text, or CoNLL-U named *.conllu.")
+        list[Path] | None, typer.Argument(help="Plain or interlinear text, or *.conllu.")
     ] = None,
     language: Annotated[str | None, typer.Option(help="Any code, for a new project.")] = None,
     model: Annotated[Path | None, typer.Option(help="To start from, in place of `world`.")] = None,

@@ -14,6 +14,7 @@ from treegraft.editor.project import Description, Project
 from treegraft.editor.session import Session
 from treegraft.errors import InputError
 from treegraft.home import WORLD, find_model
+from treegraft.interlinear.reading import is_interlinear, read_interlinear
 from treegraft.progress import report
 from treegraft.segment.layout import Layout
 
@@ -41,12 +42,16 @@ def open_session(
         torch.set_num_threads(max(1, (os.cpu_count() or 2) // 2))
         found = found if model else find_model(Path(project.description.start))
         learner = Learner(project.model, found, device)
+        if model:
+            project.describe(start=start)
         for path, digest in zip(texts, digests, strict=True):
             if project.has_read(digest):
                 continue
             code = language or project.description.language
             if is_conllu(path):
                 sentences = read_conllu(path)
+            elif layout == Layout.AUTO and is_interlinear(path):
+                sentences = read_interlinear(path, word_characters)
             else:
                 reader = learner.pipeline.reader(layout, code, word_characters)
                 sentences = replace(reader, named=False).read(path)  # the project names them

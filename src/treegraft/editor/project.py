@@ -57,6 +57,10 @@ class Project:
     def close(self) -> None:
         self._lock.release()
 
+    def describe(self, start: str) -> None:
+        self.description = self.description.model_copy(update={"start": start})
+        write_json(self.folder / "project.json", self.description.model_dump())
+
     def has_read(self, digest: str) -> bool:
         return any(entry.sentence.comment(SOURCE) == digest for entry in self._originals)
 

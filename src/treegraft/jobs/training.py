@@ -102,7 +102,9 @@ class Training(Recipe):
         tuned = max(0, layers - max(0, settings.fine_tune_from - 1))
         whole = 0 if settings.lora_rank else tuned  # frozen weights need no gradient
         a_word = 3 * passes * (OVERHEAD + own) + (layers + tuned + whole) * LAYER_WEIGHTS
-        epochs = min(settings.epochs, PATIENCES * settings.patience)
+        epochs = (
+            min(settings.epochs, PATIENCES * settings.patience) if self.dev else settings.epochs
+        )
         return Cost(
             mem_mb=2000 + (100 * weights + 500 * words) / 1e6,
             minutes=15,
@@ -201,6 +203,8 @@ class LabelText(MakesCorpus):
         return [Team(members=(member,), weights=(1.0,)) for member in members]
 
     def _filtered(self, job: Job) -> Iterator[Sentence]:
+        import numpy as np
+
         from treegraft.training.filters import only, trusted
 
         own = [plugin.load(job.store)() for plugin in self.plugins]
@@ -208,11 +212,11 @@ class LabelText(MakesCorpus):
         by_member = (self._parsed(job, voter) for voter in self._voters())
         kept = words = 0
         for tree, *votes in zip(trees, *by_member, strict=True):
-            keep = trusted(tree, votes, self.filters)
+            keep = np.array(trusted(tree, votes, self.filters), bool)
             for each in own if tree else ():
                 keep &= each.keep(tree)
             kept, words = kept + keep.sum(), words + len(tree)
-            yield only(tree, keep)
+            yield only(tree, keep.tolist())
         if not kept:
             raise InputError(f"{job.store.label(job.ref)}: the filters keep no arc; loosen them")
         report(f"the filters keep {kept:,} of {words:,} arcs")

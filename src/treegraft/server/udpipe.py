@@ -60,7 +60,7 @@ def _processed(model: Pipeline, given: Mapping[str, str]) -> str:
     if "tokenizer" in given:
         options = {option.partition("=")[0].strip() for option in given["tokenizer"].split(";")}
         layout = Layout.SENTENCES if "presegmented" in options else Layout.AUTO
-        sentences = list(model.cut(data, layout))
+        sentences = list(model.reader(layout, offsets="ranges" in options).cut(data))
     else:
         lines = StringIO(_converted(data, given.get("input") or "conllu", "conllu"), None)
         sentences = list(parse_lines((line.rstrip("\n") for line in lines), "data"))

@@ -1,11 +1,8 @@
 """Which of a teacher's arcs its students learn from."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from operator import eq
-
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Sequence
+from statistics import fmean
 
 from treegraft.corpus.conllu import MISSING, Sentence
 from treegraft.settings import FilterSettings
@@ -19,26 +16,26 @@ class Filter(ABC):
         """Whether to learn from the tree, or from each word's arc."""
 
 
-def trusted(
-    tree: Sentence, votes: Sequence[Sentence], settings: FilterSettings
-) -> NDArray[np.bool_]:
+def trusted(tree: Sentence, votes: Sequence[Sentence], settings: FilterSettings) -> list[bool]:
     """For each word. `votes` are the members' own trees, if agreement is asked for."""
     fits = settings.min_length <= len(tree) <= (settings.max_length or len(tree))
-    keep = np.full(len(tree), fits)
-    if settings.min_confidence:
-        assert tree.confidence
-        keep &= np.array(tree.confidence.words) >= settings.min_confidence
-    if settings.min_agreement:
-        same = [list(map(eq, _arcs(vote), _arcs(tree))) for vote in votes]
-        keep &= np.mean(same, axis=0) >= settings.min_agreement
-    return keep
+    sure = tree.confidence.words if tree.confidence else [1.0] * len(tree)
+
+    def agreement(word: int) -> float:
+        return fmean(_arc(vote, word) == _arc(tree, word) for vote in votes) if votes else 1.0
+
+    return [
+        fits and sure[word] >= settings.min_confidence and agreement(word) >= settings.min_agreement
+        for word in range(len(tree))
+    ]
 
 
-def _arcs(tree: Sentence) -> Iterator[tuple[int | None, str]]:
-    return zip(tree.heads, tree.relations, strict=True)
+def _arc(tree: Sentence, word: int) -> tuple[int | None, str]:
+    return tree.heads[word], tree.relations[word]
 
 
-def only(tree: Sentence, keep: NDArray[np.bool_]) -> Sentence:
+def only(tree: Sentence, keep: Sequence[bool]) -> Sentence:
     """The other arcs become unknown. Their words stay, for the language-model objectives."""
     heads = [head if kept else None for head, kept in zip(tree.heads, keep, strict=True)]
-    return tree.with_tree(heads, np.where(keep, tree.relations, MISSING).tolist())
+    labels = [label if kept else MISSING for label, kept in zip(tree.relations, keep, strict=True)]
+    return tree.with_tree(heads, labels)
