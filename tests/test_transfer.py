@@ -151,14 +151,14 @@ def test_a_dry_run_shows_how_several_files_were_cut(transfer, tmp_path):
     ("more", "message"),
     [
         (["empty.txt"], "empty.txt: found no sentence"),
-        ([TEXT, "--annotated", "bad.conllu"], "bad.conllu:1: HEAD is missing"),
+        ([TEXT, "--annotated", "bad.conllu"], "bad.conllu: holds no tag or head"),
         ([TEXT, "--set", "epoch=1"], "did you mean 'epochs'"),
     ],
 )
 def test_bad_input_is_refused_before_any_work(transfer, tmp_path, monkeypatch, more, message):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "empty.txt").write_text("\n...\n")
-    (tmp_path / "bad.conllu").write_text(conllu_of(["word"]))
+    (tmp_path / "bad.conllu").write_text(conllu_of(["word"]).replace("NOUN", "_"))
     with pytest.raises(treegraft.InputError, match=message):
         transfer(*more, "--language", "de")
     assert len(list(tmp_path.iterdir())) == 2

@@ -198,6 +198,24 @@ def test_cross_validation_can_be_left_out(transfer):
     assert "cross-validation was turned off" in told
 
 
+def test_half_done_trees_alone_teach_it_and_each_faulty_one_is_named(command, tmp_path):
+    first, second, third = sample_trees("de", "dev")[:3]
+    labels = ["det:mine" if word == 1 else "_" for word in range(len(first))]
+    half = first.words_only().with_tree([None, 1, *[None] * (len(first) - 2)], labels)
+    cycle = second.with_tree([2, 1, *second.heads[2:]], second.relations)
+    text = half.text() + cycle.text() + third.text().replace("\t", " ", 1)
+    (tmp_path / "few.conllu").write_text(text)
+    given = "--annotated=few.conllu", "--language=de", "--cache=cache", "--output=model"
+    told = command("transfer", *given).stderr
+    faults = re.findall(r"few.conllu:\d+: (\w+ \w+).*sent_id (.*)\); this sentence is left", told)
+    assert faults == [
+        ("the heads", second.comment("sent_id")),
+        ("found 9", third.comment("sent_id")),
+    ]
+    assert re.findall(r"Step \d+ of \d+: (\w+)", told).count("Training") == 1
+    assert "det:mine" in (tmp_path / "model/member-1.json").read_text()
+
+
 def test_a_setting_that_it_cannot_take_or_a_source_keeps_graft(transfer):
     told = transfer("-o", "model", "--dry-run", "--set", "members=3")
     assert "`world` cannot take members" in told

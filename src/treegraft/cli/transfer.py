@@ -11,11 +11,12 @@ from treegraft.segment.layout import Layout
 
 
 def transfer(
-    texts: Annotated[
-        list[Path], typer.Argument(help="Plain or interlinear text, or CoNLL-U named *.conllu.")
-    ],
     language: Annotated[str, typer.Option(help="Any code, such as fi or quc.")],
     output: Output,
+    texts: Annotated[
+        list[Path] | None,
+        typer.Argument(help="Plain or interlinear text, or CoNLL-U named *.conllu."),
+    ] = None,
     source: Annotated[
         list[Path] | None,
         typer.Option(help="Learn from this treebank, and not from `world`; repeatable."),
@@ -42,9 +43,9 @@ def transfer(
     changes: Changes = None,
     device: Device = "auto",
 ) -> None:
-    """Make a parser for a language from its raw text."""
+    """Make a parser for a language from its raw text, from a few of its trees, or from both."""
     treegraft.transfer(
-        texts,
+        texts or (),
         output,
         language=language,
         source=source or (),

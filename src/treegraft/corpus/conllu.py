@@ -1,7 +1,7 @@
 """CoNLL-U, read so that every line can be written back as it came."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -182,7 +182,10 @@ def as_given(sentences: Iterable[Sentence]) -> Iterator[str]:
         declared = names
 
 
-def parse_lines(lines: Iterable[str], file: str) -> Iterator[Sentence]:
+def parse_lines(
+    lines: Iterable[str], file: str, skip: Callable[[list[str], InputError], object] | None = None
+) -> Iterator[Sentence]:
+    """With `skip`, that gets the lines of a faulty sentence, and the reading goes on."""
     block: list[str] = []
     first_line, names = 1, tuple[str, ...](COLUMNS)
     for number, line in enumerate(chain(lines, [""]), 1):
@@ -190,9 +193,14 @@ def parse_lines(lines: Iterable[str], file: str) -> Iterator[Sentence]:
             block.append(line)
         # A block that is too long fails there, with the most exact cause.
         if not line.strip() or len(block) > MAX_LINES:
-            if block:
-                yield (sentence := _parse_block(block, file, first_line, names))
-                names = sentence.plus.names if sentence.plus else COLUMNS
+            try:
+                if block:
+                    yield (sentence := _parse_block(block, file, first_line, names))
+                    names = sentence.plus.names if sentence.plus else COLUMNS
+            except InputError as error:
+                if not skip or len(block) > MAX_LINES:
+                    raise
+                skip(block, error)
             block, first_line = [], number + 1
 
 

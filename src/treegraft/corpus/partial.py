@@ -1,9 +1,18 @@
 """Half-done trees, in which any head or relation may be `_`."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
-from treegraft.corpus.conllu import MISSING, Sentence
+from treegraft.corpus.conllu import MISSING, Sentence, parse_lines
 from treegraft.errors import InputError
+from treegraft.files import display_name, read_lines
+from treegraft.progress import report
+
+
+def is_whole(sentence: Sentence) -> bool:
+    """Whether every word has a tag, a head and a relation."""
+    return {None, MISSING}.isdisjoint([*sentence.heads, *sentence.relations, *sentence.tags])
 
 
 def obstacles(sentence: Sentence) -> Iterator[tuple[int, str]]:
@@ -29,3 +38,24 @@ def completable(sentence: Sentence) -> Sentence:
     for word, obstacle in obstacles(sentence):
         raise InputError(f"{sentence.place(word)}: {obstacle}")
     return sentence
+
+
+def read_half_done(path: Path) -> list[Sentence]:
+    """Those with any tag or head. Each faulty one is named, and left out."""
+    trees, faults = [], []
+
+    def skip(lines: Sequence[str], error: InputError) -> None:
+        name = re.search(r"(?m)^#\s*sent_id\s*=\s*(.*\S)", "\n".join(lines))
+        faults.append(f"{error} (sent_id {name[1]})" if name else str(error))
+
+    for sentence in parse_lines(read_lines(path), display_name(path), skip):
+        try:
+            if {*sentence.tags, *completable(sentence).heads} - {None, MISSING}:
+                trees.append(sentence)
+        except InputError as error:
+            skip(sentence.lines, error)
+    if not trees:
+        raise InputError(faults[0] if faults else f"{display_name(path)}: holds no tag or head")
+    for fault in faults:
+        report(f"warning: {fault}; this sentence is left out")
+    return trees

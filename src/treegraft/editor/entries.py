@@ -9,7 +9,7 @@ from typing import Literal
 
 from treegraft.corpus.confidence import ARC, LABEL, SENTENCE
 from treegraft.corpus.conllu import MISC, MISSING, Sentence, universal_relation
-from treegraft.corpus.partial import obstacles
+from treegraft.corpus.partial import is_whole, obstacles
 from treegraft.corpus.surface import text_of, translations_of
 from treegraft.corpus.text import clean
 
@@ -64,8 +64,7 @@ class Entry:
 
     @cached_property
     def status(self) -> Status:
-        cells = *self.sentence.heads, *self.sentence.relations, *self.sentence.tags
-        if None not in cells and MISSING not in cells and self.is_sound:
+        if is_whole(self.sentence) and self.is_sound:
             return "accepted"
         if self.sentence.comment(SKIPPED):
             return "skipped"

@@ -30,7 +30,8 @@ def card(about: Mapping[str, Any]) -> Iterator[str]:
     for name in files["also"]:
         licence = about["licences"].get(name)
         yield f"- Also: {code(name)}, {code(licence) if licence else theirs}"
-    yield f"- Text: {about['sentences']:,} sentences of {code(*files['text'])}, {theirs}"
+    if files["text"]:
+        yield f"- Text: {about['sentences']:,} sentences of {code(*files['text'])}, {theirs}"
     if files["annotated"]:
         yield f"- Trees: {about['trees']:,} of {code(*files['annotated'])}, {theirs}"
     yield "\n## Scores\n"
@@ -39,7 +40,7 @@ def card(about: Mapping[str, Any]) -> Iterator[str]:
     yield f"- {about['familiarity']}"
     yield "- Where this language's annotation guidelines differ from those that it learnt, it"
     yield "  follows the latter, unless it was given trees that show otherwise."
-    yield "- It cuts text into words by rule, and does not split multiword tokens."
+    yield "- It may split no multiword tokens, unless its trees or those of `world` showed it how."
 
 
 def scores(about: Mapping[str, Any]) -> Iterator[str]:
@@ -51,7 +52,7 @@ def scores(about: Mapping[str, Any]) -> Iterator[str]:
             f"{found['untagged_uas']:.1f} UAS, {found['untagged_las']:.1f} LAS, "
             f"{found['upos']:.1f} UPOS. That is of single parsers, before they learn from the text."
         )
-    elif about["trees"] < about["trees_needed"]:
+    elif about["whole_trees"] < about["trees_needed"]:
         yield f"On this language: not measured, which takes {about['trees_needed']} of its trees."
     else:
         yield "On this language: not measured, since cross-validation was turned off."

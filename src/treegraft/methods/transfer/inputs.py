@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from treegraft.corpus.conllu import Sentence, is_conllu, read_conllu, read_treebank
+from treegraft.corpus.partial import read_half_done
 from treegraft.corpus.proofreading import one_tree_each, warn_of_typos
 from treegraft.corpus.text import fingerprint, sample
 from treegraft.corpus.upos import require_upos
@@ -50,7 +51,12 @@ class Inputs:
         layout: Layout,
         segmenter: "SegmenterNetwork | None" = None,
     ) -> Self:
-        trees = one_tree_each(tree for path in annotated for tree in _trees(path))
+        if not (texts or annotated):
+            raise InputError("give a text, or trees as --annotated, or both")
+        by_file = list(map(read_half_done, annotated))
+        for trees in by_file:
+            warn_of_typos(trees)
+        trees = one_tree_each(tree for trees in by_file for tree in trees)
         lessons = learn_cuts(trees, segmenter_for(spelling, segmenter)) if trees else None
         cutting = segmenter_for(spelling, segmenter, lessons)
         too_long, reader = 0, TextReader(cutting, layout, to_learn=True, named=False)
@@ -71,6 +77,7 @@ class Inputs:
                         yield s
 
         drawn = sample(usable(), MAX_SENTENCES, seed=0, key=Sentence.words)
+        drawn = drawn if texts else [tree.words_only() for tree in trees]
         if not drawn:
             raise InputError(
                 f"{', '.join(map(display_name, texts))}: found no sentence of 1 to "

@@ -8,6 +8,7 @@ from typing import Any
 from treegraft import home
 from treegraft.catalogue.treebanks import Language, Treebank
 from treegraft.corpus.conllu import MISSING, XPOS, Sentence
+from treegraft.corpus.partial import is_whole
 from treegraft.corpus.text import sample
 from treegraft.errors import InputError
 from treegraft.methods import adapting
@@ -62,6 +63,8 @@ def _plan_adapting(
     by_round = [
         _runnable(s, store, device) for s in adapting.systems(home.WORLD, trees, words, changes)
     ]
+    if inputs.names.get("text") == []:  # so there is nothing for a second round to learn
+        by_round = [by_round[0].model_copy(update={"rounds": 1})]
     warn_of_unused("--set", unused_among(changes, by_round[0].unused(True, False, bool(trees))))
     wanted = by_round[0].text_sentences or adapting.sentences_for(words, inputs.text)
     text = sample(inputs.text, wanted, seed=0, key=Sentence.words)
@@ -146,8 +149,9 @@ def _target(store: Store, inputs: Inputs, text: Sequence[Sentence]) -> Corpora:
 
 def _with_trees(store: Store, target: Corpora, trees: Sequence[Sentence]) -> Corpora:
     files = [add_sentences(store, trees, "train")] if trees else []
-    prepared = [samples_of(store, [file], "your trees")(None) for file in files]
-    return replace(target, annotated=lambda sentences: prepared)
+    if all(map(is_whole, trees)):  # under the key that whole trees have in users' caches
+        files = [samples_of(store, [file], "your trees")(None) for file in files]
+    return replace(target, annotated=lambda sentences: files)
 
 
 def _cross_validation(
@@ -157,10 +161,12 @@ def _cross_validation(
     assert setup.target
     store, experiments = features.store, []
     single = setup.system(1, True).model_copy(update={"rounds": 1, "members": (1,)})
-    for fold in range(FOLDS if len(trees) >= FEWEST_TO_VALIDATE else 0):
-        rest = [tree for index, tree in enumerate(trees) if index % FOLDS != fold]
+    whole = list(filter(is_whole, trees))
+    for fold in range(FOLDS if len(whole) >= FEWEST_TO_VALIDATE else 0):
+        held = set(map(id, whole[fold::FOLDS]))
+        rest = [tree for tree in trees if id(tree) not in held]
         target, name = _with_trees(store, setup.target, rest), f"fold {fold + 1}"
-        test = samples_of(store, [add_sentences(store, trees[fold::FOLDS], "test")], name)(None)
+        test = samples_of(store, [add_sentences(store, whole[fold::FOLDS], "test")], name)(None)
         tests = {"fold": (test, target)}
         fold_setup = replace(setup, system=lambda *_: single, target=target, tests=tests, pair=name)
         experiments.append(self_training(fold_setup, features))

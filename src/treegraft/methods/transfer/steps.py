@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from platformdirs import user_cache_path
 
+from treegraft.corpus.partial import is_whole
 from treegraft.corpus.text import sample
 from treegraft.errors import Stopped
 from treegraft.evaluation.scores import union
@@ -122,6 +123,7 @@ def _about(inputs: Inputs, plan: TransferPlan, store: Store) -> dict[str, Any]:
         "licences": inputs.licences,
         "sentences": plan.sentences,
         "trees": len(inputs.annotated),
+        "whole_trees": sum(map(is_whole, inputs.annotated)),
         "trees_needed": FEWEST_TO_VALIDATE,
         "settings": plan.settings,
         "source_dev": final["source_dev"],
