@@ -12,7 +12,7 @@ table1: $(INSTALLED)
 install: $(INSTALLED)
 
 test: $(INSTALLED)
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 # The timing comes first, since it fails without a usable GPU, where the tests would only skip.
 gpu-check: $(INSTALLED)

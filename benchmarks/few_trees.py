@@ -1,7 +1,8 @@
 """`transfer --quick` and UDPipe 1, each from the same few trees, scored from raw text.
 
 Each FOLDER is a treebank of UD. The trees are drawn from its training set, and the rest of that is
-`transfer`'s text. UDPipe has its default settings.
+`transfer`'s text. UDPipe has its default settings, but for 25 epochs of its tokeniser in place of
+100: by then it is right on nearly every character of the trees.
 """
 
 import argparse
@@ -24,8 +25,8 @@ def by_udpipe(trees: Sequence[Sentence], text: str, work: Path) -> list[Sentence
     reader.setText("".join(tree.text() for tree in trees))
     while reader.nextSentence(sentence := udpipe.Sentence()):
         sentences.append(sentence)
-    defaults = [udpipe.Trainer.DEFAULT] * 3
-    trained = udpipe.Trainer.train("morphodita_parsito", sentences, udpipe.Sentences(), *defaults)
+    options = "epochs=25", udpipe.Trainer.DEFAULT, udpipe.Trainer.DEFAULT
+    trained = udpipe.Trainer.train("morphodita_parsito", sentences, udpipe.Sentences(), *options)
     (work / "udpipe").write_bytes(trained)
     model = udpipe.Model.load(str(work / "udpipe"))
     pipeline = udpipe.Pipeline(model, "tokenize", *[udpipe.Pipeline.DEFAULT] * 2, "conllu")

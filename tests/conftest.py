@@ -13,6 +13,15 @@ settings.load_profile("seeded")
 torch.set_num_threads(1)
 
 
+def pytest_collection_modifyitems(items):
+    """The slowest files first, so that both processes end together."""
+    names = (
+        "workflow rerunning study_downloads exhibits editor_page universal stability world"
+    )
+    order = {f"test_{name}": place for place, name in enumerate(names.split())}
+    items.sort(key=lambda item: order.get(item.path.stem, len(order)))
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu") and not torch.cuda.is_available():
         pytest.skip("needs a CUDA device")

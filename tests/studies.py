@@ -3,6 +3,7 @@
 import re
 import shutil
 from collections import Counter
+from contextlib import chdir
 
 import yaml
 from helpers import ROOT, SAMPLE, TINY, run
@@ -46,6 +47,14 @@ def build(plan, ref):
     """Run a job and those before it in this process."""
     Runner(plan.store).run([ref])
     return plan.store.path(ref)
+
+
+def prebuild(folder, config):
+    """Run all of a study's jobs here, where Snakemake would import torch for each of them."""
+    with chdir(folder):
+        plan = plan_of(config).whole()
+        Runner(plan.store).run(plan.store.planned)
+    return plan
 
 
 def copy_of_sample(folder):

@@ -4,18 +4,16 @@ import re
 import shutil
 import statistics
 import subprocess
-from contextlib import chdir
 
 import pandas as pd
 import pytest
 import yaml
 from helpers import ROOT, SAMPLE, TINY, counted_by_hand, sample_file
-from studies import Run, copy_of_sample, plan_of, tiny_config
+from studies import Run, copy_of_sample, prebuild, tiny_config
 
 from treegraft.jobs.rounds import FinishExperiment
 from treegraft.papers.comparison import comparison
 from treegraft.papers.sheets import Cell, Row, Sheet
-from treegraft.store.runner import Runner
 
 ODD = "=1+1 <script>alert(1)</script> | $x^2$ & 100% \\input{x} [é] 語"
 SAMPLE_STUDY = yaml.safe_load((ROOT / "config/config.yaml").read_text())
@@ -54,9 +52,7 @@ def study(tmp_path_factory):
     root = copy_of_sample(folder)
     german = root / "treebanks/UD_German-Sample/de_sample-ud-test.conllu"
     german.write_text(re.sub(r"(?m)^2\t[^\t]+", "2\t<i>word</i>", german.read_text()))
-    with chdir(folder):
-        plan = plan_of(CONFIG).whole()
-        Runner(plan.store).run(plan.store.planned)  # or forty members would each import torch
+    plan = prebuild(folder, CONFIG)
     assert not Run(folder, CONFIG).succeeded().trained
     return folder, plan
 

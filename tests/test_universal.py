@@ -10,7 +10,7 @@ import pytest
 import torch
 import yaml
 from helpers import ROOT, TINY, run, sample_file, sample_trees
-from studies import Run, build, plan_of, tiny_config
+from studies import Run, build, plan_of, prebuild, tiny_config
 from udtools.udeval import evaluate, load_conllu_file
 
 import treegraft
@@ -40,9 +40,10 @@ CONFIG = tiny_config(targets=[], universal=SECTION, settings=SETTINGS)
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
     folder = tmp_path_factory.mktemp("universal")
-    done = Run(folder, CONFIG).succeeded()
+    jobs = Counter(ref.partition("/")[0] for ref in prebuild(folder, CONFIG).store.planned)
     # Two variants, two baselines and four more decoders. The sweeps' defaults are shared.
-    assert (done.jobs["train_member"], done.jobs["train_detector"]) == (8, 1)
+    assert (jobs["train_member"], jobs["train_detector"]) == (8, 1)
+    assert not Run(folder, CONFIG).succeeded().trained
     return folder / "results"
 
 
@@ -196,6 +197,7 @@ def test_the_defaults_are_the_papers():
 
 def test_the_graph_parser_transfers_from_several_sources(tmp_path):
     config = tiny_config(source=["en", "fr"], systems="biaffine")
+    prebuild(tmp_path, config)
     Run(tmp_path, config, "results/parsers/biaffine/en+fr-de").succeeded()
     (member,) = tmp_path.glob("results/store/train_member/*/out/member-1.json")
     assert "é" in json.loads(member.read_text())["vocabularies"]["characters"]

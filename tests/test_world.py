@@ -10,7 +10,7 @@ import torch
 import yaml
 from helpers import ROOT, SAMPLE, conllu_of, sample_file, sample_trees, sentences_in
 from safetensors.torch import load_file
-from studies import Run
+from studies import Run, prebuild
 from transformers import AutoTokenizer
 from typer.testing import CliRunner
 
@@ -53,6 +53,7 @@ def tiny(tmp_path_factory, xlmr):
     segmenter = {"source": "open", "characters": 60_000, "size": 16, "layers": 1}
     config["parsers"] = {**CONFIG["parsers"]}
     config["parsers"]["world"] = CONFIG["parsers"]["world"] | {"segmenter": segmenter}
+    prebuild(folder, config)
     Run(folder, config, "results/parsers/world").succeeded()
     return folder / "results/parsers/world"
 

@@ -44,7 +44,8 @@ def table1_as_text(table: pd.DataFrame, request: Request) -> str:
         if len(block):
             blocks.append(f"{title}, UAS/LAS\n{block.to_string(index=False)}")
     note = "Test sets, with gold words and UPOS. Punctuation counts, unless it is in unscored_tags."
-    caveats = dict.fromkeys(e.caveat or e.gap for e in request.entries if e.gap != UNFINISHED)
+    remarks = (entry.caveat or entry.gap for entry in request.entries)
+    caveats = dict.fromkeys(remark for remark in remarks if remark != UNFINISHED)
     return "\n\n".join(
         filter(None, [*blocks, *caveats, note, request.notice, request.afterword.strip()])
     )
