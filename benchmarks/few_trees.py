@@ -1,7 +1,7 @@
-"""`transfer --quick` and UDPipe 1, each from the same few trees, scored from raw text.
+"""`transfer` and UDPipe 1, each from the same few trees and no other text, scored from raw text.
 
-Each FOLDER is a treebank of UD. The trees are drawn from its training set, and the rest of that is
-`transfer`'s text. UDPipe has its default settings, but for 25 epochs of its tokeniser in place of
+Each FOLDER is a treebank of UD, and the trees are drawn from its training set.
+UDPipe has its default settings, but for 25 epochs of its tokeniser in place of
 100: by then it is right on nearly every character of the trees.
 """
 
@@ -33,17 +33,13 @@ def by_udpipe(trees: Sequence[Sentence], text: str, work: Path) -> list[Sentence
     return list(parse_lines(pipeline.process(text.replace("\n", "\n\n")).split("\n"), "UDPipe"))
 
 
-def by_treegraft(
-    trees: Sequence[Sentence], others: Sequence[Sentence], text: str, work: Path
-) -> list[Sentence]:
+def by_treegraft(trees: Sequence[Sentence], text: str, work: Path) -> list[Sentence]:
     write_conllu(work / "trees.conllu", trees)
-    (work / "text.txt").write_text(raw_text(others), "utf-8")
     treegraft.transfer(
-        work / "text.txt",
+        [],
         work / "model",
         language=Path(trees[0].file).name.partition("_")[0],
         annotated=work / "trees.conllu",
-        quick=True,
         cross_validate=False,
         cache=work,
     )
@@ -67,13 +63,12 @@ def main() -> None:
             for split in ("train", options.split)
         )
         trees = random.Random(options.seed).sample(train, options.trees)
-        others, text = [tree for tree in train if tree not in trees], raw_text(gold)
+        text = raw_text(gold)
         for system in [options.only] if options.only else ["udpipe", "treegraft"]:
             with TemporaryDirectory() as work:
-                if system == "udpipe":
-                    parsed = by_udpipe(trees, text, Path(work))
-                else:
-                    parsed = by_treegraft(trees, others, text, Path(work))
+                parsed = (by_udpipe if system == "udpipe" else by_treegraft)(
+                    trees, text, Path(work)
+                )
             scores = (f"{score:.2f}" for score in f1_scores(gold, parsed).values())
             print(folder.name, system, sum(map(len, trees)), *scores, sep="\t", flush=True)
 

@@ -24,6 +24,7 @@ import treegraft
 from treegraft.corpus.conllu import DEPREL, HEAD, MISC, UPOS, write_conllu
 from treegraft.nn.corpus import Corpus
 from treegraft.nn.ensemble import Ensemble
+from treegraft.pipeline.folder import read_member
 from treegraft.settings import MemberSettings
 from treegraft.training.parsing import Parsing, train_member
 from treegraft.training.starting import Start
@@ -124,6 +125,17 @@ def test_a_start_keeps_what_it_knew_and_makes_room_for_new_words_and_labels(deco
         for n in (network, task.network)
     )
     assert (before == after).mean() > 0.95  # a new label's first weights may win here and there
+
+
+def test_affixes_that_a_start_lacks_change_no_tree_at_first(tagging_model):
+    blueprint, weights = read_member(tagging_model)
+    start, corpus, found = Start(blueprint, weights), Corpus.of(TREES), []
+    for size in (0, 8):
+        changed = MemberSettings(**dict(blueprint.settings) | PLAIN | {"affix_size": size})
+        network = Parsing([corpus], [], changed, start).network
+        assert network.inputs.form_size == size
+        found.append([each.cells for each in Ensemble([network]).predict(corpus)])
+    assert found[0] == found[1]
 
 
 def test_train_starts_from_a_model(tmp_path):

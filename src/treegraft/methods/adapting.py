@@ -18,8 +18,9 @@ from treegraft.systems import SYSTEMS
 WORDS, QUICK_WORDS = 20_000, 5_000
 MAX_COPIES = 24
 # docs/world.md has the scores behind these.
+AFFIX_SIZE = 128  # with trees, it learns the spelling of their words too
 FROM_TREES = {
-    "learning_rate": 1.5e-3,
+    "learning_rate": 3e-3,
     "transformer_learning_rate": 1.5e-3,
     "spelling_noise": 0.1,
     "batch_words": 200,
@@ -57,6 +58,7 @@ def systems(
 ) -> tuple[System, System]:
     copies = max(1, min(MAX_COPIES, words // max(1, sum(map(len, trees)))))
     shared = with_columns_of(trees, SYSTEMS["world"].around({}) | settings_of(model)) | BOTH
+    shared["affix_size"] = AFFIX_SIZE if trees else 0
     first = FROM_TREES if trees else FROM_TEXT
     return (
         System.checked(shared | first | {"annotated_copies": copies} | dict(changes), "--set"),

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from treegraft.decoding.transitions import KINDS
 from treegraft.errors import InputError
@@ -12,6 +13,7 @@ from treegraft.nn.network import Network
 from treegraft.nn.part import Blueprint
 
 BY_KIND = "heads.relations.scorer.output."  # has a row for each kind of move and label
+OF_INPUTS = "inputs.root", "project.weight", "hidden.weight"  # have a column for each input
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,8 @@ class Start:
     def network_for(self, blueprint: Blueprint) -> Network:
         """It knows all that the start knew, and after that the new data's words, tags and labels.
 
-        Their rows, and any head that the start lacks, begin as in a new network.
+        Their rows, and any head that the start lacks, begin as in a new network. Affixes that it
+        lacks come before its other inputs, and count for nothing at first.
         """
         known = self.blueprint.vocabularies
         vocabularies = {
@@ -32,8 +35,12 @@ class Start:
         }
         network = Network(blueprint.model_copy(update={"vocabularies": vocabularies}))
         learnt = network.learnt()
+        reads_forms = self.blueprint.settings.reads_forms
+        added = 0 if reads_forms else blueprint.settings.affix_size
         for name, weight in self.weights.items():
             target = learnt.get(name, torch.empty(0, 0, 0, 0))
+            if added and target.shape[-1] == weight.shape[-1] + added and name.endswith(OF_INPUTS):
+                weight = functional.pad(weight, (added, 0))
             if target.shape[1:] != weight.shape[1:] or len(target) < len(weight):
                 raise InputError(f"the settings leave no place for the starting model's {name}")
             if name.startswith(BY_KIND):
