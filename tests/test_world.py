@@ -217,6 +217,12 @@ def test_half_done_trees_alone_teach_it_and_each_faulty_one_is_named(command, tm
     assert "det:mine" in (tmp_path / "model/member-1.json").read_text()
 
 
+def test_no_more_of_a_long_text_is_cut_than_is_needed(transfer, monkeypatch):
+    monkeypatch.setattr("treegraft.methods.transfer.inputs.MAX_CUT", 4)
+    told = transfer("-o", "model", "--dry-run")
+    assert ("first 10 sentences are enough" in told, "Read 10 different" in told) == (True, True)
+
+
 def test_a_setting_that_it_cannot_take_or_a_source_keeps_graft(transfer):
     told = transfer("-o", "model", "--dry-run", "--set", "members=3")
     assert "`world` cannot take members" in told

@@ -99,7 +99,7 @@ def transfer(
     from treegraft.methods.transfer.steps import cache_folder, make_parser
     from treegraft.segment.layout import layout_named
     from treegraft.segment.words import Spelling
-    from treegraft.settings import with_dropouts
+    from treegraft.settings import System, with_dropouts
 
     require_new(Path(output))
     layout = layout_named(lines)
@@ -108,9 +108,9 @@ def transfer(
     with reporting_to(progress):
         sources = _paths(source)
         segmenter = inherited_segmenter(bool(sources), changes, dry_run)
-        inputs = Inputs.read(
-            _paths(texts), sources, _paths(also), _paths(annotated), spelling, layout, segmenter
-        )
+        files = _paths(texts), sources, _paths(also), _paths(annotated)
+        wanted = System.checked({"transformer": "any", **changes}, "--set").text_sentences
+        inputs = Inputs.read(*files, spelling, layout, segmenter, wanted or 0)
         work = cache_folder(_path(cache))
         make_parser(inputs, quick, cross_validate, changes, work, folder, device, stop)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -15,6 +16,7 @@ from treegraft.errors import InputError
 from treegraft.files import display_name
 from treegraft.interlinear.reading import is_interlinear, read_interlinear
 from treegraft.pipeline.cutting import segmenter_for
+from treegraft.progress import report
 from treegraft.segment.layout import Layout
 from treegraft.segment.lessons import Lessons, learn_cuts
 from treegraft.segment.plain import TextReader
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     from treegraft.nn.segmenter import SegmenterNetwork
 
 MAX_SENTENCES = 50_000  # drawn from the text
+MAX_CUT = 5000  # sentences of a file, for a learnt segmenter, which takes half a minute for them
 MAX_LEARNT_WORDS = 100  # a longer one is a list, or several sentences
 
 
@@ -50,7 +53,9 @@ class Inputs:
         spelling: Spelling,
         layout: Layout,
         segmenter: "SegmenterNetwork | None" = None,
+        wanted: int = 0,
     ) -> Self:
+        """`wanted` is the number of sentences to learn from, if the user has set one."""
         if not (texts or annotated):
             raise InputError("give a text, or trees as --annotated, or both")
         by_file = list(map(read_half_done, annotated))
@@ -70,6 +75,8 @@ class Inputs:
                     sentences = read_interlinear(path, spelling.word_characters)
                 else:
                     sentences = reader.read(path)
+                    if segmenter:
+                        sentences = _first(max(MAX_CUT, wanted), sentences, path)
                 for s in sentences:
                     if len(s) > MAX_LEARNT_WORDS:
                         too_long += 1
@@ -95,6 +102,14 @@ class Inputs:
             annotated=trees,
             segmenter=segmenter,
             lessons=lessons,
+        )
+
+
+def _first(number: int, sentences: Iterator[Sentence], path: Path) -> Iterator[Sentence]:
+    yield from islice(sentences, number)
+    if next(sentences, None):
+        report(
+            f"{display_name(path)}: its first {number:,} sentences are enough; the rest is not read."
         )
 
 

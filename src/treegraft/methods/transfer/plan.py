@@ -47,7 +47,6 @@ class TransferPlan:
 def plan_transfer(
     inputs: Inputs, quick: bool, changes: Mapping[str, Any], root: DataRoot, device: str
 ) -> TransferPlan:
-    System.checked({"transformer": "any"} | dict(changes), "--set")
     if not inputs.sources and (others := changes.keys() - adapting.SETTINGS):
         report(f"`world` cannot take {', '.join(sorted(others))}, so this learns from English-EWT.")
     elif not inputs.sources:
