@@ -15,7 +15,8 @@ from treegraft.corpus.conllu import Sentence
 from treegraft.errors import exit_on_error
 from treegraft.nn.corpus import Corpus
 from treegraft.nn.device import choose_device
-from treegraft.segment.words import Word, sentence_of
+from treegraft.segment.cuts import Token
+from treegraft.segment.typed import Row, sentence_of
 from treegraft.settings import MemberSettings
 from treegraft.training.loop import Trainer
 from treegraft.training.parsing import Parsing
@@ -32,7 +33,7 @@ def made_up_corpus() -> Corpus:
         for length in rng.integers(2, 2 * WORDS - 1, SENTENCES):
             forms = [words[int(TYPES**x) - 1] for x in rng.random(length)]  # by Zipf's law
             relations = [f"r{n}" for n in rng.integers(RELATIONS, size=length)]
-            sentence = sentence_of((Word(form, True) for form in forms), "made up")
+            sentence = sentence_of((Row(Token(form, True)) for form in forms), "made up")
             yield sentence.with_tags(["X"] * length).with_tree(range(length), relations)
 
     return Corpus.of(sentences(), Vectors(words, rng.standard_normal((TYPES, 300), np.float32)))

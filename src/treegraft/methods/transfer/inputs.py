@@ -108,9 +108,7 @@ class Inputs:
 def _first(number: int, sentences: Iterator[Sentence], path: Path) -> Iterator[Sentence]:
     yield from islice(sentences, number)
     if next(sentences, None):
-        report(
-            f"{display_name(path)}: its first {number:,} sentences are enough; the rest is not read."
-        )
+        report(f"{display_name(path)}: its first {number:,} sentences are enough.")
 
 
 def _trees(path: Path) -> list[Sentence]:
