@@ -129,7 +129,8 @@ def test_a_start_keeps_what_it_knew_and_makes_room_for_new_words_and_labels(deco
 
 def test_affixes_that_a_start_lacks_change_no_tree_at_first(tagging_model):
     blueprint, weights = read_member(tagging_model)
-    start, corpus, found = Start(blueprint, weights), Corpus.of(TREES), []
+    known = [tree for tree in TREES if {*tree.tags} <= {*blueprint.vocabularies["tags"]}]
+    start, corpus, found = Start(blueprint, weights), Corpus.of(known), []
     for size in (0, 8):
         changed = MemberSettings(**dict(blueprint.settings) | PLAIN | {"affix_size": size})
         network = Parsing([corpus], [], changed, start).network

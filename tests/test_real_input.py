@@ -33,7 +33,7 @@ ODD = "".join(
 )
 ROOT_ROW = row(1, "a", head=0, relation="root")
 COMMANDS = "parse", "evaluate", "train", "transfer", "transfer --source", "transfer --annotated"
-NEED_TREES = "evaluate", "train", "transfer --source", "transfer --annotated"
+NEED_TREES = "evaluate", "train", "transfer --source"
 
 
 @pytest.fixture
@@ -86,7 +86,11 @@ def test_a_file_from_windows_gives_what_the_clean_one_does(command, name):
         ([ROOT_ROW, row(2, "b", head=7)], ":2: head 7 is out of range", COMMANDS),
         ([conllu_of(["a"] * 2001)], ":1: this sentence is over the limit of 2,000", COMMANDS),
         ([ROOT_ROW, row(2, "b")], ":2: HEAD is missing", NEED_TREES),
-        ([ROOT_ROW, row(2, "b", "X", 3, "dep"), row(3, "c", "X", 2, "dep")], "cycle", NEED_TREES),
+        (
+            [ROOT_ROW, row(2, "b", "X", 3, "dep"), row(3, "c", "X", 2, "dep")],
+            "cycle",
+            [*NEED_TREES, "transfer --annotated"],
+        ),
         ([row(1, "a", "_", 0, "root") + "\n"] * 3, ":1: .*UPOS", ["parse", *NEED_TREES[1:]]),
     ],
 )
