@@ -28,7 +28,8 @@ METRICS = "Sentences", "Words", "UPOS", "UFeats", "Lemmas", "UAS", "LAS"
 
 def f1_scores(gold: Sequence[Sentence], parsed: Sequence[Sentence]) -> dict[str, float]:
     (scorer := Scorer((), False)).read(gold, parsed)
-    return {name: scorer.metrics()[name]["f1"] or 0.0 for name in METRICS}
+    metrics = scorer.metrics()
+    return {name: metrics[name]["f1"] or 0.0 for name in METRICS}
 
 
 def from_text(pipeline: Pipeline, text: str, known: Sequence[Sentence] = ()) -> list[Sentence]:

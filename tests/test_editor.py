@@ -16,8 +16,16 @@ from udtools import Validator
 import treegraft
 from treegraft import InputError
 from treegraft.cli import app as command
-from treegraft.corpus.conllu import DEPREL, FEATS, HEAD, LEMMA, MISC, read_conllu, write_conllu
-from treegraft.corpus.partial import obstacles
+from treegraft.corpus.conllu import (
+    DEPREL,
+    FEATS,
+    HEAD,
+    LEMMA,
+    MISC,
+    obstacles,
+    read_conllu,
+    write_conllu,
+)
 from treegraft.corpus.surface import text_of
 from treegraft.editor import edits
 from treegraft.editor.app import editor_app

@@ -1,12 +1,11 @@
 """`treegraft convert`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from treegraft.cli.options import WordCharacters
+from treegraft.cli.options import WordCharacters, write
 from treegraft.errors import InputError
 from treegraft.interlinear.formats import Format
 
@@ -48,8 +47,7 @@ def convert(
         chosen.setdefault(role, []).extend(filter(None, [tier]))
     mapped = dict(_pair(text, "--tag TAG=UPOS").rpartition("=")[::2] for text in tags or ())
     sentences = convert_file(file, kind, chosen, mapped, lend, lenders or (), word_characters)
-    sys.stdout.buffer.writelines(sentence.text().encode() for sentence in sentences)
-    sys.stdout.buffer.flush()
+    write(sentence.text() for sentence in sentences)
 
 
 def _pair(text: str, usage: str) -> str:

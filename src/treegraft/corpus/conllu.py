@@ -295,27 +295,38 @@ def _head(value: str) -> int | None:
 
 def check_tree(sentence: Sentence) -> None:
     """Require a head and a relation for each word, one root, and no cycle."""
-    heads = [0]
     for index, (head, relation) in enumerate(zip(sentence.heads, sentence.relations, strict=True)):
         if head is None or relation == MISSING:
             raise InputError(
                 f"{sentence.place(index)}: {'HEAD' if head is None else 'DEPREL'} is missing; "
                 "training and scoring need whole trees"
             )
-        heads.append(head)
-    if heads.count(0) > 2:
-        second = heads.index(0, heads.index(0, 1) + 1)
-        raise InputError(f"{sentence.place(second - 1)}: a second word has head 0; keep one root")
-    reached_from = [0] * len(heads)
-    for start in range(1, len(heads)):
+    completable(sentence)
+
+
+def obstacles(sentence: Sentence) -> Iterator[tuple[int, str]]:
+    """Why no tree has all its arcs, each with the word that shows it, counted from 0."""
+    cells = list(enumerate(zip(sentence.heads, sentence.relations, strict=True)))
+    roots = [word for word, cell in cells if cell[0] == 0 or cell == (None, "root")]
+    for word in roots[1:]:
+        yield word, "a second word has head 0; keep one root"
+    reached_from: dict[int, int] = {}
+    for start in range(1, len(sentence) + 1):
         word = start
-        while word and not reached_from[word]:
+        while word and word not in reached_from:
             reached_from[word] = start
-            word = heads[word]
-        if reached_from[word] == start:
-            raise InputError(
-                f"{sentence.place(word - 1)}: the heads form a cycle through word {word}"
-            )
+            word = sentence.heads[word - 1] or 0
+        if reached_from.get(word) == start:
+            yield word - 1, f"the heads form a cycle through word {word}"
+    open_ = [(word, relation) for word, (head, relation) in cells if head is None]
+    if open_ and not roots and all(relation != MISSING for _, relation in open_):
+        yield open_[0][0], "every word has a head or a relation, so none can be the root"
+
+
+def completable(sentence: Sentence) -> Sentence:
+    for word, obstacle in obstacles(sentence):
+        raise InputError(f"{sentence.place(word)}: {obstacle}")
+    return sentence
 
 
 def universal_relation(relation: str) -> str:

@@ -7,8 +7,7 @@ from typing import Any
 from flask import Flask, Response, request
 from pydantic import ValidationError
 
-from treegraft.corpus.conllu import FEATS, MISSING
-from treegraft.corpus.partial import obstacles
+from treegraft.corpus.conllu import FEATS, MISSING, obstacles
 from treegraft.corpus.relations import is_ud
 from treegraft.corpus.surface import text_of, translations_of
 from treegraft.corpus.text import clean

@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import Literal
 
 from treegraft.corpus.confidence import ARC, LABEL, SENTENCE
-from treegraft.corpus.conllu import MISC, MISSING, Sentence, universal_relation
-from treegraft.corpus.partial import is_whole, obstacles
+from treegraft.corpus.conllu import MISC, MISSING, Sentence, obstacles, universal_relation
+from treegraft.corpus.partial import is_whole
 from treegraft.corpus.surface import text_of, translations_of
 from treegraft.corpus.text import clean
 

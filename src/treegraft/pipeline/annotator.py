@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from treegraft.corpus.conllu import HEAD, MISSING, UPOS, Sentence
-from treegraft.corpus.partial import completable
+from treegraft.corpus.conllu import HEAD, MISSING, UPOS, Sentence, completable
 from treegraft.corpus.upos import UNIVERSAL_TAGS, require_upos
 from treegraft.errors import InputError, suggest
 from treegraft.nn.corpus import Corpus, Features, Statistics
