@@ -1,5 +1,7 @@
 import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -84,6 +86,24 @@ def test_fasttext_repeats_exactly(tmp_path):
     assert set(one.words) == {word for words in text for word in words}
     assert np.array_equal(one.matrix, other.matrix)
     assert one.matrix.std() > 0
+
+
+def test_fasttext_is_not_moved_by_what_the_process_freed(tmp_path):
+    """A job's process keeps freed memory, from which fastText would carve an unset matrix."""
+    program = f"""
+from pathlib import Path
+import numpy as np
+from treegraft.collector import reuse_freed_memory
+from treegraft.vectors.fasttext import train_vectors
+
+reuse_freed_memory()
+text = [line.split() for line in open({str(SHIPPED[1])!r}, encoding="utf-8")]
+clean = train_vectors(text, 8, 1, 1, Path())
+dirt = [np.full(2**22, np.nan, np.float32) for _ in range(24)]
+del dirt
+assert np.array_equal(clean.matrix, train_vectors(text, 8, 1, 1, Path()).matrix)
+"""
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
 
 
 def test_tokenising_keeps_text_as_text():

@@ -1,5 +1,7 @@
 """Vectors from fastText itself: trained here, or read from its binary format."""
 
+import subprocess
+import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,8 +16,8 @@ from treegraft.vectors.subwords import Subwords
 from treegraft.vectors.table import Matrix, Vectors
 
 BUCKETS = 2_000_000  # fastText's own number
-# On one thread fastText 0.9.3 initialises only a tenth of its matrix. The rest is sure to be zeros
-# only if it is too large to be carved from reused memory.
+# On one thread fastText 0.9.3 initialises only a tenth of its matrix. The rest is zeros only if it
+# is not carved from reused memory. So the matrix is large, and is made in a new process.
 MIN_MATRIX = 2**24
 
 
@@ -24,25 +26,33 @@ def train_vectors(
 ) -> Vectors:
     """Skip-gram with subwords, on one thread so that it repeats exactly."""
     with TemporaryDirectory(dir=scratch) as name:
-        text = Path(name, "text")
-        write_lines(text, map(" ".join, sentences))
-        try:
-            model = fasttext.train_unsupervised(
-                str(text),
-                model="skipgram",
-                dim=size,
-                epoch=epochs,
-                minCount=min_count,
-                bucket=max(BUCKETS, MIN_MATRIX // size),
-                thread=1,
-                verbose=0,
-            )
-        except (ValueError, RuntimeError) as error:
-            raise InputError(f"fastText could not train on this text: {error}") from None
-    vectors = _vectors_of(model, None)
+        write_lines(Path(name, "text"), map(" ".join, sentences))
+        command = [sys.executable, "-P", "-m", __name__, name, *map(str, (size, epochs, min_count))]
+        child = subprocess.run(command, stderr=subprocess.PIPE, text=True, errors="replace")
+        if child.returncode:
+            cause = child.stderr.strip() or f"it ended with status {child.returncode}"
+            raise InputError(f"fastText could not train on this text: {cause}")
+        vectors = Vectors.load(Path(name))
     # Skip-gram vectors share a direction, and on little text it drowns out their differences.
     mean = vectors.matrix.mean(axis=0)
     return vectors.transformed(lambda rows: rows - mean)
+
+
+def _train_in(folder: Path, size: int, epochs: int, min_count: int) -> None:
+    try:
+        model = fasttext.train_unsupervised(
+            str(folder / "text"),
+            model="skipgram",
+            dim=size,
+            epoch=epochs,
+            minCount=min_count,
+            bucket=max(BUCKETS, MIN_MATRIX // size),
+            thread=1,
+            verbose=0,
+        )
+        _vectors_of(model, None).save(folder)
+    except (ValueError, RuntimeError, OSError) as error:
+        sys.exit(str(error))
 
 
 def read_binary(path: Path, limit: int | None = None) -> Vectors:
@@ -77,3 +87,7 @@ def _vectors_of(model: Any, limit: int | None) -> Vectors:
     rows = np.asarray(model.f.getInputMatrix())[used].astype(np.float16)
     subwords = Subwords(options.minn, options.maxn, options.bucket, used - len(known), rows)
     return Vectors(words, matrix, subwords=subwords)
+
+
+if __name__ == "__main__":
+    _train_in(Path(sys.argv[1]), *map(int, sys.argv[2:]))
