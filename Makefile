@@ -1,6 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+FOR_LINT := .venv/for-lint
+FOR_TESTS := .venv/for-tests
+# The lock fixes the versions of what is asked for. It installs nothing itself.
+PIP := $(BIN)/pip install --quiet --constraint requirements.lock
 SUPAR := .venv/supar
 
 .PHONY: table1 install test gpu-check benchmark lint format lock
@@ -11,18 +15,18 @@ table1: $(INSTALLED)
 
 install: $(INSTALLED)
 
-test: $(INSTALLED)
+test: $(FOR_TESTS)
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 # The timing comes first, since it fails without a usable GPU, where the tests would only skip.
-gpu-check: $(INSTALLED)
+gpu-check: $(FOR_LINT)
 	HF_HUB_OFFLINE=1 $(BIN)/python benchmarks/member.py
-	HF_HUB_OFFLINE=1 $(BIN)/pytest -m gpu
+	HF_HUB_OFFLINE=1 $(BIN)/pytest -m gpu $$(grep -l mark.gpu tests/*.py)
 
 benchmark: $(SUPAR)/installed
 	$(BIN)/python benchmarks/speed/race.py --supar $(SUPAR)/bin/python $(OPTIONS)
 
-lint: $(INSTALLED)
+lint: $(FOR_LINT)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/snakefmt --check Snakefile workflow/rules
@@ -30,7 +34,7 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/snakemake --lint
 
-format: $(INSTALLED)
+format: $(FOR_LINT)
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 	$(BIN)/snakefmt Snakefile workflow/rules
@@ -38,14 +42,22 @@ format: $(INSTALLED)
 # Resolve pyproject.toml's ranges afresh. torch stays at the version that is pinned now.
 lock:
 	$(PYTHON) -m venv --clear .venv
-	$(BIN)/pip install "$$(grep '^torch==' requirements.lock)" -e '.[dev,eflomal]' hatchling editables
+	$(BIN)/pip install "$$(grep '^torch==' requirements.lock)" -e '.[dev,fasttext,eflomal,oracles]' hatchling editables
 	{ head -n 1 requirements.lock; $(BIN)/pip freeze --exclude-editable | sed 's/+cpu$$//'; } > .venv/lock
 	mv .venv/lock requirements.lock
 
 $(INSTALLED): requirements.lock pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -r requirements.lock
-	$(BIN)/pip install --quiet --no-deps --no-build-isolation -e .
+	$(PIP) "$$(grep '^torch==' requirements.lock)" -e '.[fasttext]'
+	touch $@
+
+$(FOR_LINT): $(INSTALLED)
+	$(PIP) -e '.[dev]' hatchling
+	touch $@
+
+# All that is under the GPL.
+$(FOR_TESTS): $(FOR_LINT)
+	$(PIP) -e '.[eflomal,oracles]'
 	touch $@
 
 # With the same torch and transformers as ours.

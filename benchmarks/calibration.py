@@ -10,6 +10,7 @@ import numpy as np
 from treegraft import load
 from treegraft.collector import collect_rarely, reuse_freed_memory
 from treegraft.corpus.conllu import Sentence, read_treebank, universal_relation
+from treegraft.corpus.glosses import without_glosses
 from treegraft.pipeline.pipeline import Pipeline
 
 BINS = 10
@@ -23,7 +24,7 @@ def first_words(file: Path, words: int) -> list[Sentence]:
 
 
 def words_alone(trees: Sequence[Sentence]) -> list[Sentence]:
-    return [tree.words_only() for tree in trees]
+    return [without_glosses(tree.words_only()) for tree in trees]
 
 
 def measure(parser: Pipeline, gold: Sequence[Sentence]) -> str:

@@ -6,9 +6,14 @@ systems:
   # The second pass, over a part of the pool, adds the heads for features and lemmas.
   all-columns: {base: world, seed: 2, feats_size: 256, lemma_size: 128, lemma_rule_forms: 5,
                 learning_rate: 0.0015, transformer_learning_rate: 0.0004}
+  # The third adds the weights for glosses, and changes no other.
+  glossed: {base: all-columns, seed: 3, gloss_rank: 16, glosses_alone: true, batch_words: 240,
+            spelling_noise: 0, cipher_rate: 0.3, learning_rate: 0.002,
+            transformer_learning_rate: 0.0015}
 parsers:
   first-pass: {system: world, source: open}
-  world: {system: all-columns, source: capped, start: first-pass, temperature: 1.25,
+  second-pass: {system: all-columns, source: capped, start: first-pass}
+  world: {system: glossed, source: glossing, start: second-pass, temperature: 1.25,
           licence: CC BY-SA 4.0, segmenter: {source: open}}
 dev_sentences: 20
 
@@ -132,3 +137,21 @@ pools:
       - {treebank: Western_Armenian-ArmTDP, language: hyw, splits: [dev], family: Indo-European,
          licence: CC BY-SA 4.0, credit: Yavrumyan}
   capped: {<<: *open, cap: 700}
+  # Two treebanks with real glosses, and four languages in which invented ones are glossed.
+  glossing:
+    cap: 3500
+    held_out: 0.1
+    invented_glosses: 1
+    treebanks:
+      - {treebank: Ancient_Greek-PTNK, language: grc, splits: [dev], family: Indo-European,
+         licence: CC BY-SA 4.0, credit: Swanson}
+      - {treebank: Classical_Chinese-Kyoto, language: lzh, splits: [dev], family: Sino-Tibetan,
+         licence: public domain, credit: Yasuoka; Wittern; Morioka; Ikeda; Yamazaki; Nikaido; Suzuki; Moro; Li; Shirasu; Fujita}
+      - {treebank: English-EWT, language: en, release: "2.2", splits: [train], family: Indo-European,
+         licence: CC BY-SA 4.0, credit: Silveira; Dozat; Manning; Schuster; Chi; Bauer; Connor; de Marneffe; Schneider; Bowman; Zhu; Galbraith; Bauer}
+      - {treebank: French-GSD, language: fr, splits: [dev], family: Indo-European,
+         licence: CC BY-SA 4.0, credit: de Marneffe; Guillaume; McDonald; Suhr; Nivre; Grioni; Dickerson; Perrier}
+      - {treebank: Russian-GSD, language: ru, splits: [dev], family: Indo-European,
+         licence: CC BY-SA 4.0, credit: McDonald; Nikolaev; Lyashevskaya}
+      - {treebank: Spanish-GSD, language: es, splits: [dev], family: Indo-European,
+         licence: CC BY-SA 4.0, credit: Ballesteros; Martínez Alonso; McDonald; Pascual; Silveira; Zeman; Nivre}

@@ -9,5 +9,5 @@ dependencies:
   - make
   - pip
   - pip:
-      - -r ../../requirements.lock
-      - -e ../..
+      - -c ../../requirements.lock
+      - -e ../..[fasttext]

@@ -136,8 +136,8 @@ def test_without_a_profile_jobs_spread_over_the_gpus_and_wait_for_room(
     assert (taken[1:], len(waited)) == ([0, 1, 0, 1, 0], 1)
 
 
-def test_a_transformer_fetches_no_kernels(xlmr):
-    model = Transformer(FeatureSource(transformer=str(xlmr), layers=(1,))).train().model
+def test_a_transformer_fetches_no_kernels(transformer):
+    model = Transformer(FeatureSource(transformer=str(transformer), layers=(1,))).train().model
     assert not model.use_kernels
 
 

@@ -155,8 +155,15 @@ def test_long_sentences_are_read_in_overlapping_windows(transformer):
     np.testing.assert_allclose(ours, np.concatenate([first[:18], last[10:23]]), atol=2e-3)
 
 
-@pytest.mark.parametrize("fast", [True, False])
-def test_xlmr_reads_pieces_at_its_shifted_positions(xlmr, monkeypatch, fast):
+@pytest.fixture
+def by_transformers(monkeypatch):
+    monkeypatch.setattr("treegraft.nn.transformer.xlmr.suits", lambda folder: False)
+
+
+@pytest.mark.parametrize(("own", "fast"), [(True, True), (False, True), (False, False)])
+def test_xlmr_reads_pieces_at_its_shifted_positions(xlmr, monkeypatch, request, own, fast):
+    if not own:
+        request.getfixturevalue("by_transformers")
     monkeypatch.setattr(unpadded, "suits", lambda model: fast)
     states = reference_states(xlmr, "the dog sat")  # <s> ▁the ▁ d o g ▁sat </s>
     expected = [states[0], states[1], states[2:6].mean(axis=0), states[6]]
@@ -165,7 +172,7 @@ def test_xlmr_reads_pieces_at_its_shifted_positions(xlmr, monkeypatch, fast):
     assert len(ours) == 4 + 4 + 41  # the last overflows a window, and its positions
 
 
-def test_xlmr_without_padding_has_the_plain_gradients(xlmr, monkeypatch):
+def test_xlmr_without_padding_has_the_plain_gradients(xlmr, monkeypatch, by_transformers):
     model = Transformer(FeatureSource(transformer=str(xlmr), layers=(1, 2))).eval()
     weights, found = list(model.model.encoder.parameters()), []
     assert unpadded.suits(model.model)

@@ -20,7 +20,6 @@ from helpers import (
     sample_trees,
     sentences_in,
 )
-from transformers import AutoTokenizer
 from typer.testing import CliRunner
 
 import treegraft
@@ -31,6 +30,7 @@ from treegraft.jobs.scoring import ScoreRound
 from treegraft.jobs.training import TrainMember
 from treegraft.jobs.treebanks import CORPUS
 from treegraft.methods.transfer import steps
+from treegraft.nn.transformer.pretrained import load_tokeniser
 from treegraft.pipeline.familiarity import familiarity
 from treegraft.store.store import Store
 
@@ -174,7 +174,7 @@ def test_bad_input_is_refused_before_any_work(transfer, tmp_path, monkeypatch, m
 )
 def test_an_unseen_language_is_told_by_its_subwords(transformer, words, whole, unknown, seen):
     sentences = sentences_in(conllu_of(["Xavier", *words.lower().split(), "."]))
-    found = familiarity(sentences, AutoTokenizer.from_pretrained(transformer))
+    found = familiarity(sentences, load_tokeniser(str(transformer)))
     assert (*found, found.seen) == (pytest.approx(whole), pytest.approx(unknown), seen)
 
 

@@ -11,7 +11,6 @@ import yaml
 from helpers import ROOT, SAMPLE, conllu_of, sample_file, sample_trees, sentences_in
 from safetensors.torch import load_file
 from studies import Run, prebuild
-from transformers import AutoTokenizer
 from typer.testing import CliRunner
 
 import treegraft
@@ -19,6 +18,7 @@ from treegraft import home
 from treegraft.cli import app
 from treegraft.corpus.conllu import FEATS, LEMMA, XPOS, read_trees, write_conllu
 from treegraft.evaluation.scores import attachment_scores
+from treegraft.nn.transformer.pretrained import load_tokeniser
 from treegraft.nn.transformer.respelling import enciphered, misspelt, without_marks
 from treegraft.nn.transformer.words import Transformer
 from treegraft.pipeline.familiarity import Coverage, expectation
@@ -140,7 +140,7 @@ def test_what_to_expect(xlmr, language, words, expected):
     coverage = Coverage(treebanks=("fi", "no"), encoder=("fi", "kk"))
     sentences, tokenizer = (
         sentences_in(conllu_of(words.split())),
-        AutoTokenizer.from_pretrained(xlmr),
+        load_tokeniser(str(xlmr)),
     )
     assert expected in expectation(language, coverage, sentences, tokenizer)
 
@@ -194,9 +194,9 @@ def test_transfer_learns_a_users_labels_and_credits_a_relative(transfer, tmp_pat
 
 def test_cross_validation_can_be_left_out(transfer):
     trees = "--annotated", sample_file("de", "dev")
-    told = transfer("-o", "model", "--quick", "--no-cross-validate", *trees)
+    told = transfer("-o", "model", "--no-cross-validate", "--set=annotated_copies=1", *trees)
     assert re.findall(r"Step \d+ of \d+: (\w+)", told).count("Training") == 2
-    assert "cross-validation was turned off" in told
+    assert "not measured; --cross-validate does that" in told
 
 
 def test_half_done_trees_alone_teach_it_and_each_faulty_one_is_named(command, tmp_path):
@@ -280,7 +280,7 @@ def world(shared):
     try:
         return treegraft.load("world")
     except treegraft.InputError as error:
-        if "cannot load the transformer" not in str(error):
+        if "cannot download" not in str(error):
             raise
         pytest.skip("needs XLM-R")
 

@@ -12,31 +12,44 @@ from typing import TYPE_CHECKING, Any
 
 from treegraft.errors import InputError, Stopped, require
 from treegraft.files import require_new
-from treegraft.home import find_model
+from treegraft.home import cache_folder, find_model
 from treegraft.progress import Listener, reporting_to
 
 if TYPE_CHECKING:
     from treegraft.pipeline.pipeline import Pipeline
 
-__all__ = ["InputError", "Stopped", "evaluate", "load", "train", "transfer"]
+__all__ = ["InputError", "Stopped", "distil", "evaluate", "load", "train", "transfer"]
 
 File = str | PathLike[str]
 Files = File | Iterable[File]
+WORDS = 300_000  # that `distil` learns from, by default
 
 
 def load(
-    path: File, *, device: str = "auto", precision: str = "float32", any_tree: bool = False
+    path: File,
+    *,
+    device: str = "auto",
+    precision: str = "float32",
+    any_tree: bool = False,
+    glosses: bool = True,
+    lend_from: Files = (),
 ) -> "Pipeline":
     """Open a model folder, or the built-in model "world".
 
-    `device` is "cpu", "cuda", or "auto" for CUDA where it works.
+    `device` is "cpu", "cuda", "mps", or "auto" for a GPU that works.
     `precision` may be "bfloat16" or, on a CPU, "int8". These are faster, and change a few trees.
     With `any_tree`, a model gives its likeliest tree even where that breaks a rule of UD.
+    Without `glosses`, it reads none. `lend_from` are word lists or glossed texts, whose glosses
+    it reads for the words that have none.
     """
+    from treegraft.nn.device import for_parsing
     from treegraft.pipeline.folder import load_pipeline
 
-    pipeline = load_pipeline(find_model(Path(path)), device, precision)
+    pipeline = load_pipeline(find_model(Path(path)), for_parsing(device, precision), precision)
     pipeline.annotator.valid_trees &= not any_tree
+    pipeline.annotator.reads_glosses &= glosses
+    if lenders := _paths(lend_from):
+        pipeline.borrow((), lenders)
     return pipeline
 
 
@@ -83,7 +96,9 @@ def transfer(
     also: Files = (),
     annotated: Files = (),
     quick: bool = False,
-    cross_validate: bool = True,
+    cross_validate: bool | None = None,
+    glosses: bool = True,
+    lend_from: Files = (),
     lines: str = "auto",
     word_chars: str = "",
     settings: Mapping[str, Any] | None = None,
@@ -93,26 +108,62 @@ def transfer(
     progress: Listener | None = None,
     stop: Callable[[], bool] = lambda: False,
 ) -> None:
-    """Make a parser for a language from its raw text. `progress` and `stop` are as in `train`."""
+    """Make a parser for a language from its raw text. `progress` and `stop` are as in `train`.
+
+    It cross-validates unless it adapts `world` and is `quick`, or is told otherwise.
+    """
     from treegraft.methods.transfer.cutting import inherited_segmenter
     from treegraft.methods.transfer.inputs import Inputs
-    from treegraft.methods.transfer.steps import cache_folder, make_parser
+    from treegraft.methods.transfer.plan import Options
+    from treegraft.methods.transfer.steps import make_parser
+    from treegraft.nn.transformer.pretrained import reusing
     from treegraft.segment.layout import layout_named
     from treegraft.segment.words import Spelling
     from treegraft.settings import System, with_dropouts
 
-    require_new(Path(output))
+    require_new(Path(output), work := cache_folder(_path(cache)))
     layout = layout_named(lines)
     spelling = Spelling(language=language.lower(), word_characters=word_chars)
     changes, folder = with_dropouts(settings), None if dry_run else Path(output)
-    with reporting_to(progress):
+    with reporting_to(progress), reusing():
         sources = _paths(source)
         segmenter = inherited_segmenter(bool(sources), changes, dry_run)
         files = _paths(texts), sources, _paths(also), _paths(annotated)
         wanted = System.checked({"transformer": "any", **changes}, "--set").text_sentences
         inputs = Inputs.read(*files, spelling, layout, segmenter, wanted or 0)
-        work = cache_folder(_path(cache))
-        make_parser(inputs, quick, cross_validate, changes, work, folder, device, stop)
+        inputs = inputs.with_glosses(_paths(lend_from)) if glosses else inputs.without_glosses()
+        make_parser(inputs, Options(quick, cross_validate, changes, device), work, folder, stop)
+
+
+def distil(
+    model: File,
+    texts: Files,
+    output: File,
+    *,
+    language: str | None = None,
+    words: int = WORDS,
+    lines: str = "auto",
+    word_chars: str = "",
+    settings: Mapping[str, Any] | None = None,
+    cache: File | None = None,
+    device: str = "auto",
+    progress: Listener | None = None,
+    stop: Callable[[], bool] = lambda: False,
+) -> None:
+    """Teach a small parser from a model's trees of the texts. The options are as in `transfer`."""
+    from treegraft.jobs.migration import open_store
+    from treegraft.methods import distilling
+    from treegraft.segment.layout import layout_named
+    from treegraft.segment.words import Spelling
+    from treegraft.settings import with_dropouts
+    from treegraft.store.runner import Runner
+
+    require_new(Path(output), work := cache_folder(_path(cache)))
+    spelling = Spelling(language=language and language.lower(), word_characters=word_chars)
+    files = find_model(Path(model)), _paths(texts), Path(output)
+    with reporting_to(progress):
+        runner, changes = Runner(open_store(work / "store"), device, stop), with_dropouts(settings)
+        distilling.distil(*files, spelling, layout_named(lines), words, changes, runner)
 
 
 def evaluate(
@@ -130,7 +181,8 @@ def evaluate(
 ) -> dict[str, Any]:
     """The scores of a CoNLL-U file or of a model, as `treegraft evaluate --json` prints them.
 
-    A `model` is `given` the gold file's "text" (the default), its "words", or those with "tags".
+    A `model` is `given` the gold file's "text" (the default), its "words", or those with "tags"
+    or "glosses".
     """
     from treegraft.evaluation.files import Predictor, score_files
 

@@ -1,6 +1,7 @@
 """Reading text by lines, and writing so that only whole results get their name."""
 
 import bz2
+import glob
 import gzip
 import json
 import lzma
@@ -10,11 +11,12 @@ import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
+from itertools import count
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from treegraft.errors import InputError
+from treegraft.errors import InputError, printable
 
 STDIN = Path("-")
 MAX_LINE = 16_000_000  # bytes
@@ -22,7 +24,11 @@ OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".
 
 
 def display_name(path: Path) -> str:
-    return "standard input" if path == STDIN else str(path)
+    return "standard input" if path == STDIN else printable(str(path))
+
+
+def base_name(path: Path) -> str:
+    return printable(path.name)
 
 
 def at_home(path: Path | str) -> Path:
@@ -54,15 +60,35 @@ def read_lines(path: Path) -> Iterator[str]:
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Give a temporary name for a new file or folder, which becomes `path` if all goes well."""
+    with _temporary(path) as partial:
+        yield partial
+        partial.replace(path)
+
+
+@contextmanager
+def _temporary(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{uuid4().hex[:8]}.partial")
     try:
         yield partial
-        partial.replace(path)
+    except OSError as error:
+        if str(error.filename or partial).startswith(str(partial)):  # a failed write names no file
+            error.filename = str(path)
+        raise
     finally:
-        if partial.is_dir():
-            shutil.rmtree(partial)
-        partial.unlink(missing_ok=True)
+        _remove(partial)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    path.unlink(missing_ok=True)
+
+
+def remove_partials(path: Path) -> None:
+    """What a kill left of `atomic`."""
+    for partial in path.parent.glob(f".{glob.escape(path.name)}.{'?' * 8}.partial"):
+        _remove(partial)
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:
@@ -75,10 +101,45 @@ def write_json(path: Path, value: object) -> None:
 
 
 def read_json(path: Path) -> Any:
-    return json.loads(path.read_bytes())
+    try:
+        return json.loads(path.read_bytes())
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
 
 
-def require_new(output: Path) -> None:
-    """For a folder that a command is to make."""
-    if output.exists() and (output.is_file() or any(output.iterdir()) or output.samefile(".")):
+def _is_taken(output: Path) -> bool:
+    if not output.exists():
+        return False
+    return output.is_file() or any(path.name != "lost+found" for path in output.iterdir())
+
+
+def require_new(output: Path, cache: Path | None = None) -> None:
+    """For a folder that a command is to make, before it does any work."""
+    if _is_taken(output) or output.resolve() == Path.cwd():
         raise InputError(f"{output}: exists already; remove it, or choose another --output")
+    if cache and cache.is_relative_to(output.resolve()):
+        raise InputError(f"{cache}: the cache cannot be inside --output; choose another --cache")
+    parent = next(folder for folder in output.resolve().parents if folder.exists())
+    if not (parent.is_dir() and os.access(parent, os.W_OK)):
+        raise InputError(f"{output}: cannot be made in {parent}; choose another --output")
+
+
+@contextmanager
+def new_folder(output: Path) -> Iterator[Path]:
+    """Give a folder to fill, which becomes `output`. If that fails, it keeps another name."""
+    output = output.resolve()
+    remove_partials(output)
+    names = (output.with_name(f"{output.name}-{number}") for number in count(2))
+    spare = next(name for name in names if not name.exists())
+    with _temporary(output) as partial:
+        partial.mkdir()
+        yield partial
+        try:
+            if output.is_dir() and not _is_taken(output):  # it may be a mount point
+                shutil.copytree(partial, output, dirs_exist_ok=True)
+            else:
+                partial.rename(output)
+        except OSError as error:
+            partial.rename(spare)
+            cause = "has gained files meanwhile" if output.exists() else error.strerror
+            raise InputError(f"{output}: {cause}, so the result is in {spare}") from error

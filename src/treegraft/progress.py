@@ -5,7 +5,10 @@ import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from datetime import timedelta
 from typing import TypeVar
+
+from treegraft.errors import printable
 
 T = TypeVar("T")
 Listener = Callable[[str], object]
@@ -17,7 +20,7 @@ def report(message: str) -> None:
     if listener := _LISTENER.get():
         listener(message)
     else:
-        print(message, file=sys.stderr, flush=True)
+        print(printable(message), file=sys.stderr, flush=True)
 
 
 def unused_warning(where: str, names: Collection[str], why: str = "") -> str:
@@ -40,24 +43,41 @@ def reporting_to(listener: Listener | None) -> Iterator[None]:
         _LISTENER.reset(token)
 
 
-def track(items: Iterable[T], what: str, total: int | None = None) -> Iterator[T]:
-    """Count `items` as they go by; `what` names them, as in "sentences parsed"."""
-    if not _LISTENER.get() and sys.stderr.isatty() and not sys.stdout.isatty():
-        yield from _bar(items, what, total)
-        return
-    last = time.monotonic()
-    for count, item in enumerate(items, 1):
-        yield item
-        if time.monotonic() - last > SECONDS_BETWEEN_LINES:
-            last = time.monotonic()
-            report(f"{count:,} {what}" if total is None else f"{count:,} of {total:,} {what}")
+def track(
+    items: Iterable[T], what: str, total: int | None = None, size: Callable[[T], int] | None = None
+) -> Iterator[T]:
+    """Count `items` as they go by, or add up their `size`. `what` names the unit, in the plural."""
+    on_terminal = not _LISTENER.get() and sys.stderr.isatty() and not sys.stdout.isatty()
+    with (_bar if on_terminal else _lines)(what, total) as show:
+        count = 0
+        for item in items:
+            yield item
+            show(count := count + (size(item) if size else 1))
 
 
-def _bar(items: Iterable[T], what: str, total: int | None) -> Iterator[T]:
+@contextmanager
+def _lines(what: str, total: int | None) -> Iterator[Callable[[int], None]]:
+    start = last = time.monotonic()
+
+    def show(count: int) -> None:
+        nonlocal last
+        if count > 1 and (now := time.monotonic()) - last > SECONDS_BETWEEN_LINES:
+            last = now
+            left = timedelta(seconds=round((now - start) * max(0, (total or 0) - count) / count))
+            rest = f" of {max(count, total):,} {what}, about {left} left" if total else f" {what}"
+            report(f"{count:,}{rest}")
+
+    yield show
+
+
+@contextmanager
+def _bar(what: str, total: int | None) -> Iterator[Callable[[int], None]]:
     from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+    from rich.markup import escape
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-    columns = BarColumn(), MofNCompleteColumn(), what, TimeElapsedColumn()
-    console = Console(stderr=True)
-    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
-        yield from bar.track(items, total=total)
+    columns = BarColumn(), MofNCompleteColumn(), "{task.description}", TimeRemainingColumn()
+    options = {"transient": True, "redirect_stdout": False, "speed_estimate_period": 600}
+    with Progress(*columns, console=Console(stderr=True), **options) as bar:  # type: ignore[arg-type]
+        task = bar.add_task(escape(printable(what)), total=total)
+        yield lambda count: bar.update(task, completed=count)

@@ -20,9 +20,22 @@ OneOrMore = Annotated[tuple[Item, ...], BeforeValidator(_listed), Field(min_leng
 
 
 # These become parts of paths and of column names.
-Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.+-]*$")]
+NAME = r"^[A-Za-z0-9][A-Za-z0-9_.+-]*$"
+Name = Annotated[str, Field(pattern=NAME)]
 # YAML reads an unquoted `no` as false.
 Code = Annotated[Name, BeforeValidator(lambda code: "no" if code is False else code)]
+
+
+def first_fault(error: ValidationError) -> str:
+    """With its key."""
+    first = error.errors()[0]
+    cause = first["msg"].removeprefix("Value error, ").replace("tuple", "list")
+    if first.get("ctx", {}).get("pattern") == NAME:
+        cause = (
+            f"{first['input']!r} will be part of a path, so it may have only the letters A to Z "
+            "and a to z, digits, and after the first character _ . + or -"
+        )
+    return ": ".join(filter(None, [".".join(map(str, first["loc"])), cause]))
 
 
 class Record(BaseModel):
@@ -53,10 +66,7 @@ class Record(BaseModel):
         try:
             return cls.model_validate(values)
         except ValidationError as error:
-            first = error.errors()[0]
-            key = ".".join(map(str, first["loc"]))
-            cause = first["msg"].removeprefix("Value error, ").replace("tuple", "list")
-            raise InputError(": ".join(filter(None, [where, key, cause]))) from None
+            raise InputError(": ".join(filter(None, [where, first_fault(error)]))) from None
 
     @classmethod
     def part_of(cls, whole: "Record") -> Self:

@@ -32,9 +32,9 @@ def read_setting(text: str, option: str) -> tuple[str, Any]:
     """`KEY=VALUE` from the command line, where the value is YAML."""
     key, equals, value = text.partition("=")
     if equals:
-        with suppress(yaml.YAMLError):
+        with suppress(yaml.YAMLError, RecursionError):
             return key.strip(), yaml.safe_load(value)
-    raise InputError(f"{option}: cannot read '{text}'; write KEY=VALUE")
+    raise InputError(f"{option}: cannot read '{text[:80]}'; write KEY=VALUE")
 
 
 class FeatureSource(Record):
@@ -88,9 +88,11 @@ class ModelSettings(Record):
     character_filters: PositiveInt = 50
     character_window: PositiveInt = 3
     affix_size: NonNegativeInt = 0
+    max_affixes: PositiveInt | None = None
     upos_size: NonNegativeInt = 100
     hidden_upos: Rate = 0.0
     tagger_size: NonNegativeInt = 0
+    tagger_in_context: bool = False
     xpos_size: NonNegativeInt = 0
     feats_size: NonNegativeInt = 0
     lemma_size: NonNegativeInt = 0
@@ -104,6 +106,7 @@ class ModelSettings(Record):
     fine_tune: bool = False
     fine_tune_from: NonNegativeInt = 0
     lora_rank: NonNegativeInt = 0
+    gloss_rank: NonNegativeInt = 0
     respell: bool = False
     encoder: Literal["lstm", "attention"] = "lstm"
     attention_layers: NonNegativeInt = 2
@@ -130,6 +133,8 @@ class ModelSettings(Record):
         reads_words = self.reads_forms or self.transformer
         if not (reads_words or self.upos_size):
             raise ValueError("turn on word_vectors, word_size, character_size or upos_size")
+        if self.tagger_size and self.tagger_in_context and self.needs_upos:
+            raise ValueError("tagger_in_context needs hidden_upos, or a upos_size of 0")
         if self.tagger_size and not reads_words:
             raise ValueError("tagger_size needs an input other than UPOS")
         for name in ("fine_tune", "tuned", "standardise"):
@@ -139,6 +144,8 @@ class ModelSettings(Record):
             raise ValueError("tuned needs stored features, so turn off fine_tune")
         if self.fine_tune and self.fine_tune_from > max(self.transformer_layers):
             raise ValueError("fine_tune_from is above the last of transformer_layers")
+        if self.gloss_rank and self.fine_tune and not self.lora_rank:
+            raise ValueError("gloss_rank needs a lora_rank")
         if self.valid_trees and self.decoder != "graph":
             raise ValueError("valid_trees needs the decoder graph")
         if self.attention_size % self.attention_heads:
@@ -219,6 +226,8 @@ class TrainingSettings(LoopSettings):
     singleton_dropout: Rate = 0.5
     spelling_noise: Rate = 0.0
     cipher_rate: Rate = 0.0
+    frozen_layers: NonNegativeInt = 0  # their states are stored, which makes training faster
+    glosses_alone: bool = False  # train nothing else, so that unglossed text gets the same trees
     masked_lm_weight: NonNegativeFloat = 0.15
     mask_rate: Share = 0.15
     masked_lm_vocabulary: PositiveInt = 50_000
@@ -297,7 +306,7 @@ class SelfTrainingSettings(FilterSettings):
 class DetectorSettings(Record):
     """The language detector of Guo and Fan (sections 3.2 and 4.2)."""
 
-    detector_characters: PositiveInt = 140
+    detector_characters: Annotated[int, Field(gt=0, le=10_000)] = 140
     detector_character_size: PositiveInt = 32  # not stated
     detector_filters: PositiveInt = 128  # not stated
     detector_window: PositiveInt = 5
@@ -320,15 +329,18 @@ OF_STUDENTS = (
     "choose_student_by",
     *FilterSettings.model_fields,
 )
-_OF_FINE_TUNING = "lora_rank", "respell", "spelling_noise", "cipher_rate"
+_OF_FINE_TUNING = "lora_rank", "gloss_rank", "respell", "spelling_noise", "cipher_rate"
 # The settings that matter only while a part is turned on.
 SERVES = {
     "anneal_after": ["anneal_every", "anneal_factor"],
     "transformer": ["transformer_layers"],
     "frozen_features": ["transformer_precision"],
-    "fine_tune": ["transformer_learning_rate", "fine_tune_from", *_OF_FINE_TUNING],
+    "fine_tune": ["transformer_learning_rate", "fine_tune_from", "frozen_layers", *_OF_FINE_TUNING],
+    "gloss_rank": ["glosses_alone"],
     "tuned": list(TuningSettings.model_fields),
     "upos_size": ["hidden_upos"],
+    "affix_size": ["max_affixes"],
+    "tagger_size": ["tagger_in_context"],
     "lemma_size": ["lemma_rule_forms"],
     "looks_up_words": ["singleton_dropout"],
     "has_lstm": ["lstm_layers", "lstm_size"],

@@ -7,6 +7,7 @@ from functools import cache
 
 from treegraft.collector import collect_rarely
 from treegraft.errors import exit_on_error
+from treegraft.extras import require_extra
 from treegraft.jobs.sharing import Submissions, note_wanted
 from treegraft.papers import universal as second_paper
 from treegraft.papers.plan import ExhibitPlan
@@ -36,6 +37,7 @@ with exit_on_error():
     plan = cache(lambda: ExhibitPlan(launch))  # a job on a cluster never needs it
     if IS_MAIN_PROCESS:
         plan().foresee(sys.argv[1:])  # Snakemake tells its targets only later
+        launch.store.mend()
         for line in filter(None, [*plan().warnings(), plan().download_notice()]):
             print(line, file=sys.stderr)
         give_cluster_jobs(launch.freeze())
@@ -70,6 +72,15 @@ def results_of(refs):
 
 def recipe_of(key):
     return launch.store.recipe(launch.store.find(key), Recipe)
+
+
+def require_extras(keys):
+    """Before any job. Under --sdm, jobs have an environment of their own."""
+    with exit_on_error():
+        for key in () if USES_CONDA else keys:
+            name = recipe_of(key).extra(launch.store)
+            if name and not launch.store.has(launch.store.find(key)):
+                require_extra(name)
 
 
 def wait_for_decision(ref):

@@ -11,6 +11,7 @@ try:
     CONFIG_FILES = list(workflow.overwrite_configfiles)
     IS_MAIN_PROCESS = workflow.is_main_process  # and not a job on a cluster
     IS_DRY_RUN = workflow.output_settings.dryrun
+    USES_CONDA = bool(workflow.deployment_settings.deployment_method)
     # What a profile sets, by rule.
     SET_RESOURCES = {
         name: {resource: str(value.raw) for resource, value in given.items()}

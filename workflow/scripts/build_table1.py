@@ -12,7 +12,7 @@ from treegraft.papers.tsv import write_tsv
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-sys.stderr = Path(snakemake.log[0]).open("w")  # noqa: SIM115
+sys.stderr = Path(snakemake.log[0]).open("w", encoding="utf-8")  # noqa: SIM115
 request = Request.model_validate_json(snakemake.params.request)
 table = table1(request)
 text = table1_as_text(table, request)

@@ -10,7 +10,7 @@ from treegraft.papers.sheets import read_sheet, write_sheet
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-sys.stderr = Path(snakemake.log[0]).open("w")  # noqa: SIM115
+sys.stderr = Path(snakemake.log[0]).open("w", encoding="utf-8")  # noqa: SIM115
 sheets = [read_sheet(Path(path)) for path in snakemake.input]
 for path in map(Path, snakemake.output):
     write_sheet(comparison(sheets, numbered=path.suffix != ".tsv"), path)

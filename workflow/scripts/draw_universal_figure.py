@@ -11,7 +11,7 @@ from treegraft.papers import figures
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-sys.stderr = Path(snakemake.log[0]).open("w")  # noqa: SIM115
+sys.stderr = Path(snakemake.log[0]).open("w", encoding="utf-8")  # noqa: SIM115
 tables = [pd.read_csv(path, sep="\t", keep_default_na=False) for path in snakemake.input]
 paths = [Path(path) for path in snakemake.output]
 figures.save_figure(getattr(figures, paths[0].stem)(*tables), snakemake.params.notice, paths)

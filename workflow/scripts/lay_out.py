@@ -11,7 +11,7 @@ from treegraft.papers.tables import sheet_of
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-sys.stderr = Path(snakemake.log[0]).open("w")  # noqa: SIM115
+sys.stderr = Path(snakemake.log[0]).open("w", encoding="utf-8")  # noqa: SIM115
 request = Request.model_validate_json(snakemake.params.request)
 paths = [Path(path) for path in snakemake.output]
 sheet = sheet_of(paths[0].stem, request)

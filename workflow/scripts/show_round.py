@@ -12,7 +12,7 @@ from treegraft.store.store import Store
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-sys.stderr = Path(snakemake.log[0]).open("w")  # noqa: SIM115
+sys.stderr = Path(snakemake.log[0]).open("w", encoding="utf-8")  # noqa: SIM115
 request = Request.model_validate_json(snakemake.params.request)
 store, entry, number = Store(request.store), request.entries[0], request.round or 1
 scores = round_scores(store, store.recipe(entry.ref, FinishExperiment).rounds[number - 1])

@@ -13,7 +13,7 @@ from treegraft.store.store import Store
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-sys.stderr = Path(snakemake.log[0]).open("w")  # noqa: SIM115
+sys.stderr = Path(snakemake.log[0]).open("w", encoding="utf-8")  # noqa: SIM115
 request = Request.model_validate_json(snakemake.params.request)
 sheets = [read_sheet(Path(path)) for path in snakemake.input.sheets]
 figures = {path.stem: path for path in map(Path, snakemake.input.figures)}

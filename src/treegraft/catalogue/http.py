@@ -95,6 +95,13 @@ class Client(requests.Session):
                 raise DownloadError("the server sent a web page in place of the file")
             yield file
 
+    def blocks(self, url: str, start: int, end: int | None, size: int) -> Iterator[bytes]:
+        """From `start` on, of a file that is known to have `end` bytes."""
+        with _RemoteFile(self, url, None) as remote:
+            remote.position, remote.size = start, end
+            file = io.BufferedReader(remote, BLOCK)
+            yield from iter(lambda: file.read(size), b"")
+
     @contextmanager
     def seekable(self, url: str, scratch: Path) -> Iterator[IO[bytes]]:
         """Read anywhere: by range requests, or else from a temporary copy in `scratch`."""

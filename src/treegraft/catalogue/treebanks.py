@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, PositiveInt, model_validator
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, model_validator
 
 from treegraft.record import Code, OneOrMore, Record, Several
 
@@ -53,6 +53,7 @@ class Pool(Record):
     cap: PositiveInt | None = None  # sentences of each language
     sampling: Annotated[float, Field(ge=0, le=1)] = 1.0  # a language's share goes as words ** this
     held_out: Annotated[float, Field(ge=0, lt=1)] = 0.0  # of each language, in place of dev sets
+    invented_glosses: NonNegativeInt = 0  # so many copies of each unglossed tree, in its place
 
     @model_validator(mode="after")
     def _check_members(self) -> Self:

@@ -9,6 +9,7 @@ import typer
 
 import treegraft
 from treegraft.cli.options import Device
+from treegraft.errors import printable
 
 
 class Grouping(StrEnum):
@@ -21,6 +22,7 @@ class Given(StrEnum):
     TEXT = "text"
     WORDS = "words"
     TAGS = "tags"
+    GLOSSES = "glosses"
 
 
 def evaluate(
@@ -33,7 +35,9 @@ def evaluate(
     ] = None,
     given: Annotated[
         Given | None,
-        typer.Option(help="What the model sees: raw text (the default), words, or words and UPOS."),
+        typer.Option(
+            help="What the model sees: raw text (the default), or words, alone or with more."
+        ),
     ] = None,
     language: Annotated[
         str | None, typer.Option(help="The text's language, if the model takes one.")
@@ -67,7 +71,7 @@ def evaluate(
         whole_labels=whole_labels,
         device=device,
     )
-    print(json.dumps(found) if as_json else _as_text(found))
+    print(json.dumps(found) if as_json else printable(_as_text(found)))
 
 
 def _as_text(found: dict[str, Any]) -> str:

@@ -9,7 +9,7 @@ import typer
 
 from treegraft.segment.layout import Layout
 
-Device = Annotated[str, typer.Option(help="cpu, cuda, or auto for CUDA where it works.")]
+Device = Annotated[str, typer.Option(help="cpu, cuda, mps, or auto for a GPU that works.")]
 Precision = Annotated[
     str, typer.Option(help="bfloat16 and int8 are faster, and change a few trees.")
 ]
@@ -25,6 +25,22 @@ Lines = Annotated[
 ]
 WordCharacters = Annotated[
     str, typer.Option("--word-chars", help="Characters that belong to words, such as a colon.")
+]
+Glosses = Annotated[bool, typer.Option(help="Read the glosses that words have.")]
+Lenders = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--lend-from", help="A word list or glossed text, for unglossed words; repeatable."
+    ),
+]
+ClearDeps = Annotated[
+    bool, typer.Option("--clear-deps", help="Drop the old tree's DEPS and empty nodes.")
+]
+Cache = Annotated[
+    Path | None,
+    typer.Option(
+        "--cache", envvar="TREEGRAFT_CACHE", help="Where work is kept. Default: your cache."
+    ),
 ]
 Output = Annotated[Path, typer.Option("--output", "-o", help="The model folder to make.")]
 Changes = Annotated[

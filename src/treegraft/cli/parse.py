@@ -1,31 +1,47 @@
-"""`treegraft parse` and `treegraft suggest`."""
+"""`treegraft parse`."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from treegraft import InputError, load
-from treegraft.cli.options import Device, Lines, Model, Precision, WordCharacters, write
-from treegraft.files import STDIN
-from treegraft.progress import track
+from treegraft.cli.options import (
+    ClearDeps,
+    Device,
+    Glosses,
+    Lenders,
+    Lines,
+    Model,
+    Precision,
+    WordCharacters,
+    write,
+)
+from treegraft.files import STDIN, base_name
 from treegraft.segment.layout import Layout
 
 if TYPE_CHECKING:
     from treegraft.corpus.conllu import Sentence
 
-ClearDeps = Annotated[
-    bool, typer.Option("--clear-deps", help="Drop the old tree's DEPS and empty nodes.")
-]
-
 
 def parse(
+    context: typer.Context,
     model: Model,
-    file: Annotated[
-        Path, typer.Argument(help="CoNLL-U, interlinear or plain text; - is standard input.")
-    ] = STDIN,
-    text: Annotated[bool, typer.Option("--text", help="The file is plain text.")] = False,
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(help="CoNLL-U, interlinear or plain text. Default: standard input."),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            help="A *.conllu file for all, or a folder for a file each. Then it can be resumed.",
+        ),
+    ] = None,
+    text: Annotated[bool, typer.Option("--text", help="The files are plain text.")] = False,
     lines: Lines = Layout.AUTO,
     word_characters: WordCharacters = "",
     offsets: Annotated[
@@ -40,6 +56,8 @@ def parse(
     language: Annotated[
         str | None, typer.Option(help="The text's language, if the model takes one. Optional.")
     ] = None,
+    glosses: Glosses = True,
+    lenders: Lenders = None,
     device: Device = "auto",
     precision: Precision = "float32",
     any_tree: Annotated[
@@ -50,69 +68,47 @@ def parse(
         bool, typer.Option("--keep", help="Fill in only the heads and relations that are _.")
     ] = False,
 ) -> None:
-    """Parse a file, and write CoNLL-U to standard output."""
+    """Parse files, and write CoNLL-U."""
     from treegraft.corpus.conllu import as_given
+    from treegraft.corpus.enhanced import warn_of_graphs, without_graph
+    from treegraft.home import find_model
     from treegraft.interlinear.reading import is_interlinear, read_interlinear
+    from treegraft.pipeline.many_files import Outputs, tracked
+    from treegraft.pipeline.reading import glossed_in, read_rows
 
+    files = files or [STDIN]
     if offsets and not text:
         raise InputError("--offsets needs --text")
-    pipeline = load(model, device=device, precision=precision, any_tree=any_tree)
-    if text:
-        sentences = pipeline.reader(lines, language, word_characters, offsets=offsets).read(file)
-    elif is_interlinear(file):
-        sentences = read_interlinear(file, word_characters)
-    else:
-        sentences = _read_conllu(file, clear_deps, "add --text")
-    sentences = pipeline.announced(sentences, language)
+    if html and output:
+        raise InputError("--html writes to standard output; leave --output out")
+    outputs = output and Outputs(files, output, find_model(model), context.params)
+    progress = tracked(files, text, outputs.state.done if outputs else 0)
+    pipeline = load(model, device=device, precision=precision, any_tree=any_tree, glosses=glosses)
     confidence = confidence or (html and pipeline.has_confidences)
-    parsed = track(pipeline.annotate(sentences, language, confidence, keep), "sentences")
+    if pipeline.annotator.reads_glosses or lenders:
+        pipeline.borrow(() if text else glossed_in(files, word_characters), lenders or ())
+
+    def read(file: Path) -> Iterator["Sentence"]:
+        if text:
+            found = pipeline.reader(lines, language, word_characters, offsets=offsets).read(file)
+        elif is_interlinear(file):
+            found = read_interlinear(file, word_characters)
+        else:
+            rows = read_rows(file, "add --text")
+            found = map(without_graph, rows) if clear_deps else warn_of_graphs(rows)
+        return pipeline.announced(found, language) if file == files[0] else found
+
+    annotate = partial(pipeline.annotate, language=language, confidence=confidence, keep=keep)
+    if outputs:
+        for _ in progress(outputs.write(read, annotate, pipeline.annotator.in_chunks)):
+            pass
+        return
+    parsed = progress(tree for file in files for tree in annotate(read(file)))
     if html:
         from treegraft.drawing.figure import figure_of
         from treegraft.drawing.page import tree_page
 
-        write(tree_page(((tree, figure_of(tree)) for tree in parsed if tree), file.name))
+        title = ", ".join(map(base_name, files))
+        write(tree_page(((tree, figure_of(tree)) for tree in parsed if tree), title))
     else:
         write(as_given(parsed))
-
-
-def suggest(
-    model: Model,
-    file: Annotated[
-        Path, typer.Argument(help="Plain or interlinear text, or CoNLL-U named *.conllu.")
-    ],
-    number: Annotated[int, typer.Option("-n", "--number", min=1, help="How many.")] = 50,
-    annotated: Annotated[
-        list[Path] | None, typer.Option(help="Trees that are corrected already, to pass over.")
-    ] = None,
-    lines: Lines = Layout.AUTO,
-    word_characters: WordCharacters = "",
-    device: Device = "auto",
-    clear_deps: ClearDeps = False,
-) -> None:
-    """Write the parsed sentences that are most worth correcting, as CoNLL-U."""
-    from treegraft.corpus.conllu import as_given, is_conllu, read_conllu
-    from treegraft.interlinear.reading import is_interlinear, read_interlinear
-    from treegraft.pipeline.suggestion import candidates, most_useful
-
-    pipeline = load(model, device=device)
-    done = [sentence for path in annotated or () for sentence in read_conllu(path)]
-    if is_conllu(file):
-        sentences = _read_conllu(file, clear_deps, "name it *.txt")
-    elif lines == Layout.AUTO and is_interlinear(file):
-        sentences = read_interlinear(file, word_characters)
-    else:
-        sentences = pipeline.reader(lines, None, word_characters, to_learn=True).read(file)
-    parsed = track(pipeline.annotate(candidates(sentences, done), confidence=True), "sentences")
-    write(as_given(most_useful(list(parsed), number, done)))
-
-
-def _read_conllu(file: Path, clear_deps: bool, remedy: str) -> Iterator["Sentence"]:
-    """To be parsed again. The `remedy` is for a file that is plain text."""
-    from treegraft.corpus.conllu import NoTabs, read_conllu
-    from treegraft.corpus.enhanced import warn_of_graphs, without_graph
-
-    sentences = read_conllu(file)
-    try:
-        yield from map(without_graph, sentences) if clear_deps else warn_of_graphs(sentences)
-    except NoTabs as error:
-        raise InputError(f"{error}. If this is plain text, {remedy}") from None

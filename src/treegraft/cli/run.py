@@ -1,7 +1,9 @@
 """`treegraft run`."""
 
 import os
+import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import typer
@@ -16,11 +18,26 @@ def run(context: typer.Context) -> None:
 
     A path such as config/cpu.yaml or profiles/slurm that does not exist here means treegraft's own.
     """
+    from treegraft.study.yaml_files import read_yaml
+
     arguments = [_located(argument) for argument in context.args]
+    for file in filter(Path.is_file, _config_files(arguments)):
+        read_yaml(file)  # Snakemake names neither the file nor the line of a fault
     if not any(argument.startswith(SET_THE_CORES) for argument in arguments):
         arguments = ["--cores=all", *arguments]
     snakemake = [sys.executable, "-m", "snakemake", "--snakefile", str(HOME / "Snakefile")]
+    if os.name == "nt":  # there `execv` returns to the shell at once, and loses the exit status
+        raise typer.Exit(subprocess.run(snakemake + arguments, check=False).returncode)
     os.execv(sys.executable, snakemake + arguments)
+
+
+def _config_files(arguments: list[str]) -> Iterator[Path]:
+    option = ""
+    for argument in arguments:
+        if argument.startswith("-"):
+            option, _, argument = argument.partition("=")
+        if argument and option in ("--configfile", "--configfiles"):
+            yield Path(argument)
 
 
 def _located(argument: str) -> str:

@@ -6,7 +6,17 @@ from typing import Annotated
 import typer
 
 import treegraft
-from treegraft.cli.options import Changes, Device, Lines, Output, WordCharacters, settings_from
+from treegraft.cli.options import (
+    Cache,
+    Changes,
+    Device,
+    Glosses,
+    Lenders,
+    Lines,
+    Output,
+    WordCharacters,
+    settings_from,
+)
 from treegraft.segment.layout import Layout
 
 
@@ -29,17 +39,17 @@ def transfer(
     ] = None,
     quick: Annotated[bool, typer.Option("--quick", help="A weaker model, sooner.")] = False,
     cross_validate: Annotated[
-        bool, typer.Option(help="Score the parser on your own trees, which takes longer.")
-    ] = True,
+        bool | None,
+        typer.Option(help="Score the parser on your own trees. Default: unless --quick."),
+    ] = None,
+    glosses: Glosses = True,
+    lenders: Lenders = None,
     lines: Lines = Layout.AUTO,
     word_characters: WordCharacters = "",
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show the sentences and the plan, and stop.")
     ] = False,
-    cache: Annotated[
-        Path | None,
-        typer.Option(envvar="TREEGRAFT_CACHE", help="Where to keep work. Default: your cache."),
-    ] = None,
+    cache: Cache = None,
     changes: Changes = None,
     device: Device = "auto",
 ) -> None:
@@ -53,6 +63,8 @@ def transfer(
         annotated=annotated or (),
         quick=quick,
         cross_validate=cross_validate,
+        glosses=glosses,
+        lend_from=lenders or (),
         lines=lines,
         word_chars=word_characters,
         settings=settings_from(changes),

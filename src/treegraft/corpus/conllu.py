@@ -15,7 +15,7 @@ from treegraft.corpus.plus import COLUMNS as COLUMNS
 from treegraft.corpus.plus import HEADER, Plus, by_column, declared_columns, header
 from treegraft.corpus.plus import MISSING as MISSING
 from treegraft.errors import InputError
-from treegraft.files import display_name, read_lines, write_lines
+from treegraft.files import MAX_LINE, display_name, read_lines, write_lines
 
 MAX_WORDS = 2000
 # Room for comments, multiword tokens and empty nodes, while a file without blank lines is refused
@@ -162,8 +162,11 @@ def write_conllu(path: Path, sentences: Iterable[Sentence]) -> None:
     write_lines(path, (line for sentence in sentences for line in [*sentence.lines, ""]))
 
 
-def as_given(sentences: Iterable[Sentence]) -> Iterator[str]:
-    """Parsed sentences as text in their file's columns, and in any more that a parse needs."""
+def as_given(sentences: Iterable[Sentence], goes_on: bool = False) -> Iterator[str]:
+    """Parsed sentences as text in their file's columns, and in any more that a parse needs.
+
+    If the text `goes_on` from earlier sentences of that file, those have named the columns.
+    """
     declared = list(COLUMNS)
     for sentence in sentences:
         if not (given := sentence.plus):
@@ -178,8 +181,8 @@ def as_given(sentences: Iterable[Sentence]) -> Iterator[str]:
             for line in sentence.lines
             if not HEADER.match(line)
         ]
-        yield "\n".join([*[header(names)] * (names != declared), *lines, "", ""])
-        declared = names
+        yield "\n".join([*[header(names)] * (names != declared and not goes_on), *lines, "", ""])
+        declared, goes_on = names, False
 
 
 def parse_lines(
@@ -187,10 +190,12 @@ def parse_lines(
 ) -> Iterator[Sentence]:
     """With `skip`, that gets the lines of a faulty sentence, and the reading goes on."""
     block: list[str] = []
-    first_line, names = 1, tuple[str, ...](COLUMNS)
+    size, first_line, names = 0, 1, tuple[str, ...](COLUMNS)
     for number, line in enumerate(chain(lines, [""]), 1):
         if line.strip():
             block.append(line)
+            if (size := size + len(line)) > MAX_LINE:
+                raise InputError(f"{file}:{first_line}: this sentence is over the limit of 16 MB")
         # A block that is too long fails there, with the most exact cause.
         if not line.strip() or len(block) > MAX_LINES:
             try:
@@ -201,7 +206,7 @@ def parse_lines(
                 if not skip or len(block) > MAX_LINES:
                     raise
                 skip(block, error)
-            block, first_line = [], number + 1
+            block, size, first_line = [], 0, number + 1
 
 
 def _parse_block(typed: list[str], file: str, first_line: int, names: tuple[str, ...]) -> Sentence:

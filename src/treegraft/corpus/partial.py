@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from treegraft.corpus.conllu import MISSING, Sentence, completable, parse_lines
+from treegraft.corpus.guesses import checked_only, has_guesses
 from treegraft.errors import InputError
 from treegraft.files import display_name, read_lines
 from treegraft.progress import report
@@ -15,9 +16,13 @@ def is_whole(sentence: Sentence) -> bool:
     return {None, MISSING}.isdisjoint([*sentence.heads, *sentence.relations, *sentence.tags])
 
 
+def has_arcs(sentence: Sentence) -> bool:
+    return any(head is not None for head in sentence.heads)
+
+
 def read_half_done(path: Path) -> list[Sentence]:
     """Those with any tag or head. Each faulty one is named, and left out."""
-    trees, faults = [], []
+    trees, faults, unchecked = [], [], 0
 
     def skip(lines: Sequence[str], error: InputError) -> None:
         name = re.search(r"(?m)^#\s*sent_id\s*=\s*(.*\S)", "\n".join(lines))
@@ -25,10 +30,21 @@ def read_half_done(path: Path) -> list[Sentence]:
 
     for sentence in parse_lines(read_lines(path), display_name(path), skip):
         try:
-            if {*sentence.tags, *completable(sentence).heads} - {None, MISSING}:
-                trees.append(sentence)
+            checked = completable(checked_only(sentence))
+            if {*checked.tags, *checked.heads} - {None, MISSING}:
+                trees.append(checked)
+            elif has_guesses(sentence):
+                unchecked += 1
         except InputError as error:
             skip(sentence.lines, error)
+    if unchecked:
+        note = (
+            f"{display_name(path)}: {unchecked:,} sentences have only the parser's unchecked "
+            "guesses; if one is right, take its highlights away or add `# checked = yes`"
+        )
+        if not trees:
+            raise InputError(note)
+        report(f"warning: {note}")
     if not trees:
         raise InputError(faults[0] if faults else f"{display_name(path)}: holds no tag or head")
     for fault in faults:

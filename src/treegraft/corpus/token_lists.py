@@ -1,6 +1,7 @@
 """Sentences as the Python interface takes and gives them: `conllu.TokenList`."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from operator import getitem
 from typing import Any
@@ -16,11 +17,14 @@ from treegraft.corpus.conllu import (
     HEAD,
     LEMMA,
     MAX_WORDS,
+    MISC,
     MISSING,
     UPOS,
     XPOS,
     Sentence,
 )
+from treegraft.corpus.glosses import NAMES
+from treegraft.corpus.upos import UNIVERSAL_TAGS
 from treegraft.errors import InputError
 
 SentenceLike = TokenList | Iterable[str] | Iterable[tuple[str, str]]
@@ -31,10 +35,10 @@ def to_token_list(sentence: SentenceLike, number: int) -> TokenList:
     """A new TokenList, which the caller may change."""
     if isinstance(sentence, TokenList) and all({"id", "form"} <= t.keys() for t in sentence):
         return deepcopy(sentence)
-    words: list[Any] | None = (
-        list(sentence) if isinstance(sentence, Iterable) and not isinstance(sentence, str) else None
-    )
-    if words is None or not all(map(_is_word, words)):
+    is_list = isinstance(sentence, Iterable) and not isinstance(sentence, str | Mapping)
+    words: list[Any] = list(sentence) if is_list else []
+    is_pair = isinstance(sentence, tuple) and len(words) == 2 and words[1] in [*UNIVERSAL_TAGS]
+    if not is_list or is_pair or not all(map(_is_word, words)):
         raise InputError(
             f"sentence {number} must be a conllu.TokenList, a list of (word, UPOS) pairs or a list "
             "of words; parse() takes a list of such sentences"
@@ -61,6 +65,13 @@ def to_sentence(tokens: TokenList, number: int) -> Sentence:
     words = _words(tokens)
     if len(words) > MAX_WORDS:
         raise InputError(f"sentence {number} is over the limit of {MAX_WORDS:,} words; split it")
+    for place, word in enumerate(words, 1):
+        for cell in (word["form"], word.get("upos") or MISSING):
+            if not isinstance(cell, str) or not cell or re.search(r"[\t\r\n]", cell):
+                raise InputError(
+                    f"sentence {number}:{place}: CoNLL-U cannot hold {cell!r}; a word or tag needs "
+                    "some text, and no tab or line break"
+                )
     blanks = [MISSING] * len(words)
     return Sentence(
         lines=[_line(word) for word in words],
@@ -79,6 +90,9 @@ def _line(word: Token) -> str:
     for column in ANNOTATIONS:
         cell = serialize_field(word.get(DEFAULT_FIELDS[column]))
         cells[column] = cell.replace("\t", " ") or MISSING
+    misc = word.get("misc") if isinstance(word.get("misc"), Mapping) else {}
+    glosses = (f"{name}={misc[name]}" for name in NAMES if misc.get(name))
+    cells[MISC] = "|".join(re.sub(r"[\s|]", " ", gloss) for gloss in glosses) or MISSING
     return "\t".join(cells)
 
 

@@ -2,6 +2,7 @@
 
 import gc
 import logging
+from itertools import islice
 from random import Random
 from threading import Event, Thread
 
@@ -70,4 +71,5 @@ class Background:
         parsed = list(self.learner.pipeline.annotate((e.sentence for e in drawn), confidence=True))
         done = (entry.sentence for entry in entries if entry.status == "accepted")
         by_tree = dict(zip(map(id, parsed), drawn, strict=True))
-        self.upcoming = [by_tree[id(tree)] for tree in most_useful(parsed, UPCOMING, done)]
+        best = islice(most_useful(parsed, done, share=1), UPCOMING)
+        self.upcoming = [by_tree[id(tree)] for tree, _ in best]

@@ -8,6 +8,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from treegraft.checksums import seal
 from treegraft.editor.entries import Entry
 from treegraft.errors import InputError
 from treegraft.files import atomic, read_json, write_json, write_lines
@@ -15,6 +16,7 @@ from treegraft.methods.adapting import TEMPERATURE
 from treegraft.methods.columns import with_columns_of
 from treegraft.nn.ensemble import Ensemble
 from treegraft.nn.transformer.pretrained import reusing
+from treegraft.pipeline.bundles import Bundles
 from treegraft.pipeline.folder import export_pipeline, load_pipeline, read_member
 from treegraft.pipeline.pipeline import Pipeline
 from treegraft.progress import reporting_to
@@ -26,6 +28,7 @@ from treegraft.training.starting import Start
 
 ROUND_WORDS = 900  # a correction waits for two rounds at most
 PASSES, PASSES_A_ROUND = 9, 3  # over each tree
+BUNDLE_TREES = 1000
 TRAINING = {
     "learning_rate": 6e-4,
     "transformer_learning_rate": 6e-4,
@@ -68,6 +71,7 @@ class Learner:
                 if (card := partial / "README.md").exists():
                     card.rename(partial / "README-start.md")
                 write_lines(card, [CARD])
+                seal(partial)
         self._start, self._moments = Start(*read_member(folder)), dict[str, Any]()
 
     def passes(self, entry: Entry) -> int:
@@ -103,6 +107,7 @@ class Learner:
             temperature=max(TEMPERATURE, self.pipeline.temperature),
             pool=None,
         )
+        learnt.annotator.bundles = Bundles.of(entry.sentence for entry in trees[-BUNDLE_TREES:])
         self._save(learnt, passes)
         network.prepare_to_parse("float32")
         self.pipeline, self._passes = learnt, passes

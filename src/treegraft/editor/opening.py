@@ -8,13 +8,12 @@ from pathlib import Path
 
 import torch
 
-from treegraft.corpus.conllu import is_conllu, read_conllu
 from treegraft.editor.learner import Learner
 from treegraft.editor.project import Description, Project
 from treegraft.editor.session import Session
 from treegraft.errors import InputError
 from treegraft.home import WORLD, find_model
-from treegraft.interlinear.reading import is_interlinear, read_interlinear
+from treegraft.pipeline.reading import read_any
 from treegraft.progress import report
 from treegraft.segment.layout import Layout
 
@@ -48,16 +47,13 @@ def open_session(
             if project.has_read(digest):
                 continue
             code = language or project.description.language
-            if is_conllu(path):
-                sentences = read_conllu(path)
-            elif layout == Layout.AUTO and is_interlinear(path):
-                sentences = read_interlinear(path, word_characters)
-            else:
-                reader = learner.pipeline.reader(layout, code, word_characters)
-                sentences = replace(reader, named=False).read(path)  # the project names them
+            reader = learner.pipeline.reader(layout, code, word_characters)
+            # The project names the sentences.
+            sentences = read_any(path, replace(reader, named=False), word_characters)
             report(f"{path}: {project.add(sentences, digest):,} new sentences")
         if not project.entries:
             raise InputError(f"{folder}: the project has no sentence; give a text")
+        learner.pipeline.borrow(entry.sentence for entry in project.entries)
     except BaseException:
         project.close()
         raise

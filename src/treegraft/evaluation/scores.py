@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 from unicodedata import normalize
 
-from treegraft.corpus.conllu import XPOS, Sentence, universal_relation
+from treegraft.corpus.conllu import MISSING, XPOS, Sentence, universal_relation
 from treegraft.errors import InputError
 
 UNTAGGED = ("untagged_uas", "untagged_las")  # from words alone, with the parser's own tags
@@ -34,15 +34,18 @@ class Verdict(NamedTuple):
 def judge(
     gold: Iterable[Sentence], predicted: Iterable[Sentence], unscored: Collection[str] = ()
 ) -> Iterator[tuple[Sentence, Sentence, list[Verdict]]]:
-    """Each pair of trees, and its words but for those with an `unscored` gold UPOS or XPOS."""
+    """Each pair of trees, and its words but for those with an `unscored` gold UPOS or XPOS.
+
+    In a half-done tree, only the words with a head count.
+    """
     for truth, guess in zip_longest(gold, predicted):
         _check_same_words(truth, guess)
         xpos, verdicts = truth.column(XPOS) if unscored else truth.tags, []
         for index, head in enumerate(truth.heads):
-            if truth.tags[index] not in unscored and xpos[index] not in unscored:
+            if head is not None and {truth.tags[index], xpos[index]}.isdisjoint(unscored):
                 right, given = (universal_relation(s.relations[index]) for s in (truth, guess))
                 attached = head == guess.heads[index]
-                verdicts.append(Verdict(index, attached, attached and right == given))
+                verdicts.append(Verdict(index, attached, attached and right in (given, MISSING)))
         yield truth, guess, verdicts
 
 

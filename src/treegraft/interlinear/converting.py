@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from treegraft.corpus.conllu import ROW, Sentence, parse_lines
+from treegraft.corpus.glosses import glosses_in
 from treegraft.errors import InputError
 from treegraft.files import display_name, read_lines
 from treegraft.interlinear.formats import Format
-from treegraft.interlinear.glossary import glossary_of, glosses_in, lend_glosses
+from treegraft.interlinear.glossary import glossary_of, lend_glosses
 from treegraft.interlinear.reading import LINES_SEEN, format_of, parse_interlinear
 from treegraft.interlinear.tiers import Choices
 from treegraft.interlinear.word_lists import is_lexicon, parse_word_list

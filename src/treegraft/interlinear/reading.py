@@ -6,12 +6,12 @@ from itertools import islice
 from pathlib import Path
 
 from treegraft.corpus.conllu import ROW, Sentence, is_conllu
+from treegraft.corpus.glosses import glosses_in
 from treegraft.corpus.text import clean
 from treegraft.errors import InputError
 from treegraft.files import display_name, read_lines
 from treegraft.interlinear import elan, flex, leipzig, toolbox
 from treegraft.interlinear.formats import Format
-from treegraft.interlinear.glossary import glosses_in
 from treegraft.interlinear.phrases import Phrase
 from treegraft.interlinear.sentences import sentences_of
 from treegraft.interlinear.tags import TagMap

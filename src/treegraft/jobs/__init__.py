@@ -2,6 +2,7 @@
 
 from treegraft.jobs import (
     detector,
+    distilling,
     downloads,
     features,
     rounds,
@@ -15,6 +16,7 @@ from treegraft.jobs import (
 
 __all__ = [
     "detector",
+    "distilling",
     "downloads",
     "features",
     "rounds",

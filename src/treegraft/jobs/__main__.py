@@ -6,17 +6,20 @@ from pathlib import Path
 from typing import Any
 
 from treegraft.collector import collect_rarely, reuse_freed_memory
-from treegraft.errors import exit_on_error
+from treegraft.errors import exit_on_error, exit_on_sigterm
 from treegraft.jobs.detector import ScoreDetector, TrainDetector
 from treegraft.jobs.features import EmbedCorpus
 from treegraft.jobs.scoring import ScoreRound
+from treegraft.jobs.segmenter import TrainSegmenter
 from treegraft.jobs.sharing import embed_others
 from treegraft.jobs.training import LabelText, Training
 from treegraft.store.recipe import Recipe
 from treegraft.store.runner import Runner
 from treegraft.store.store import Store
 
-CAN_USE_GPU = Training, LabelText, ScoreRound, EmbedCorpus, TrainDetector, ScoreDetector
+CAN_USE_GPU = (
+    Training | LabelText | ScoreRound | EmbedCorpus | TrainDetector | ScoreDetector | TrainSegmenter
+)
 
 
 def run_job(folder: Path, gpu: bool = False) -> None:
@@ -36,5 +39,6 @@ def run_job(folder: Path, gpu: bool = False) -> None:
 if __name__ == "__main__":
     collect_rarely()
     reuse_freed_memory()
+    exit_on_sigterm()
     with exit_on_error():
         run_job(Path(sys.argv[1]).parent, gpu=int(sys.argv[2]) > 0)

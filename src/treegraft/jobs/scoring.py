@@ -64,7 +64,8 @@ class ScoreSet(Recipe):
     def _untagged_scores(self, gold: list[Sentence], parsed: list[Sentence]) -> dict[str, float]:
         scores = attachment_scores(gold, parsed, self.unscored_tags)
         tags = ([tag for sentence in side for tag in sentence.tags] for side in (gold, parsed))
-        upos = 100 * fmean(map(str.__eq__, *tags))
+        right = [ours == tag for tag, ours in zip(*tags, strict=True) if tag != MISSING]
+        upos = 100 * fmean(right or [0])
         return {"untagged_uas": scores.uas, "untagged_las": scores.las, "upos": upos}
 
 

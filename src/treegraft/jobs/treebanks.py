@@ -8,6 +8,7 @@ from math import ceil
 from typing import NamedTuple
 
 from treegraft.corpus.conllu import Sentence, read_conllu, read_treebank, write_conllu
+from treegraft.corpus.invented import glossed_copies
 from treegraft.corpus.text import sample
 from treegraft.corpus.upos import require_upos
 from treegraft.errors import InputError
@@ -88,6 +89,7 @@ class PrepareTreebank(MakesCorpus):
     skip: int = 0
     held_out: float = 0.0  # a share to pass over
     take_held_out: bool = False  # or to draw from, alone
+    invented_glosses: int = 0  # copies of each short tree, unless the treebank has real glosses
 
     def run(self, job: Job) -> None:
         read = chain.from_iterable(read_treebank(job.path(file)) for file in self.files)
@@ -101,6 +103,8 @@ class PrepareTreebank(MakesCorpus):
             raise InputError(
                 f"{job.path(self.files[0])}: no sentence is left to train on; {remedy}"
             )
+        if self.invented_glosses:
+            chosen = glossed_copies(chosen, self.invented_glosses, self.seed or 0)
         write_conllu(job.out / CORPUS, chosen)
         report(f"{len(chosen):,} sentences, {sum(map(len, chosen)):,} words")
 

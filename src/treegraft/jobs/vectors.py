@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from treegraft.errors import InputError
+from treegraft.extras import require_extra
 from treegraft.files import read_lines, write_lines
 from treegraft.jobs.text import TEXT
 from treegraft.progress import report, track
@@ -56,6 +57,9 @@ class AlignWords(Recipe):
     aligner: Literal["berkeley", "eflomal"]
     jar: Ref | None
 
+    def extra(self, store: Store) -> str | None:
+        return None if self.jar else "eflomal"
+
     def run(self, job: Job) -> None:
         from treegraft.vectors import aligners
 
@@ -102,6 +106,9 @@ class ReadVectors(Recipe):
     words: int
     matrix: Ref | None
 
+    def extra(self, store: Store) -> str | None:
+        return "fasttext" if ".bin" in store.path(self.file).suffixes[-2:] else None
+
     def run(self, job: Job) -> None:
         from treegraft.vectors.formats import read_vectors
         from treegraft.vectors.mapping import read_matrix
@@ -126,7 +133,11 @@ class TrainVectors(Recipe):
     epochs: int
     min_count: int
 
+    def extra(self, store: Store) -> str | None:
+        return "fasttext"
+
     def run(self, job: Job) -> None:
+        require_extra("fasttext")
         from treegraft.vectors.fasttext import train_vectors
         from treegraft.vectors.parallel import Tokeniser
 

@@ -15,7 +15,7 @@ from treegraft.settings import LoopSettings, System, with_dropouts
 from treegraft.systems import SYSTEMS
 
 # Of the text, and of the trees with their copies. They decide the time that it takes.
-WORDS, QUICK_WORDS = 20_000, 5_000
+WORDS, QUICK_WORDS, QUICK_TREE_WORDS = 20_000, 5_000, 12_000
 MAX_COPIES = 24
 # docs/world.md has the scores behind these.
 AFFIX_SIZE = 128  # with trees, it learns the spelling of their words too
@@ -45,8 +45,13 @@ SETTINGS = {
     *with_dropouts({"dropout": 0}),
     *FROM_TREES,
     *("batch_sentences", "cipher_rate", "subtypes", "valid_trees", "confidence"),
-    *("text_sentences", "annotated_copies"),
+    *("text_sentences", "annotated_copies", "frozen_layers"),
 }
+
+
+def suits(has_sources: bool, changes: Mapping[str, Any]) -> bool:
+    """Whether `transfer` starts from `world`."""
+    return not has_sources and changes.keys() <= SETTINGS
 
 
 def sentences_for(words: int, sentences: Sequence[Sentence]) -> int:
@@ -54,12 +59,18 @@ def sentences_for(words: int, sentences: Sequence[Sentence]) -> int:
 
 
 def systems(
-    model: Path, trees: Sequence[Sentence], words: int, changes: Mapping[str, Any]
+    model: Path, trees: Sequence[Sentence], quick: bool, changes: Mapping[str, Any]
 ) -> tuple[System, System]:
+    words = QUICK_TREE_WORDS if quick else WORDS
     copies = max(1, min(MAX_COPIES, words // max(1, sum(map(len, trees)))))
     shared = with_columns_of(trees, SYSTEMS["world"].around({}) | settings_of(model)) | BOTH
     shared["affix_size"] = AFFIX_SIZE if trees else 0
     first = FROM_TREES if trees else FROM_TEXT
+    if trees and quick:  # the encoder reads each tree once, and only what is above it learns
+        first = first | {
+            "frozen_layers": max(settings_of(model)["transformer_layers"]),
+            "spelling_noise": 0,
+        }
     return (
         System.checked(shared | first | {"annotated_copies": copies} | dict(changes), "--set"),
         System.checked(

@@ -7,11 +7,13 @@ from treegraft.errors import InputError
 from treegraft.files import read_json
 from treegraft.jobs.training import ImportMember
 from treegraft.methods.features import FeaturePlanner
+from treegraft.pipeline.damage import require_intact
 from treegraft.settings import ModelSettings
 
 
 def settings_of(model: Path) -> dict[str, Any]:
     """Those that say what its first member is made of."""
+    require_intact(model)
     try:
         settings = read_json(model / "member-1.json")["settings"]
     except (OSError, ValueError, KeyError, TypeError):

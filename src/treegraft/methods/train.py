@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 from treegraft.catalogue.treebanks import Language
 from treegraft.corpus.conllu import Sentence, read_treebank
+from treegraft.corpus.guesses import has_guesses
 from treegraft.corpus.proofreading import warn_of_disagreements, warn_of_typos
 from treegraft.corpus.text import sample
 from treegraft.corpus.upos import require_upos
 from treegraft.errors import InputError, suggest
-from treegraft.files import atomic, read_json, require_new
+from treegraft.files import base_name, new_folder, read_json, require_new
 from treegraft.jobs.rounds import finished_rounds
 from treegraft.jobs.vectors import ReadVectors
 from treegraft.methods.columns import with_columns_of
@@ -54,6 +55,11 @@ def train_parser(
     require_new(output)
     system = system_for(train := [tree for path in treebanks for tree in read_treebank(path)])
     warn_of_unused("--set", unused_among(with_dropouts(changes), system.unused(False, False)))
+    for tree in filter(has_guesses, train):
+        raise InputError(
+            f"{tree.place()}: this has a parser's unchecked guesses; `transfer --annotated` learns "
+            "from the rest"
+        )
     warn_of_disagreements(train)
     train, dev = (
         (train, list(read_treebank(dev_file))) if dev_file else _hold_out(train, system.seed)
@@ -85,7 +91,7 @@ def train_parser(
             pair=source.name,
         )
         runner.run([experiment := self_training(setup, features)])
-        _export(store, experiment, output, [path.name for path in treebanks], segmenter, lessons)
+        _export(store, experiment, output, list(map(base_name, treebanks)), segmenter, lessons)
     except InputError:
         kept = ("*/*/resume", "train_member/*/out", "tune_transformer/*/out")
         if not any(any(store.root.glob(pattern)) for pattern in kept):
@@ -163,7 +169,7 @@ def _export(
 
     (member,) = finished_rounds(store, experiment)[0][-1].team.members
     account = read_json(store.path(member, "parser.json"))["about"]
-    with atomic(output) as folder:
+    with new_folder(output) as folder:
         pipeline = Pipeline(
             final_annotator(experiment, store), segmenter=segmenter, lessons=lessons
         )

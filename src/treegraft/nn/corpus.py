@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treegraft.corpus.conllu import DEPREL, FEATS, FORM, LEMMA, MISSING, UPOS, XPOS, Sentence
+from treegraft.corpus.glosses import gloss_in, look_up
 from treegraft.errors import InputError
 from treegraft.settings import FeatureSource
 from treegraft.vectors.table import Matrix, Vectors
@@ -64,6 +65,7 @@ class Corpus:
     languages: Sequence[str] = ()  # of each sentence, for a parser that tells them apart
     modelled: bool = True  # whether the language-model objectives learn from it
     passes: float = 1.0  # over it, in an epoch
+    glosses: Column | None = None
 
     def __post_init__(self) -> None:
         for features in self.features.values():
@@ -83,14 +85,20 @@ class Corpus:
         language: str = "",
         modelled: bool = True,
         statistics: Mapping[FeatureSource, Statistics] | None = None,
+        glossary: Mapping[str, str] | None = None,
     ) -> Self:
+        """The `glossary` lends its glosses to the words that have none."""
         builders = {column: _ColumnBuilder() for column in (FORM, *ANNOTATIONS)}
-        starts, heads = [0], array("q")
+        starts, heads, glosses = [0], array("q"), _ColumnBuilder()
         for sentence in sentences:
             rows = [sentence.lines[index].split("\t") for index in sentence.word_lines]
             builders[FORM].add(normalize("NFC", form) for form in sentence.forms)
             for column in ANNOTATIONS:
                 builders[column].add(map(itemgetter(column), rows))
+            own = (gloss_in(row[-1]) for row in rows)
+            if glossary:
+                own = (g or look_up(f, glossary) for g, f in zip(own, sentence.forms, strict=True))
+            glosses.add(own)
             heads.extend([0, *(NO_TARGET if head is None else head for head in sentence.heads)])
             starts.append(len(heads))
         columns = {column: builder.build() for column, builder in builders.items()}
@@ -104,6 +112,7 @@ class Corpus:
             statistics=statistics or {},
             languages=[language] * (len(starts) - 1) if language else (),
             modelled=modelled,
+            glosses=glosses.build(),
         )
 
     def without(self, column: int) -> Self:
@@ -128,6 +137,12 @@ class Corpus:
 
     def words(self, sentence: int) -> list[str]:
         return [self.forms.values[index] for index in self.forms.ids[self.rows(sentence)][1:]]
+
+    def glosses_of(self, sentence: int) -> list[str]:
+        """Empty if the corpus has none."""
+        if not (glosses := self.glosses):
+            return []
+        return [glosses.values[index] for index in glosses.ids[self.rows(sentence)][1:]]
 
 
 def release(features: Features) -> None:

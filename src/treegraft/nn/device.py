@@ -5,17 +5,19 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import TypeVar
 
 import torch
+from torch.nn import functional
 
 from treegraft.errors import InputError, suggest
 from treegraft.locks import any_of
 from treegraft.progress import report
 
-DEVICES = ("auto", "cpu", "cuda")
+DEVICES = ("auto", "cpu", "cuda", "mps")
 MAX_JOBS_PER_GPU = 16
 BYTES_PER_JOB = 6 << 30  # of a GPU's memory; a guess, with room to tune a base transformer
 Item = TypeVar("Item")
@@ -44,10 +46,41 @@ def _why_no_gpu() -> str:
     return f"torch {torch.__version__} has no kernels for the {name}; install a build that has"
 
 
-def choose_device(name: str = "auto") -> torch.device:
+@cache
+def mps_works() -> bool:
+    """Whether Apple's GPU is there, and gets our less common operations right."""
+
+    def tried(device: str) -> torch.Tensor:
+        x, places = (
+            torch.arange(12.0, device=device).view(4, 3),
+            torch.arange(4, device=device) // 2,
+        )
+        bags = functional.embedding_bag(places[None], x, mode="sum")
+        sums = x.index_add(0, places, x).scatter_reduce(0, places[:, None].expand(4, 3), x, "amax")
+        return torch.logaddexp(sums, bags).cpu()
+
+    try:
+        return torch.backends.mps.is_available() and torch.allclose(tried("mps"), tried("cpu"))
+    except (RuntimeError, NotImplementedError):
+        return False
+
+
+def for_parsing(name: str, precision: str) -> str:
+    """`auto` takes Apple's GPU only to parse, since training there would not resume exactly."""
+    return "mps" if (name, precision) == ("auto", "float32") and mps_works() else name
+
+
+def choose_device(name: str | torch.device = "auto") -> torch.device:
+    name, _, number = str(name).partition(":")
     if name not in DEVICES:
         raise InputError(f"unknown device '{name}'; {suggest(name, DEVICES)}")
+    if name == "mps":
+        if not mps_works():
+            raise InputError(f"mps was asked for, but torch {torch.__version__} cannot use it here")
+        return torch.device("mps")
     if name != "cpu" and (gpus := usable_gpus()):
+        if number and not (gpus := [gpu for gpu in gpus if str(gpu) == number]):
+            raise InputError(f"there is no usable GPU {number}")
         if torch.cuda.current_device() not in gpus:
             torch.cuda.set_device(gpus[0])
         # cuDNN's attention builds a plan for each shape, and nearly every batch has a new one.

@@ -15,7 +15,7 @@ from treegraft.nn.heads.base import Head, Prediction, Vote
 from treegraft.nn.network import Network
 from treegraft.nn.precision import autocast, check_precision
 
-BATCH_WORDS = {"cpu": 2000, "cuda": 10_000}
+BATCH_WORDS = {"cpu": 2000, "cuda": 10_000, "mps": 4000}
 Revise = Callable[[int, Prediction], Prediction]  # gets the number of the sentence too
 
 

@@ -17,7 +17,7 @@ def cpu_has(*features: str) -> bool:
 def _has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(False)
-    return cpu_has("avx512_bf16", "amx_bf16")
+    return device.type == "cpu" and cpu_has("avx512_bf16", "amx_bf16")
 
 
 def choose_precision(precision: str, device: torch.device) -> str:
@@ -32,7 +32,7 @@ def check_precision(precision: str, device: torch.device) -> None:
     """Without the instructions for it, a lower precision would be the slower one."""
     if precision not in PRECISIONS:
         raise InputError(f"unknown precision '{precision}'; {suggest(precision, PRECISIONS)}")
-    on_gpu = device.type == "cuda"
+    on_gpu = device.type != "cpu"
     if precision == "bfloat16" and not _has_bfloat16(device):
         raise InputError(f"this {'GPU' if on_gpu else 'CPU'} has no bfloat16; use float32")
     if precision == "int8" and (on_gpu or not cpu_has("avx2")):

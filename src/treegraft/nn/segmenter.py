@@ -144,7 +144,7 @@ class SegmenterNetwork(Learner):
             return x
         subwords = np.stack([w.subwords for w in windows if w.subwords is not None])
         distinct, places = torch.from_numpy(subwords).unique(return_inverse=True)
-        read = self.subwords().embeddings[distinct].to(x)
+        read = self.subwords().embeddings(distinct).to(x)
         projected = self.embeddings(functional.layer_norm(read, read.shape[1:])) * SCALE
         return torch.cat([x, functional.embedding(places.to(x.device), projected).flatten(2)], 2)
 

@@ -14,7 +14,7 @@ from treegraft.papers.differences import differences, other_treebanks
 from treegraft.papers.exhibits import experiments_of, table1_layout
 from treegraft.papers.requests import UNFINISHED, Entry, Release, Request
 from treegraft.pipeline.familiarity import Coverage
-from treegraft.study.card import card
+from treegraft.study.card import card, treebanks_behind
 from treegraft.study.estimate import Estimate, estimate
 from treegraft.study.experiments import UNIVERSAL, Experiment
 from treegraft.study.launch import Launch
@@ -226,7 +226,7 @@ class ExhibitPlan(Plan):
     def describe_named_parser(self, name: str) -> str:
         study, parser = self.study, self.study.parsers[name]
         encoder = study.system(parser.system, parser.source, 1).transformer
-        codes = dict.fromkeys(treebank.language for treebank in study.treebanks(parser.source))
+        codes = dict.fromkeys(treebank.language for treebank in treebanks_behind(study, name))
         coverage = Coverage(treebanks=tuple(codes), encoder=transformer_languages(encoder or ""))
         release = Release(
             temperature=parser.temperature,

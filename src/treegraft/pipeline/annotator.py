@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from treegraft.corpus.conllu import HEAD, MISSING, UPOS, Sentence, completable
+from treegraft.corpus.conllu import FEATS, HEAD, MISSING, UPOS, Sentence, completable
 from treegraft.corpus.upos import UNIVERSAL_TAGS, require_upos
 from treegraft.errors import InputError, suggest
 from treegraft.nn.corpus import Corpus, Features, Statistics
@@ -20,12 +20,14 @@ from treegraft.nn.heads.base import Prediction
 from treegraft.nn.heads.classifier import Tagger
 from treegraft.nn.precision import autocast
 from treegraft.nn.transformer.words import Transformer, Weights
+from treegraft.pipeline.bundles import Bundles
 from treegraft.pipeline.revision import revised
 from treegraft.settings import FeatureSource
 from treegraft.vectors.table import Vectors
 
 ANY = ""
 CHUNK_LINES = 20_000  # read at a time and sorted by length: this bounds the memory
+LONG_LINE = 500  # characters; a longer one counts as several
 Watch = Callable[[Mapping[int, Any]], object]
 
 
@@ -55,6 +57,9 @@ class Annotator:
         self.vectors = vectors or {}  # by language, which is `ANY` if there is no detector
         self.detector = detector
         self.adaptations = {s: (adaptations or {}).get(s, Adaptation()) for s in ensemble.sources}
+        self.reads_glosses = any(member.settings.gloss_rank for member in ensemble.members)
+        self.glossary: Mapping[str, str] = {}  # for words that have no gloss
+        self.bundles: Bundles | None = None
         self._transformers: dict[FeatureSource, Transformer] = {}
         self.valid_trees = all(member.settings.valid_trees for member in ensemble.members)
 
@@ -90,7 +95,7 @@ class Annotator:
             sentences = map(completable, sentences)
         if any(member.settings.upos_size for member in self.ensemble.members):
             sentences = self._check_tags(sentences)
-        for chunk in in_chunks(sentences):
+        for chunk in self.in_chunks(sentences):
             worded = list(filter(None, chunk))
             languages = self._languages(worded, language)
             lengths = [len(sentence) + 1 for sentence in worded]
@@ -105,6 +110,11 @@ class Annotator:
             yield from (next(in_order) if sentence else sentence for sentence in chunk)
             stored = {source: rest[sum(lengths) :] for source, rest in (stored or {}).items()}
 
+    def in_chunks(self, sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
+        """A transformer on a CPU is slow and needs no padding, so it gets less at a time."""
+        is_slow = self.ensemble.device.type == "cpu" and self.ensemble.members[0].settings.fine_tune
+        return in_chunks(sentences, CHUNK_LINES // (4 if is_slow else 1))
+
     def corpus_of(
         self,
         sentences: Sequence[Sentence],
@@ -112,10 +122,12 @@ class Annotator:
         features: Mapping[FeatureSource, Features] | None = None,
     ) -> Corpus:
         """With all that the members read."""
-        corpus = Corpus.of(sentences, self.vectors.get(language), language=language)
+        vectors = self.vectors.get(language)
+        corpus = Corpus.of(sentences, vectors, language=language, glossary=self.glossary)
         adaptations = self.adaptations.items()
         return replace(
             corpus,
+            glosses=corpus.glosses if self.reads_glosses else None,
             features=features or {source: self._embed(source, corpus) for source, _ in adaptations},
             statistics={
                 s: added.statistics[language] for s, added in adaptations if added.statistics
@@ -136,7 +148,7 @@ class Annotator:
             for name, head in self.ensemble.heads.items()
             if head.overwrites or decoding.watch or MISSING in corpus.columns[head.column].values
         ]
-        if Tagger.name in heads and self._needs_upos:
+        if Tagger.name in heads and self.needs_upos:
             heads.remove(Tagger.name)
             sentences = self._predict(sentences, corpus, [Tagger.name], decoding)
             tags = Corpus.of(sentences).columns[UPOS]
@@ -152,6 +164,9 @@ class Annotator:
             sentence, cells = sentences[index], dict(prediction.cells)
             if watch:
                 watch(prediction.scores)
+            if self.bundles and FEATS in cells:
+                odds = prediction.scores[FEATS]
+                cells[FEATS] = self.bundles.chosen(sentence.forms, cells[FEATS], odds)
             for head in self.ensemble.heads.values():
                 if not head.overwrites and head.column in cells:
                     cells[head.column] = head.merge(
@@ -167,7 +182,7 @@ class Annotator:
         )
 
     @property
-    def _needs_upos(self) -> bool:
+    def needs_upos(self) -> bool:
         return any(member.settings.needs_upos for member in self.ensemble.members)
 
     def _languages(self, sentences: Sequence[Sentence], given: str | None) -> list[str]:
@@ -196,7 +211,7 @@ class Annotator:
     def _check_tags(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
         learnt = (m.blueprint.vocabularies.get(Tagger.name, ()) for m in self.ensemble.members)
         expected = {*UNIVERSAL_TAGS, MISSING}.union(*learnt)
-        if self._needs_upos and not self.can_tag:
+        if self.needs_upos and not self.can_tag:
             sentences = require_upos(sentences, "tag the words first, for example with UDPipe")
         for sentence in sentences:
             for index, tag in enumerate(sentence.tags):
@@ -215,13 +230,13 @@ def _with(sentence: Sentence, prediction: Prediction) -> Sentence:
     return sentence.with_confidence(prediction.confidence) if prediction.confidence else sentence
 
 
-def in_chunks(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
+def in_chunks(sentences: Iterable[Sentence], size: int = CHUNK_LINES) -> Iterator[list[Sentence]]:
     chunk: list[Sentence] = []
     lines = 0
     for sentence in sentences:
         chunk.append(sentence)
-        lines += len(sentence.lines) + 1
-        if lines >= CHUNK_LINES:
+        lines += max(len(sentence.lines) + 1, sum(map(len, sentence.lines)) // LONG_LINE)
+        if lines >= size:
             yield chunk
             chunk, lines = [], 0
     if chunk:

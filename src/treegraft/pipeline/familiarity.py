@@ -3,11 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from unicodedata import normalize
 
 from treegraft.corpus.conllu import Sentence
+from treegraft.corpus.glosses import glosses_in
 from treegraft.record import Record
+
+if TYPE_CHECKING:
+    from treegraft.nn.transformer.tokeniser import Tokeniser
 
 COMMONEST = 100
 ENOUGH_WORDS = 500  # to judge a text by
@@ -19,6 +23,10 @@ ENCODER_ONLY = "Expect about half the words or more to get the right head and la
 UNSEEN = (
     "Expect about four words in ten to get the right head and label, or two if it has no "
     "well-known relative. Correcting 50 sentences helps most: see `treegraft suggest`."
+)
+GLOSSED = (
+    "Most words have glosses, which this model reads. Even in a language that is new to it, expect "
+    "about four words in ten to get the right head and label."
 )
 
 
@@ -51,24 +59,28 @@ class Familiarity(NamedTuple):
         )
 
 
-def familiarity(sentences: Iterable[Sentence], tokenizer: Any) -> Familiarity:
+def familiarity(sentences: Iterable[Sentence], tokeniser: "Tokeniser") -> Familiarity:
     """Names are left out where they can be told, since every language has strange ones."""
     forms = (normalize("NFC", form) for sentence in sentences for form in sentence.forms)
     counts = Counter(form for form in forms if any(map(str.isalpha, form)))
     plain = {word: n for word, n in counts.most_common() if not word[0].isupper()} or counts
     if not plain:
         return Familiarity(0, 0)
-    subwords = tokenizer(list(plain), add_special_tokens=False)["input_ids"]
-    unknown = [tokenizer.unk_token_id in pieces for pieces in subwords]
+    subwords = list(map(tokeniser.subwords, plain))
+    unknown = [tokeniser.unknown in pieces for pieces in subwords]
     whole = [len(ids) == 1 and not lost for ids, lost in zip(subwords, unknown, strict=True)]
     return Familiarity(fmean(whole[:COMMONEST]), fmean(unknown, plain.values()))
+
+
+def is_glossed(sentences: Iterable[Sentence]) -> bool:
+    return fmean([bool(gloss) for each in sentences for gloss in glosses_in(each)] or [0]) > 0.5
 
 
 def expectation(
     language: str | None,
     coverage: Coverage,
     sentences: Sequence[Sentence],
-    tokenizer: Any,
+    tokeniser: "Tokeniser",
 ) -> str:
     from treegraft.catalogue.codes import is_assigned, standard_code  # slow to load
 
@@ -83,7 +95,7 @@ def expectation(
         return f"Neither this model nor its encoder has seen '{language}'. {UNSEEN}"
     if sum(map(len, sentences)) < ENOUGH_WORDS:
         return "For what to expect of this language, give its code as --language."
-    if not familiarity(sentences, tokenizer).seen:
+    if not familiarity(sentences, tokeniser).seen:
         return f"The encoder seems never to have seen this language. {UNSEEN}"
     return (
         "The encoder seems to have seen this language. To learn whether the model had a treebank "

@@ -11,44 +11,52 @@ detector.json, detector.safetensors   the language detector, if any
 vectors-<language>/      in a model with a detector, each language's word vectors
 segmenter.json, segmenter.safetensors   the learnt segmenter, if any
 lessons.json             what the user's trees showed of how to cut text, if any
+glossary.json            the glosses of the user's words, if any
+bundles.json             the sets of features in the user's trees, with their words, if any
+checksums.json           of all these. Older models have none
 """
 
+import errno
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import torch
-from pydantic import Field, PositiveFloat
-from safetensors import SafetensorError
+from pydantic import Field, PositiveFloat, TypeAdapter
 from safetensors.torch import load_file, save
 
+from treegraft.checksums import seal
 from treegraft.errors import InputError
-from treegraft.files import atomic, read_json, write_json, write_lines
+from treegraft.files import atomic, read_json, remove_partials, write_json, write_lines
 from treegraft.nn.detector import Detector, DetectorBlueprint
 from treegraft.nn.device import choose_device
 from treegraft.nn.ensemble import Ensemble
+from treegraft.nn.heads import HEADS
+from treegraft.nn.heads.lemmas import Lemmatiser
 from treegraft.nn.inputs.features import FineTunedFeatures
 from treegraft.nn.learner import Learner, current_names
 from treegraft.nn.network import Network
 from treegraft.nn.part import Blueprint
 from treegraft.nn.segmenter import SegmenterBlueprint, SegmenterNetwork
+from treegraft.nn.sizes import WithinSizes
 from treegraft.nn.transformer.characters import Subwords
-from treegraft.nn.transformer.pretrained import load_pretrained
+from treegraft.nn.transformer.pretrained import load_pretrained, save_pretrained
 from treegraft.pipeline.annotator import ANY, Adaptation, Annotator
+from treegraft.pipeline.bundles import Bundles
+from treegraft.pipeline.damage import BUNDLED, reading, require_intact
 from treegraft.pipeline.familiarity import Coverage
 from treegraft.pipeline.pipeline import Pipeline
 from treegraft.record import Record
-from treegraft.segment.lessons import Lessons
+from treegraft.segment.lessons import Cell, Lessons
 from treegraft.segment.words import Spelling
 from treegraft.settings import split_revision
 from treegraft.vectors.table import Vectors
 
 FORMAT_VERSION = 2  # format 1 had other names for some weights
 DETECTOR, SEGMENTER, STATISTICS = "detector", "segmenter", "statistics/"
-LESSONS = "lessons.json"
+LESSONS, GLOSSARY, BUNDLES = "lessons.json", "glossary.json", "bundles.json"
 Kind = TypeVar("Kind", bound=Learner)
 
 
@@ -58,6 +66,8 @@ class _Manifest(Record):
     detector: bool = False
     segmenter: bool = False
     lessons: bool = False
+    glossary: bool = False
+    bundles: bool = False
     spelling: Spelling = Spelling()
     temperature: PositiveFloat = 1.0
     pool: Coverage | None = None
@@ -84,18 +94,25 @@ def save_pipeline(
         save_network(pipeline.segmenter, folder, SEGMENTER, half=True)
     if pipeline.lessons:
         write_lines(folder / LESSONS, [pipeline.lessons.model_dump_json()])
+    if annotator.glossary:
+        write_json(folder / GLOSSARY, annotator.glossary)
+    if annotator.bundles:
+        write_json(folder / BUNDLES, annotator.bundles.forms)
     manifest = _Manifest(
         format_version=FORMAT_VERSION,
         weights=annotator.ensemble.weights,
         detector=bool(annotator.detector),
         segmenter=bool(pipeline.segmenter),
         lessons=bool(pipeline.lessons),
+        glossary=bool(annotator.glossary),
+        bundles=bool(annotator.bundles),
         spelling=pipeline.spelling,
         temperature=pipeline.temperature,
         pool=pipeline.pool,
         about=dict(about),
     )
     write_json(folder / "parser.json", manifest.model_dump())
+    seal(folder)
 
 
 def save_network(
@@ -124,6 +141,7 @@ def export_pipeline(
 
 def bundle(folder: Path) -> None:
     """Copy the layers that a model uses of each transformer into its folder."""
+    require_intact(folder)
     depths = Counter[str]()
     for member in load_ensemble(folder, "cpu").members:
         if source := member.settings.feature_source:
@@ -132,13 +150,19 @@ def bundle(folder: Path) -> None:
         depths[name] = max(depths[name], segmenter.blueprint.layers)
     for name, layers in depths.items():
         if not Path(name).is_relative_to(folder.resolve()):
+            remove_partials(_bundled(folder, name))
             with atomic(_bundled(folder, name)) as partial:
-                for part in load_pretrained(name, layers):
-                    part.save_pretrained(partial)
+                try:
+                    save_pretrained(name, layers, partial)
+                except InputError:
+                    raise
+                except Exception as error:  # the libraries that write it wrap the system's errors
+                    raise OSError(errno.ENOSPC, f"cannot be written: {error}") from None
+    seal(folder)
 
 
 def _bundled(model: Path, transformer: str) -> Path:
-    return model / "pretrained" / re.sub(r"\W+", "-", transformer).strip("-")[-200:]
+    return model / BUNDLED / re.sub(r"\W+", "-", transformer).strip("-")[-200:]
 
 
 def _with_transformer(blueprint: Blueprint, folder: Path) -> Blueprint:
@@ -147,13 +171,15 @@ def _with_transformer(blueprint: Blueprint, folder: Path) -> Blueprint:
 
 
 def load_pipeline(folder: Path, device: str = "auto", precision: str = "float32") -> Pipeline:
+    _manifest(folder)  # a later format may have other checksums
+    require_intact(folder)
     ensemble, detector = load_ensemble(folder, device, precision), detector_of(folder, device)
     for member in ensemble.members:
         member.prepare_to_parse(precision)
     vectors, languages = {}, detector.languages if detector else [ANY]
     if sizes := {member.blueprint.vector_size for member in ensemble.members} - {0}:
         for language in languages:
-            with _reading((place := _vector_folder(folder, language)) / "vectors.safetensors"):
+            with reading((place := _vector_folder(folder, language)) / "vectors.safetensors"):
                 vectors[language] = Vectors.load(place)
                 if sizes != {vectors[language].size}:
                     raise ValueError("these are not the vectors that the model was trained with")
@@ -165,8 +191,15 @@ def load_pipeline(folder: Path, device: str = "auto", precision: str = "float32"
     }
     annotator, manifest = Annotator(ensemble, vectors, detector, adaptations), _manifest(folder)
     segmenter, lessons = segmenter_of(folder, device, ensemble.members), None
+    if manifest.glossary:
+        with reading(path := folder / GLOSSARY):
+            annotator.glossary = TypeAdapter(dict[str, str]).validate_json(path.read_bytes())
+    if manifest.bundles:
+        with reading(path := folder / BUNDLES):
+            by_cell = TypeAdapter(Annotated[dict[Cell, list[str]], Field(min_length=1)])
+            annotator.bundles = Bundles(by_cell.validate_json(path.read_bytes()))
     if manifest.lessons:
-        with _reading(path := folder / LESSONS):
+        with reading(path := folder / LESSONS):
             lessons = Lessons.model_validate_json(path.read_bytes())
     return Pipeline(
         annotator, manifest.spelling, manifest.temperature, manifest.pool, segmenter, lessons
@@ -195,7 +228,7 @@ def load_segmenter(folder: Path, device: str, members: Sequence[Network] = ()) -
                 intact = min(settings.fine_tune_from - 1, max(settings.transformer_layers))
                 same = settings.transformer == name and blueprint.layers <= max(0, intact)
                 if same and isinstance(features, FineTunedFeatures):
-                    return Subwords(features.transformer.tokenizer, features.transformer.model)
+                    return Subwords(features.transformer.tokeniser, features.transformer.model)
             return Subwords(*load_pretrained(name, blueprint.layers))
 
         return SegmenterNetwork(blueprint, subwords)
@@ -204,13 +237,16 @@ def load_segmenter(folder: Path, device: str, members: Sequence[Network] = ()) -
 
 
 def _adaptation(folder: Path, number: int, languages: Sequence[str]) -> Adaptation:
-    with _reading(path := folder / f"transformer-{number}.safetensors"):
+    with reading(path := folder / f"transformer-{number}.safetensors"):
         tensors = load_file(path)
         statistics = {code: tensors.pop(STATISTICS + code).numpy() for code in languages}
     return Adaptation(tensors, statistics)
 
 
-def load_ensemble(folder: Path, device: str = "auto", precision: str = "float32") -> Ensemble:
+def load_ensemble(
+    folder: Path, device: str = "auto", precision: str = "float32", in_store: bool = False
+) -> Ensemble:
+    """A member `in_store` names its transformer's folder as the study's config does."""
     chosen, weights = choose_device(device), _manifest(folder).weights
 
     def build(text: bytes) -> Network:
@@ -218,6 +254,12 @@ def load_ensemble(folder: Path, device: str = "auto", precision: str = "float32"
         name = blueprint.settings.transformer
         if name and (copy := _bundled(folder, name)).is_dir():
             blueprint = _with_transformer(blueprint, copy)
+        elif name and ".." in Path(name).parts and not in_store:
+            raise ValueError("settings.transformer: a folder needs its full path")
+        for head in HEADS:
+            cells = "".join(blueprint.vocabularies.get(head.name, ()))
+            if re.search(r"[\r\n]", cells) or ("\t" in cells and head is not Lemmatiser):
+                raise ValueError(f"vocabularies.{head.name}: one has a tab or a line break")
         return Network(blueprint)
 
     members = [_load(folder, f"member-{n}", build) for n in range(1, len(weights) + 1)]
@@ -227,9 +269,9 @@ def load_ensemble(folder: Path, device: str = "auto", precision: str = "float32"
 def read_member(folder: Path) -> tuple[Blueprint, dict[str, torch.Tensor]]:
     """A model's first member, for training to start from."""
     description, weights = folder / "member-1.json", folder / "member-1.safetensors"
-    with _reading(description):
+    with reading(description):
         blueprint = Blueprint.model_validate_json(description.read_bytes())
-    with _reading(weights):
+    with reading(weights):
         return blueprint, current_names(load_file(weights))
 
 
@@ -237,9 +279,8 @@ def join_members(
     folders: Sequence[Path], weights: Sequence[float], device: str, precision: str
 ) -> Ensemble:
     """One ensemble from stored models of one member each."""
-    return Ensemble(
-        [load_ensemble(folder, device).members[0] for folder in folders], weights, precision
-    )
+    members = [load_ensemble(folder, device, in_store=True).members[0] for folder in folders]
+    return Ensemble(members, weights, precision)
 
 
 def coverage_of(model: Path) -> Coverage | None:
@@ -256,10 +297,15 @@ def load_detector(folder: Path, device: str) -> Detector:
 
 
 def _load(folder: Path, name: str, build: Callable[[bytes], Kind]) -> Kind:
-    with _reading(path := folder / f"{name}.json"):
-        network = build(path.read_bytes())
-    with _reading(path := folder / f"{name}.safetensors"):
-        network.restore(current_names(load_file(path)))
+    with reading(path := folder / f"{name}.safetensors"):
+        weights = current_names(load_file(path))
+        if not all(weight.isfinite().all() for weight in weights.values()):
+            raise ValueError("some weights are not numbers")
+    shapes = [weight.shape for weight in weights.values()]
+    with reading(description := folder / f"{name}.json"), WithinSizes(shapes):
+        network = build(description.read_bytes())
+    with reading(path):
+        network.restore(weights)
     return network.eval()
 
 
@@ -271,7 +317,7 @@ def _manifest(folder: Path) -> _Manifest:
     path = folder / "parser.json"
     if not path.is_file():
         raise InputError(f"{folder}: not a model folder; one holds a file named parser.json")
-    with _reading(path):
+    with reading(path):
         description = read_json(path)
         if (version := description["format_version"]) > FORMAT_VERSION:
             raise InputError(
@@ -279,16 +325,3 @@ def _manifest(folder: Path) -> _Manifest:
                 f"format {FORMAT_VERSION}; upgrade treegraft"
             )
         return _Manifest.model_validate(description)
-
-
-@contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
-        cause = str(error).partition("\n")[0]
-        raise InputError(
-            f"{path}: the model is damaged or incomplete ({cause}); copy its folder again"
-        ) from None

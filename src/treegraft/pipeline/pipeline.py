@@ -1,8 +1,9 @@
 """The one thing that is saved, loaded and used: a segmenter and an annotator."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from pathlib import Path
 
 import conllu
 from conllu import TokenList
@@ -19,7 +20,7 @@ from treegraft.nn.inputs.features import FineTunedFeatures
 from treegraft.nn.segmenter import SegmenterNetwork
 from treegraft.pipeline.annotator import Annotator
 from treegraft.pipeline.cutting import segmenter_for
-from treegraft.pipeline.familiarity import Coverage, expectation
+from treegraft.pipeline.familiarity import GLOSSED, Coverage, expectation, is_glossed
 from treegraft.progress import report
 from treegraft.segment.layout import Layout, layout_named
 from treegraft.segment.lessons import Lessons
@@ -92,12 +93,25 @@ class Pipeline:
             language = None  # any will do, and none changes a tree
         return self.annotator.annotate(sentences, None, language, temperature, keep)
 
+    def borrow(self, sentences: Iterable[Sentence], lenders: Sequence[Path] = ()) -> None:
+        """From now on, a word without a gloss is read with the one that it has in these."""
+        from treegraft.pipeline.reading import lent_by
+
+        if self.annotator.reads_glosses:
+            lent = lent_by(sentences, lenders, self.spelling.word_characters)
+            self.annotator.glossary = {**self.annotator.glossary, **lent}
+        elif lenders:
+            report("warning: no glosses are read, so --lend-from changes nothing")
+
     def announced(self, sentences: Iterable[Sentence], language: str | None) -> Iterator[Sentence]:
         """The same, once a model that is meant for any language has said what to expect."""
         rest, features = iter(sentences), self.annotator.ensemble.members[0].features
         if self.pool and isinstance(features, FineTunedFeatures):
-            if first := list(islice(rest, JUDGED_SENTENCES)):
-                report(expectation(language, self.pool, first, features.transformer.tokenizer))
+            first = list(islice(rest, JUDGED_SENTENCES))
+            if first and self.annotator.reads_glosses and is_glossed(first):
+                report(GLOSSED)
+            elif first:
+                report(expectation(language, self.pool, first, features.transformer.tokeniser))
             yield from first
         yield from rest
 

@@ -6,7 +6,7 @@ A cut that the trees show is kept. An averaged perceptron carries it over to oth
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import accumulate
 from random import Random
 from typing import Annotated, Self, TypeVar
@@ -28,6 +28,8 @@ PARAGRAPH_TREES, MAX_CHARACTERS, SAMPLE_PARAGRAPHS = 10, 100_000, 10
 EPOCHS, TRUST = 6, 6.0  # the start that the other segmenter's cut is given
 CHUNK = regex.compile(r"\S+")
 CORE = regex.compile(r"(\W{0,4}?)(\w(?:.*\w)?)(\W{0,4})")
+HYPHENATED = regex.compile(r"[\p{L}\p{M}]+(-[\p{L}\p{M}]+)+")
+MAX_EDITS = 30
 RUN = regex.compile(r"[\p{L}\p{M}]+|\d+|.")
 Cell = Annotated[str, Field(pattern=r"^[^\t\r\n]+$")]
 
@@ -83,9 +85,38 @@ class TaughtSegmenter:
                 cuts.expansions[end - 1] = Expansion.between(key, words).apply(form)
             elif (start, end) in expanded and key not in lessons.chunks:
                 cuts.expansions[end - 1] = base.expansions[end - 1]
+            elif WORD not in cuts.marks[start:end] and (words := self._by_analogy(form)):
+                cuts.expansions[end - 1] = words
             if lessons.endings.get(_ending(paragraph, start, end), base.marks[end - 1] == SENTENCE):
                 cuts.marks[end - 1] = SENTENCE
         return cuts
+
+    @cached_property
+    def _shown(self) -> tuple[set[str], list[Expansion], bool]:
+        """The words, the edits that give a token's words, and whether a hyphen parts words."""
+        expansions, chunks = self.lessons.expansions, self.lessons.chunks
+        whole = {c for c, marks in chunks.items() if not marks[:-1].strip("0")} - expansions.keys()
+        edits = Counter(Expansion.between(form, words) for form, words in expansions.items())
+        parted = sum(words == tuple(form.split("-")) for form, words in expansions.items())
+        kept = sum(bool(HYPHENATED.fullmatch(word)) for word in whole)
+        words = whole.union(*expansions.values())
+        return words, [edit for edit, _ in edits.most_common(MAX_EDITS)], parted > kept
+
+    def _by_analogy(self, form: str) -> tuple[str, ...]:
+        """The words of a new token: by an edit that the trees show, if they have all its words.
+
+        After a hyphen, the ending alone is enough.
+        """
+        known, edits, hyphens_part = self._shown
+        if folded(form) in known:
+            return ()
+        if hyphens_part and HYPHENATED.fullmatch(form):
+            return tuple(form.split("-"))
+        for edit in edits:
+            words = edit.apply(form) if len(form) > len(edit.suffix) > 0 else ()
+            if words and (edit.suffix[0] == "-" or known.issuperset(map(folded, words))):
+                return words
+        return ()
 
     def _recall(self, chunk: str, offset: int, marks: bytearray) -> None:
         """Cut the chunk as it was shown, with as much of the punctuation around it as was."""

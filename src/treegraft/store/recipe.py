@@ -70,6 +70,10 @@ class Recipe(Record):
         """Leave the result in `job.out`. Import slow libraries here, so that planning is quick."""
         raise NotImplementedError
 
+    def extra(self, store: "Store") -> str | None:
+        """The one of `treegraft.extras` that it needs."""
+        return None
+
     def cost(self, store: "Store") -> Cost:
         return self.fixed_cost
 

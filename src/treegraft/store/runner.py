@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from treegraft.errors import Stopped
+from treegraft.errors import InputError, Stopped
 from treegraft.files import write_json
 from treegraft.progress import report
 from treegraft.store.provenance import RECORD, record
@@ -22,26 +22,34 @@ class Runner:
     store: Store
     device: str = "auto"
     stop: Callable[[], bool] = lambda: False  # asked before each job and each step of training
+    shared: dict[Any, Any] = field(default_factory=dict)  # what the caller has loaded for its jobs
 
     def run(self, refs: Iterable[str]) -> None:
-        """Finish these jobs and all that they need. What is finished stays so, come what may."""
+        """Finish these jobs and all that they need. What is finished stays so, unless damaged."""
         refs = list(refs)
-        total, started = len(self.unfinished(refs)), 0
+        total, started, seen = len(self.lacking(refs)), 0, set[str]()
 
         def finish(ref: str) -> None:
             nonlocal started
-            if self.store.has(ref):
+            if ref in seen:
                 return
+            seen.add(ref)
             recipe = self.store.recipe(ref, Recipe)
             for parent in recipe.needs(self.store, finish):
                 finish(parent)
+            if self.store.has(ref):
+                return
             if self.stop():
                 raise Stopped
             started += 1
             self.build(ref, f"Step {started} of {total}: {recipe.activity}")
 
-        for ref in refs:
-            finish(ref)
+        try:
+            for ref in refs:
+                finish(ref)
+        except (KeyboardInterrupt, SystemExit, Stopped):
+            report("Stopped. The same command will go on from here.")
+            raise
 
     def build(self, ref: str, heading: str = "", shared: dict[Any, Any] | None = None) -> Path:
         """The result of a job whose parents are finished."""
@@ -49,15 +57,28 @@ class Runner:
 
         def make(out: Path) -> None:
             report(f"{heading or ref.partition('/')[0]}: {store.label(ref)}")
-            start = time.monotonic()
-            store.recipe(ref, Recipe).run(Job(self, ref, out, {} if shared is None else shared))
+            start, recipe = time.monotonic(), store.recipe(ref, Recipe)
+            for parent in recipe.needs(store, lambda _: None):
+                if not store.is_sound(parent):
+                    store.marker(parent).unlink(missing_ok=True)
+                    raise InputError(f"{store.path(parent)}: is lost; run the same command again")
+            recipe.run(Job(self, ref, out, {} if shared is None else shared))
             write_json(out / RECORD, record(store, ref, out, time.monotonic() - start))
 
         store.build(ref, make)
         return store.path(ref)
 
+    def lacking(self, refs: Iterable[str]) -> list[str]:
+        """Those of these jobs and of all before them that have no sound result."""
+        found, waiting = set[str](), list(refs)
+        while waiting:
+            if (ref := waiting.pop()) not in found:
+                found.add(ref)
+                waiting += parents(self.store.recipe(ref, Recipe))
+        return [ref for ref in sorted(found) if not self.store.is_sound(ref)]
+
     def unfinished(self, refs: Iterable[str]) -> list[str]:
-        """All that `run` may have to do."""
+        """All that it takes to give these jobs a result."""
         found: dict[str, None] = {}
         waiting = list(refs)
         while waiting:

@@ -3,6 +3,7 @@
 <rule>/<key>/recipe.json   what to make; written when the study is planned
 <rule>/<key>/out/          the result; it gets this name only when it is whole
 <rule>/<key>/done          what Snakemake sees, and may delete without losing the result
+<rule>/<key>/checked       how the result's files stood when they last had their checksums
 <rule>/<key>/log
 <rule>/<key>/resume/       the state of unfinished training
 <rule>/<key>/advice.json   for a download: mirrors and the like, which may change at any time
@@ -13,6 +14,7 @@ notes/<name>.json          what holds for the whole store
 
 import hashlib
 import os
+import re
 import shutil
 from collections.abc import Callable
 from pathlib import Path
@@ -21,12 +23,15 @@ from typing import Any, TypeVar
 from filelock import FileLock, Timeout
 from pydantic_core import to_json
 
+from treegraft.checksums import CHECKSUMS, damaged_file, files_in, seal
 from treegraft.errors import InputError
 from treegraft.files import atomic, read_json, write_json, write_lines
-from treegraft.store.recipe import FILE, KEY_LENGTH, KINDS, Recipe
+from treegraft.locks import is_held
+from treegraft.progress import report
+from treegraft.store.recipe import FILE, KEY_LENGTH, KINDS, Recipe, parents
 
 FORMAT_VERSION = 2  # `jobs/migration.py` says how format 1 differed
-RESUME = "resume"
+RESUME, CHECKED = "resume", "checked"
 Kind = TypeVar("Kind", bound=Recipe)
 
 
@@ -44,14 +49,15 @@ class Store:
         if ref not in self.planned:
             self._recipes[ref], self.planned[ref] = recipe, label
             self._by_key[ref.partition("/")[2]] = ref
-            if not (path := self.root / ref / "recipe.json").exists():
-                head = {"format_version": FORMAT_VERSION, "label": label, "version": recipe.version}
-                with atomic(path) as partial:  # several times as fast as `write_json`
-                    partial.write_bytes(to_json(head | {"recipe": recipe}, indent=1) + b"\n")
+            head = {"format_version": FORMAT_VERSION, "label": label, "version": recipe.version}
+            text = to_json(head | {"recipe": recipe}, indent=1) + b"\n"  # faster than `write_json`
+            if not _has_recipe(path := self.root / ref / "recipe.json", text):
+                with atomic(path) as partial:
+                    partial.write_bytes(text)
         return ref
 
     def advise(self, ref: str, advice: dict[str, Any]) -> None:
-        if not (self.root / ref / "advice.json").exists() or self.advice(ref) != advice:
+        if _read_note(self.root / ref / "advice.json") != advice:
             write_json(self.root / ref / "advice.json", advice)
 
     def advice(self, ref: str) -> dict[str, Any]:
@@ -76,8 +82,7 @@ class Store:
 
     def note(self, name: str) -> Any:
         """None if there is none."""
-        path = self.root / f"notes/{name}.json"
-        return read_json(path) if path.exists() else None
+        return _read_note(self.root / f"notes/{name}.json")
 
     def update_note(self, name: str, change: Callable[[Any], Any]) -> Any:
         """One process at a time. Gives the new content."""
@@ -91,17 +96,22 @@ class Store:
         status = path.stat()
         state = f"{path.resolve()} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
         note = self.root / "digests" / hashlib.sha256(os.fsencode(state)).hexdigest()[:KEY_LENGTH]
-        if not note.exists():
+        if not re.fullmatch("[0-9a-f]{64}", digest := str(_read_note(note))):
             with path.open("rb") as file:
-                write_json(note, hashlib.file_digest(file, "sha256").hexdigest())
-        return read_json(note)
+                write_json(note, digest := hashlib.file_digest(file, "sha256").hexdigest())
+        return digest
 
     def recipe(self, ref: str, kind: type[Kind]) -> Kind:
         if ref not in self._recipes:
-            stored = read_json(self.root / ref / "recipe.json")
-            if stored["format_version"] > FORMAT_VERSION:
+            path = self.root / ref / "recipe.json"
+            try:
+                if (stored := read_json(path))["format_version"] <= FORMAT_VERSION:
+                    kind_ = KINDS[ref.partition("/")[0]]
+                    self._recipes[ref] = kind_.model_validate(stored["recipe"])
+            except (ValueError, KeyError, TypeError, FileNotFoundError):
+                raise InputError(f"{path}: is damaged; delete it, and run this again") from None
+            if ref not in self._recipes:
                 raise InputError(f"{self.root / ref}: written by a newer treegraft; upgrade")
-            self._recipes[ref] = KINDS[ref.partition("/")[0]].model_validate(stored["recipe"])
         recipe = self._recipes[ref]
         assert isinstance(recipe, kind)
         return recipe
@@ -142,16 +152,58 @@ class Store:
     def build(self, ref: str, make: Callable[[Path], None]) -> None:
         """Have `make` fill a new folder unless the result exists, one process at a time."""
         with FileLock(self.root / ref / "lock"):
+            self._drop_if_damaged(ref)
             if not self.has(ref):
                 self._remove(ref, ".*.partial")  # left by a kill
                 with atomic(self.path(ref)) as partial:
                     partial.mkdir()
                     make(partial)
-                    for file in filter(Path.is_file, partial.rglob("*")):
-                        with file.open("rb") as written:
+                    seal(partial)
+                    for _, file in files_in(partial):
+                        with file.open("ab") as written:  # Windows syncs only what it may write
                             os.fsync(written.fileno())  # or a lost node could leave it hollow
+                write_json(self.root / ref / CHECKED, self._state(ref))
             self._remove(ref, RESUME)
             write_lines(self.marker(ref), [ref])
+
+    def _state(self, ref: str) -> str:
+        """It changes when any file of a result is touched."""
+        found = ((name, path.stat()) for name, path in files_in(self.path(ref)))
+        text = " ".join(f"{name} {s.st_size} {s.st_mtime_ns} {s.st_ctime_ns}" for name, s in found)
+        return hashlib.sha256(os.fsencode(text)).hexdigest()[:KEY_LENGTH]
+
+    def _damage(self, ref: str) -> Path | None:
+        """Its files are read again only once they have been touched."""
+        checked, out = self.root / ref / CHECKED, self.path(ref)
+        if not self.has(ref) or _read_note(checked) == (state := self._state(ref)):
+            return None
+        if not (out / CHECKSUMS).exists():  # as in format 1
+            return out / CHECKSUMS if checked.exists() else None
+        if not (file := damaged_file(out)):
+            write_json(checked, state)
+        return file
+
+    def _drop_if_damaged(self, ref: str) -> None:
+        if file := self._damage(ref):
+            report(f"warning: {file} is damaged or missing, so its job will run again")
+            self._drop(ref)
+
+    def is_sound(self, ref: str) -> bool:
+        """Whether it has this result. One that is damaged is dropped."""
+        if self._damage(ref):
+            with FileLock(self.root / ref / "lock"):
+                self._drop_if_damaged(ref)
+        return self.has(ref)
+
+    def mend(self) -> None:
+        """Leave no marker on a planned job that is damaged or gone, nor on any that needs it."""
+        lost: set[str] = set()
+        for ref in self.planned:  # a job comes after those that it needs
+            if self.marker(ref).exists():
+                follows = lost and not lost.isdisjoint(parents(self._recipes[ref]))
+                if not self.is_sound(ref) or follows:
+                    lost.add(ref)
+                    self.marker(ref).unlink(missing_ok=True)
 
     def holds_work(self, ref: str) -> bool:
         return any(map(Path.is_dir, (self.root / ref).iterdir()))
@@ -166,16 +218,47 @@ class Store:
         """Delete a result, unless a job is at work on it. The recipe stays for any that waits."""
         try:
             with FileLock(self.root / ref / "lock", blocking=False):
-                for name in ("done", "log"):
-                    (self.root / ref / name).unlink(missing_ok=True)
-                self._remove(ref, ".*.partial")
-                if self.has(ref):  # half a result must never keep the name
-                    self.path(ref).rename(self.root / ref / ".out.deleted.partial")
-                self._remove(ref, "*")
+                (self.root / ref / "log").unlink(missing_ok=True)
+                self._drop(ref)
         except Timeout:
             return False
         return True
 
+    def empty(self) -> None:
+        """Delete all that it holds, unless a job is at work."""
+        if any(is_held(self.root / ref / "lock") for ref in self.refs()):
+            raise InputError(f"{self.root}: a job is at work in it; wait until that has ended")
+        for ref in self.refs():
+            self.delete(ref)
+        if self.root.exists():
+            shutil.rmtree(self.root)
+
+    def _drop(self, ref: str) -> None:
+        for name in ("done", CHECKED):
+            (self.root / ref / name).unlink(missing_ok=True)
+        self._remove(ref, ".*.partial")
+        if self.has(ref):  # half a result must never keep the name
+            self.path(ref).rename(self.root / ref / ".out.deleted.partial")
+        self._remove(ref, "*")
+
     def _remove(self, ref: str, folders: str) -> None:
         for folder in filter(Path.is_dir, list((self.root / ref).glob(folders))):
             shutil.rmtree(folder)
+
+
+def _read_note(path: Path) -> Any:
+    """None if it is missing or damaged, since any note can be made again."""
+    try:
+        return read_json(path)
+    except (FileNotFoundError, ValueError):
+        return None
+
+
+def _has_recipe(path: Path, text: bytes) -> bool:
+    """Under any label."""
+    try:
+        found = path.read_bytes()
+    except FileNotFoundError:
+        return False
+    recipe = text[text.index(b'\n "recipe": ') :]
+    return found == text or (found.endswith(recipe) and _read_note(path) is not None)

@@ -3,16 +3,24 @@
 from collections.abc import Iterator
 
 from treegraft.catalogue.remotes import transformer_licence
+from treegraft.catalogue.treebanks import Treebank
 from treegraft.markup import escaped
 from treegraft.study.config import Study
 
 
+def treebanks_behind(study: Study, name: str) -> list[Treebank]:
+    """Those of a parser, and of the study's parsers that it started from."""
+    parser = study.parsers[name]
+    earlier = treebanks_behind(study, parser.start) if parser.start in study.parsers else []
+    read = {(each.name, each.release, split) for each in earlier for split in each.splits}
+    own = study.treebanks(parser.source)
+    return earlier + [t for t in own if {(t.name, t.release, s) for s in t.splits} - read]
+
+
 def card(study: Study, name: str) -> Iterator[str]:
     parser = study.parsers[name]
-    treebanks, system = (
-        study.treebanks(parser.source),
-        study.system(parser.system, parser.source, 1),
-    )
+    treebanks = treebanks_behind(study, name)
+    system = study.system(parser.system, parser.source, 1)
     languages = len({treebank.language for treebank in treebanks})
     yield f"# {escaped(name)}: a Universal Dependencies parser from {languages} languages\n"
     yield "Made by treegraft. Use it with `treegraft parse`.\n"

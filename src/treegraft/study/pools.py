@@ -62,7 +62,7 @@ class PoolPlanner:
         options = pool or Pool(languages=(name,))
         options = options.model_copy(update={"held_out": options.held_out or held_out})
         for code in options.languages:
-            if not options.held_out:
+            if not (options.held_out or options.invented_glosses):
                 yield self.entry(code, pool) if pool else self.entry(code)
             else:
                 yield self._merged(
@@ -96,6 +96,7 @@ class PoolPlanner:
                 seed=study.data_seed if sentences or pool.held_out else None,
                 held_out=pool.held_out,
                 take_held_out=part == "held out",
+                invented_glosses=pool.invented_glosses,
             )
             return self.store.add(recipe, f"{label} {part}")
 

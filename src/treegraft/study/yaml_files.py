@@ -25,6 +25,13 @@ class _Loader(yaml.SafeLoader):
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
         config = yaml.load("\n".join(read_lines(path)), _Loader)
+    except RecursionError:
+        raise InputError(f"{path}: not valid YAML: it is nested too deeply") from None
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        is_tab = "'\\t'" in (cause := error.problem or "")
+        cause = "indent with spaces, not tabs" if is_tab else cause
+        raise InputError(f"{path}:{line}: not valid YAML: {cause}") from None
     except yaml.YAMLError as error:
         raise InputError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from None
     if not isinstance(config, dict):

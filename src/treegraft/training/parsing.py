@@ -1,6 +1,7 @@
 """What one member of an ensemble learns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -41,6 +42,8 @@ class Parsing(loop.Task):
         super().__init__(settings)
         self.dev = dev
         blueprint = blueprint_for(train, ModelSettings.part_of(settings))
+        if start and settings.glosses_alone:  # no head could learn a new value
+            blueprint = blueprint.model_copy(update={"vocabularies": start.blueprint.vocabularies})
         self.network = start.network_for(blueprint) if start else Network(blueprint)
         if isinstance(self.network.features, FineTunedFeatures) and not start:
             self.network.features.measure(train, np.random.default_rng(settings.seed))
@@ -48,6 +51,29 @@ class Parsing(loop.Task):
         self.loss = MultitaskLoss(self.network, settings, train, plugins)
         self.data = self.dataset(train)
         self.size = round(sum(c.passes * (len(c.heads) - len(c)) for c in train))
+
+    @contextmanager
+    def partly_frozen(self) -> Iterator[None]:
+        """Meanwhile, what the settings leave as it is counts as no part of the network."""
+        features, settings = self.network.features, self.settings
+        if not isinstance(features, FineTunedFeatures):
+            yield
+            return
+        transformer, named = features.transformer, self.network.named_parameters()
+        frozen = [w for name, w in named if settings.glosses_alone and ".glosses." not in name]
+        if layers := min(settings.frozen_layers, len(transformer.blocks)):
+            upper = {*transformer.blocks[layers:].parameters()}
+            frozen += [weight for weight in transformer.parameters() if weight not in upper]
+        frozen = [weight for weight in frozen if weight.requires_grad]
+        transformer.store_states(layers)
+        for weight in frozen:
+            weight.requires_grad_(False)
+        try:
+            yield
+        finally:
+            transformer.store_states(0)
+            for weight in frozen:
+                weight.requires_grad_(True)
 
     def dataset(self, corpora: Sequence[Corpus]) -> Dataset:
         objectives: list[Any] = list(self.loss.objectives)
@@ -155,4 +181,6 @@ def train_member(
         history = loop.train(stage, state_file and state_file.with_stem("pretraining"), stop)
         about["pretraining"] = loop.account(stage, history)["epochs"]
         torch.manual_seed(settings.seed)  # the same whether or not that stage was resumed
-    return task.network, about | loop.account(task, loop.train(task, state_file, stop))
+    with task.partly_frozen():
+        history = loop.train(task, state_file, stop)
+    return task.network, about | loop.account(task, history)

@@ -113,7 +113,7 @@ def _blueprint(
         size=size,
         transformer=transformer,
         layers=layers,
-        subword_size=subwords.embeddings.shape[1] if subwords else 0,
+        subword_size=subwords.size if subwords else 0,
         languages=tuple(treebanks),
         habits=tuple(
             _habits(sentences, [n for n, rule in enumerate(expansions) if rule in own])

@@ -1,16 +1,17 @@
 """Stopping training and taking it up again, with the same result as an unbroken run."""
 
+import errno
 import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from pickle import UnpicklingError
 from typing import Any
+from zipfile import BadZipFile, ZipFile
 
 import torch
 
-from treegraft.files import atomic
+from treegraft.files import atomic, remove_partials
 from treegraft.nn.learner import current_names
 from treegraft.progress import report
 from treegraft.training.optimiser import Optimiser
@@ -21,19 +22,23 @@ STOPS = signal.SIGINT, signal.SIGTERM
 
 
 def save(path: Path, state: dict[str, Any]) -> None:
+    remove_partials(path)
     with atomic(path) as partial, partial.open("wb") as file:
         try:
             torch.save(state | {"format_version": FORMAT_VERSION}, file)
         except RuntimeError as error:  # torch's wrapping of a failed write
-            raise OSError(f"{path}: cannot be written; is the disk full?") from error
+            raise OSError(errno.ENOSPC, "cannot be written; is the disk full?") from error
 
 
 def load(path: Path, optimiser: Optimiser) -> dict[str, Any] | None:
     if not path.exists():
         return None
     try:
+        with ZipFile(path) as archive:  # torch writes checksums, but does not read them
+            if archive.testzip():
+                raise BadZipFile
         state = torch.load(path, "cpu", weights_only=True)
-    except (RuntimeError, EOFError, OSError, UnpicklingError):  # a node died before it was on disk
+    except Exception:  # damage may show as any error; a node may have died before it was on disk
         report(f"{path} is damaged; training from the start")
         return None
     if state.get("format_version") == 1:

@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from treegraft.errors import InputError
+from treegraft.extras import require_extra
 from treegraft.files import read_lines, write_lines
 from treegraft.vectors.links import format_links, parse_links
 from treegraft.vectors.parallel import read_in_step
@@ -55,12 +56,9 @@ def align_with_berkeley(english: Path, foreign: Path, jar: Path, links: Path) ->
 
 def align_with_eflomal(english: Path, foreign: Path, links: Path) -> None:
     """Keeps the links that both directions find. eflomal takes no seed, so two runs differ."""
-    try:
-        import eflomal
-    except ImportError:
-        raise InputError(
-            "eflomal is not installed, as it is optional (GPL 3); run `pip install eflomal`"
-        ) from None
+    require_extra("eflomal")
+    import eflomal
+
     with TemporaryDirectory(dir=links.parent) as name:
         directions = [Path(name, "forward"), Path(name, "reverse")]
         eflomal.Aligner().align(

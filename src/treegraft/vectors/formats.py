@@ -7,6 +7,7 @@ from unicodedata import normalize
 import numpy as np
 
 from treegraft.errors import InputError
+from treegraft.extras import require_extra
 from treegraft.files import read_lines
 from treegraft.progress import report
 from treegraft.vectors.table import Matrix, Vectors
@@ -15,6 +16,7 @@ from treegraft.vectors.table import Matrix, Vectors
 def read_vectors(path: Path, limit: int | None = None) -> Vectors:
     """Read the first `limit` words, which in all these formats are the most frequent."""
     if ".bin" in path.suffixes[-2:]:
+        require_extra("fasttext")
         from treegraft.vectors.fasttext import read_binary
 
         return read_binary(path, limit)

@@ -30,10 +30,13 @@ def card(about: Mapping[str, Any]) -> Iterator[str]:
     for name in files["also"]:
         licence = about["licences"].get(name)
         yield f"- Also: {code(name)}, {code(licence) if licence else theirs}"
-    if files["text"]:
+    if files["text"] and about["sentences"]:
         yield f"- Text: {about['sentences']:,} sentences of {code(*files['text'])}, {theirs}"
     if files["annotated"]:
         yield f"- Trees: {about['trees']:,} of {code(*files['annotated'])}, {theirs}"
+    if about["glosses"]:
+        lenders = f", some from {code(*files['glosses'])}" if files["glosses"] else ""
+        yield f"- Glosses: glossary.json lists {about['glosses']:,} words{lenders}, {theirs}"
     yield "\n## Scores\n"
     yield from (f"- {line}" for line in scores(about))
     yield "\n## Limits\n"
@@ -52,7 +55,9 @@ def scores(about: Mapping[str, Any]) -> Iterator[str]:
             f"{found['untagged_uas']:.1f} UAS, {found['untagged_las']:.1f} LAS, "
             f"{found['upos']:.1f} UPOS. That is of single parsers, before they learn from the text."
         )
-    elif about["whole_trees"] < about["trees_needed"]:
+    elif about["trees_with_arcs"] < about["trees_needed"]:
         yield f"On this language: not measured, which takes {about['trees_needed']} of its trees."
     else:
-        yield "On this language: not measured, since cross-validation was turned off."
+        yield "On this language: not measured; --cross-validate does that."
+    if about["verdict"]:
+        yield about["verdict"]

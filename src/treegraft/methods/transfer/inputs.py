@@ -1,21 +1,23 @@
 """The user's files, read and checked before any work starts."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from treegraft.corpus.conllu import Sentence, is_conllu, read_conllu, read_treebank
+from treegraft.corpus.conllu import Sentence, read_treebank
+from treegraft.corpus.glosses import without_glosses
 from treegraft.corpus.partial import read_half_done
 from treegraft.corpus.proofreading import one_tree_each, warn_of_typos
 from treegraft.corpus.text import fingerprint, sample
 from treegraft.corpus.upos import require_upos
 from treegraft.errors import InputError
-from treegraft.files import display_name
-from treegraft.interlinear.reading import is_interlinear, read_interlinear
+from treegraft.files import base_name, display_name
+from treegraft.interlinear.glossary import lend_glosses
 from treegraft.pipeline.cutting import segmenter_for
+from treegraft.pipeline.reading import is_plain, lent_by, read_any
 from treegraft.progress import report
 from treegraft.segment.layout import Layout
 from treegraft.segment.lessons import Lessons, learn_cuts
@@ -42,6 +44,7 @@ class Inputs:
     licences: dict[str, str]  # of the files that `also` is from, where their folder states one
     segmenter: "SegmenterNetwork | None" = None  # which cut the text, with the `lessons`
     lessons: Lessons | None = None
+    glossary: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def read(
@@ -69,14 +72,9 @@ class Inputs:
         def usable() -> Iterator[Sentence]:
             nonlocal too_long
             for path in texts:
-                if is_conllu(path):
-                    sentences = read_conllu(path)
-                elif layout == Layout.AUTO and is_interlinear(path):
-                    sentences = read_interlinear(path, spelling.word_characters)
-                else:
-                    sentences = reader.read(path)
-                    if segmenter:
-                        sentences = _first(max(MAX_CUT, wanted), sentences, path)
+                sentences = read_any(path, reader, spelling.word_characters)
+                if segmenter and is_plain(path, layout):
+                    sentences = _first(max(MAX_CUT, wanted), sentences, path)
                 for s in sentences:
                     if len(s) > MAX_LEARNT_WORDS:
                         too_long += 1
@@ -93,16 +91,32 @@ class Inputs:
         roles = {"text": texts, "source": sources, "also": also, "annotated": annotated}
         return cls(
             spelling=spelling,
-            names={role: [path.name for path in paths] for role, paths in roles.items()},
+            names={role: [*map(base_name, paths)] for role, paths in roles.items()},
             text=list({sentence.words(): sentence for sentence in drawn}.values()),
             too_long=too_long,
             sources=[_trees(path) for path in sources],
             also=[_trees(path) for path in also],
-            licences={path.name: found for path in also if (found := _licence(path.parent))},
+            licences={base_name(p): found for p in also if (found := _licence(p.parent))},
             annotated=trees,
             segmenter=segmenter,
             lessons=lessons,
         )
+
+    def with_glosses(self, lenders: Sequence[Path]) -> Self:
+        """A word without one gets its gloss from the other sentences, or else from the files."""
+        own = [*self.annotated, *self.text]
+        if not (glossary := lent_by(own, lenders, self.spelling.word_characters)):
+            return self
+        lent = self._with_each(lambda sentence: lend_glosses(sentence, glossary))
+        names = self.names | {"glosses": [*map(base_name, lenders)]}
+        return replace(lent, glossary=glossary, names=names)
+
+    def without_glosses(self) -> Self:
+        return self._with_each(without_glosses)
+
+    def _with_each(self, change: Callable[[Sentence], Sentence]) -> Self:
+        text, annotated = (list(map(change, each)) for each in (self.text, self.annotated))
+        return replace(self, text=text, annotated=annotated)
 
 
 def _first(number: int, sentences: Iterator[Sentence], path: Path) -> Iterator[Sentence]:

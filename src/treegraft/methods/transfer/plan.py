@@ -1,14 +1,14 @@
 """The jobs behind `treegraft transfer`: `world` adapted to the text, or `graft` from sources."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from treegraft import home
 from treegraft.catalogue.treebanks import Language, Treebank
 from treegraft.corpus.conllu import MISSING, XPOS, Sentence
-from treegraft.corpus.partial import is_whole
+from treegraft.corpus.partial import has_arcs, is_whole
 from treegraft.corpus.text import sample
 from treegraft.errors import InputError
 from treegraft.methods import adapting
@@ -44,25 +44,32 @@ class TransferPlan:
     start: Path | None = None  # the model that it adapts
 
 
-def plan_transfer(
-    inputs: Inputs, quick: bool, changes: Mapping[str, Any], root: DataRoot, device: str
-) -> TransferPlan:
-    if not inputs.sources and (others := changes.keys() - adapting.SETTINGS):
-        report(f"`world` cannot take {', '.join(sorted(others))}, so this learns from English-EWT.")
-    elif not inputs.sources:
-        return _plan_adapting(inputs, quick, changes, root, device)
-    return _plan_graft(inputs, quick, changes, root, device)
+@dataclass(frozen=True)
+class Options:
+    quick: bool = False
+    cross_validate: bool | None = None
+    changes: Mapping[str, Any] = field(default_factory=dict)  # of settings
+    device: str = "auto"
 
 
-def _plan_adapting(
-    inputs: Inputs, quick: bool, changes: Mapping[str, Any], root: DataRoot, device: str
-) -> TransferPlan:
+def plan_transfer(inputs: Inputs, options: Options, root: DataRoot) -> TransferPlan:
+    if adapting.suits(bool(inputs.sources), options.changes):
+        return _plan_adapting(inputs, options, root)
+    if not inputs.sources:
+        others = ", ".join(sorted(options.changes.keys() - adapting.SETTINGS))
+        report(f"`world` cannot take {others}, so this learns from English-EWT.")
+    return _plan_graft(inputs, options, root)
+
+
+def _plan_adapting(inputs: Inputs, options: Options, root: DataRoot) -> TransferPlan:
     store, features, trees = root.store, FeaturePlanner(root), inputs.annotated
+    quick, changes = options.quick, options.changes
     words = adapting.QUICK_WORDS if quick else adapting.WORDS
     by_round = [
-        _runnable(s, store, device) for s in adapting.systems(home.WORLD, trees, words, changes)
+        _runnable(system, store, options.device)
+        for system in adapting.systems(home.WORLD, trees, quick, changes)
     ]
-    if inputs.names.get("text") == []:  # so there is nothing for a second round to learn
+    if inputs.names.get("text") == [] or (quick and trees):  # then it learns from trees alone
         by_round = [by_round[0].model_copy(update={"rounds": 1})]
     warn_of_unused("--set", unused_among(changes, by_round[0].unused(True, False, bool(trees))))
     wanted = by_round[0].text_sentences or adapting.sentences_for(words, inputs.text)
@@ -83,15 +90,15 @@ def _plan_adapting(
         source_name="adapted",
         pair=inputs.spelling.language or "",
     )
-    folds = _cross_validation(features, setup, trees)
-    experiment = self_training(setup, features)
-    return TransferPlan(experiment, folds, by_round[0], dict(changes), len(text), home.WORLD)
+    validates = not quick if options.cross_validate is None else options.cross_validate
+    folds = _cross_validation(features, setup, trees) if validates else []
+    experiment, read = self_training(setup, features), len(text) * (by_round[0].rounds > 1)
+    return TransferPlan(experiment, folds, by_round[0], dict(changes), read, home.WORLD)
 
 
-def _plan_graft(
-    inputs: Inputs, quick: bool, changes: Mapping[str, Any], root: DataRoot, device: str
-) -> TransferPlan:
-    train_sentences, settings = QUICK if quick else DEFAULT
+def _plan_graft(inputs: Inputs, options: Options, root: DataRoot) -> TransferPlan:
+    changes, device = options.changes, options.device
+    train_sentences, settings = QUICK if options.quick else DEFAULT
     if trees := inputs.annotated:
         copies = max(1, min(MAX_COPIES, ANNOTATED_AS // len(trees)))
         subtypes = any(":" in relation for tree in trees for relation in tree.relations)
@@ -121,7 +128,7 @@ def _plan_graft(
         name="graft",
         pair=inputs.spelling.language or "",
     )
-    folds = _cross_validation(features, setup, trees)
+    folds = _cross_validation(features, setup, trees) if options.cross_validate is not False else []
     return TransferPlan(self_training(setup, features), folds, system, settings, len(text))
 
 
@@ -147,10 +154,14 @@ def _target(store: Store, inputs: Inputs, text: Sequence[Sentence]) -> Corpora:
 
 
 def _with_trees(store: Store, target: Corpora, trees: Sequence[Sentence]) -> Corpora:
-    files = [add_sentences(store, trees, "train")] if trees else []
-    if all(map(is_whole, trees)):  # under the key that whole trees have in users' caches
-        files = [samples_of(store, [file], "your trees")(None) for file in files]
+    files = [_stored(store, trees, "train", "your trees")] if trees else []
     return replace(target, annotated=lambda sentences: files)
+
+
+def _stored(store: Store, trees: Sequence[Sentence], name: str, label: str) -> str:
+    """Whole trees keep the key that they have in users' caches."""
+    file = add_sentences(store, trees, name)
+    return samples_of(store, [file], label)(None) if all(map(is_whole, trees)) else file
 
 
 def _cross_validation(
@@ -160,13 +171,12 @@ def _cross_validation(
     assert setup.target
     store, experiments = features.store, []
     single = setup.system(1, True).model_copy(update={"rounds": 1, "members": (1,)})
-    whole = list(filter(is_whole, trees))
-    for fold in range(FOLDS if len(whole) >= FEWEST_TO_VALIDATE else 0):
-        held = set(map(id, whole[fold::FOLDS]))
+    scored = [tree for tree in trees if has_arcs(tree)]
+    for fold in range(FOLDS if len(scored) >= FEWEST_TO_VALIDATE else 0):
+        held = set(map(id, scored[fold::FOLDS]))
         rest = [tree for tree in trees if id(tree) not in held]
         target, name = _with_trees(store, setup.target, rest), f"fold {fold + 1}"
-        test = samples_of(store, [add_sentences(store, whole[fold::FOLDS], "test")], name)(None)
-        tests = {"fold": (test, target)}
+        tests = {"fold": (_stored(store, scored[fold::FOLDS], "test", name), target)}
         fold_setup = replace(setup, system=lambda *_: single, target=target, tests=tests, pair=name)
         experiments.append(self_training(fold_setup, features))
     return experiments

@@ -1,60 +1,44 @@
 """`treegraft transfer` from start to end."""
 
-import os
 import shutil
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from platformdirs import user_cache_path
-
-from treegraft.corpus.partial import is_whole
+from treegraft.corpus.partial import has_arcs
 from treegraft.corpus.text import sample
-from treegraft.errors import Stopped
 from treegraft.evaluation.scores import union
-from treegraft.files import atomic, write_lines
+from treegraft.files import new_folder, write_lines
 from treegraft.jobs.downloads import download_notice
+from treegraft.jobs.loading import final_annotator
 from treegraft.jobs.migration import open_store
 from treegraft.jobs.rounds import finished_rounds, round_scores
 from treegraft.methods import adapting
 from treegraft.methods.data_root import DataRoot
 from treegraft.methods.transfer.card import card, scores
 from treegraft.methods.transfer.inputs import MAX_LEARNT_WORDS, Inputs
-from treegraft.methods.transfer.plan import FEWEST_TO_VALIDATE, TransferPlan, plan_transfer
-from treegraft.pipeline.familiarity import expectation, familiarity
+from treegraft.methods.transfer.plan import FEWEST_TO_VALIDATE, Options, TransferPlan, plan_transfer
+from treegraft.methods.transfer.verdict import remember, verdict
+from treegraft.nn.transformer.pretrained import load_tokeniser
+from treegraft.pipeline.bundles import Bundles
+from treegraft.pipeline.familiarity import GLOSSED, expectation, familiarity, is_glossed
+from treegraft.pipeline.folder import coverage_of, export_pipeline
+from treegraft.pipeline.pipeline import Pipeline
 from treegraft.progress import report
 from treegraft.store.runner import Runner
 from treegraft.store.store import Store
 
-if TYPE_CHECKING:
-    from treegraft.pipeline.pipeline import Pipeline
-
 SHOWN = 5
 
 
-def cache_folder(given: Path | None) -> Path:
-    return Path(
-        given or os.environ.get("TREEGRAFT_CACHE") or user_cache_path("treegraft")
-    ).resolve()
-
-
 def make_parser(
-    inputs: Inputs,
-    quick: bool,
-    cross_validate: bool,
-    changes: Mapping[str, Any],
-    cache: Path,
-    output: Path | None,
-    device: str,
-    stop: Callable[[], bool],
+    inputs: Inputs, options: Options, cache: Path, output: Path | None, stop: Callable[[], bool]
 ) -> None:
     """Without an `output`, it only says what it would do."""
-    runner = Runner(store := open_store(cache / "store"), device, stop)
-    plan = plan_transfer(inputs, quick, changes, DataRoot(store, cache), device)
-    plan = plan if cross_validate else replace(plan, folds=[])
-    jobs = [plan.experiment, *plan.folds]
+    runner = Runner(store := open_store(cache / "store"), options.device, stop)
+    plan = plan_transfer(inputs, options, DataRoot(store, cache))
+    jobs, language = [plan.experiment, *plan.folds], inputs.spelling.language or ""
     _show_text(inputs)
     downloads = download_notice(store, runner.unfinished(jobs))
     report("\n".join(["Yet to download:", *downloads] if downloads else ["Nothing to download."]))
@@ -63,42 +47,38 @@ def make_parser(
     report(f"The work is kept in {cache}.")
     if output is None:
         return
-    from treegraft.nn.transformer.pretrained import load_pretrained
-    from treegraft.pipeline.folder import coverage_of, export_pipeline
-
-    with atomic(output.resolve()) as folder:
-        folder.mkdir()  # now, so that a place that cannot be written costs no training
-        encoder = plan.system.transformer or ""
-        tokenizer = load_pretrained(encoder, 1)[0]
-        if plan.start and (pool := coverage_of(plan.start)):
-            verdict = expectation(inputs.spelling.language, pool, inputs.text, tokenizer)
-        else:
-            verdict = str(familiarity(inputs.text, tokenizer))
-        report(verdict)
-        try:
-            runner.run(jobs)
-        except (KeyboardInterrupt, Stopped):
-            report("Stopped. The same command will go on from here.")
-            raise
-        about = _about(inputs, plan, store) | {"encoder": encoder, "familiarity": verdict}
+    report(outlook := _outlook(inputs, plan))
+    runner.run(jobs)
+    about = _about(inputs, plan, store) | {"familiarity": outlook}
+    about["verdict"] = verdict(store, language, plan, inputs.annotated, options.device)
+    with new_folder(output) as folder:
         export_pipeline(finished_pipeline(inputs, plan, store), folder, about)
         write_lines(folder / "README.md", card(about))
         if plan.start:
             shutil.copyfile(plan.start / "README.md", folder / "README-world.md")
-    report("\n".join([*scores(about), verdict, f"The parser is in {output}."]))
+    remember(store, language, plan, inputs.annotated)
+    report("\n".join([*scores(about), outlook, f"The parser is in {output}."]))
 
 
-def finished_pipeline(inputs: Inputs, plan: TransferPlan, store: Store) -> "Pipeline":
+def finished_pipeline(inputs: Inputs, plan: TransferPlan, store: Store) -> Pipeline:
     """What the user gets, once the jobs have run."""
-    from treegraft.jobs.loading import final_annotator
-    from treegraft.pipeline.pipeline import Pipeline
-
     # A parser is far too sure of itself in a new language. These were chosen on dev sets.
     temperature = 2.0 if inputs.annotated else 3.0
     if plan.start:
         temperature = adapting.TEMPERATURE
     annotator = final_annotator(plan.experiment, store)
+    annotator.glossary = inputs.glossary if annotator.reads_glosses else {}
+    annotator.bundles = Bundles.of(inputs.annotated)
     return Pipeline(annotator, inputs.spelling, temperature, None, inputs.segmenter, inputs.lessons)
+
+
+def _outlook(inputs: Inputs, plan: TransferPlan) -> str:
+    tokeniser = load_tokeniser(plan.system.transformer or "")
+    if plan.system.gloss_rank and is_glossed(inputs.text):
+        return GLOSSED
+    if plan.start and (pool := coverage_of(plan.start)):
+        return expectation(inputs.spelling.language, pool, inputs.text, tokeniser)
+    return str(familiarity(inputs.text, tokeniser))
 
 
 def _show_text(inputs: Inputs) -> None:
@@ -119,11 +99,13 @@ def _about(inputs: Inputs, plan: TransferPlan, store: Store) -> dict[str, Any]:
         "treegraft": version("treegraft"),
         "language": inputs.spelling.language,
         "start": plan.start and plan.start.name,
+        "encoder": plan.system.transformer or "",
         "files": inputs.names,
         "licences": inputs.licences,
         "sentences": plan.sentences,
+        "glosses": len(inputs.glossary) if plan.system.gloss_rank else 0,
         "trees": len(inputs.annotated),
-        "whole_trees": sum(map(is_whole, inputs.annotated)),
+        "trees_with_arcs": sum(map(has_arcs, inputs.annotated)),
         "trees_needed": FEWEST_TO_VALIDATE,
         "settings": plan.settings,
         "source_dev": final["source_dev"],

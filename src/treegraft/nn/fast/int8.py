@@ -62,6 +62,7 @@ def works() -> bool:
 def quantise_linear_layers(module: nn.Module) -> None:
     for name, child in module.named_children():
         if isinstance(child, nn.Linear):
-            setattr(module, name, Int8Linear(child.weight, child.bias))
+            if name not in ("up", "down"):  # low-rank changes are too small to gain by it
+                setattr(module, name, Int8Linear(child.weight, child.bias))
         else:
             quantise_linear_layers(child)

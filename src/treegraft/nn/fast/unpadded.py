@@ -3,6 +3,7 @@
 Sentences of equally many words differ in subwords, most of all between languages.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 from torch import Tensor
@@ -19,8 +20,15 @@ def suits(model: Any) -> bool:
     return plain and config.model_type in ("bert", "roberta", "xlm-roberta")
 
 
-def hidden_states(model: Any, ids: Tensor, mask: Tensor, real: Tensor) -> list[Tensor]:
-    """`[subword, feature]` before each layer and after the last. `real` indexes `ids.flatten()`."""
+def embedded(model: Any, ids: Tensor, real: Tensor) -> Tensor:
+    """`[subword, feature]`. `real` indexes `ids.flatten()`."""
+    return model.embeddings(input_ids=ids).flatten(0, 1).index_select(0, real)
+
+
+def states_after(
+    model: Any, layers: slice, x: Tensor, mask: Tensor, real: Tensor
+) -> Iterator[Tensor]:
+    """`[subword, feature]` after each of these layers."""
     config = model.config
     slots = (mask.flatten().cumsum(0) - 1).view_as(mask)  # padding repeats a real subword
     visible = mask.bool()[:, None, None]
@@ -35,8 +43,7 @@ def hidden_states(model: Any, ids: Tensor, mask: Tensor, real: Tensor) -> list[T
             update = update * keep_mask(update, update.shape, rate)
         return output.LayerNorm(x + update)
 
-    states = [x := model.embeddings(input_ids=ids).flatten(0, 1).index_select(0, real)]
-    for layer in model.encoder.layer:
+    for layer in list(model.encoder.layer)[layers]:
         attention, rounded = layer.attention.self, x.to(product_type(x))
         roles = attention.query, attention.key, attention.value
         queries, keys, values = (by_head(role(rounded)) for role in roles)
@@ -44,6 +51,4 @@ def hidden_states(model: Any, ids: Tensor, mask: Tensor, real: Tensor) -> list[T
         read = functional.scaled_dot_product_attention(queries, keys, values, visible, rate)
         read = read.transpose(1, 2).reshape(mask.numel(), -1).index_select(0, real)
         x = residual(layer.attention.output, read, x)
-        x = residual(layer.output, layer.intermediate(x.to(product_type(x))), x)
-        states.append(x)
-    return states
+        yield (x := residual(layer.output, layer.intermediate(x.to(product_type(x))), x))

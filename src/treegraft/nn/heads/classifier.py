@@ -88,6 +88,10 @@ class Tagger(Classifier):
 
     name, setting, column = "tags", "tagger_size", UPOS
 
+    @classmethod
+    def is_on(cls, settings: ModelSettings) -> bool:
+        return bool(settings.tagger_size) and not settings.tagger_in_context
+
 
 class ContextClassifier(Classifier):
     """It reads the encoder's states too, and so any tags that are given."""
@@ -98,6 +102,16 @@ class ContextClassifier(Classifier):
 
     def read(self, encoding: Encoding) -> Tensor:
         return torch.cat([encoding.words, encoding.states], dim=2)
+
+
+class ContextTagger(ContextClassifier):
+    """For a network without a transformer."""
+
+    name, setting, column = Tagger.name, Tagger.setting, UPOS
+
+    @classmethod
+    def is_on(cls, settings: ModelSettings) -> bool:
+        return bool(settings.tagger_size) and settings.tagger_in_context
 
 
 class XposTagger(ContextClassifier):

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from treegraft.corpus.conllu import FEATS, MISSING
+from treegraft.decoding.constrained import TagScores
 from treegraft.nn.batches import Batch, Dataset, Reader, Selection
 from treegraft.nn.corpus import Corpus
 from treegraft.nn.heads.base import Encoding, Prediction, Vote
@@ -18,6 +19,7 @@ from treegraft.nn.vocabulary import Vocabulary, by_frequency, known_values, numb
 from treegraft.settings import ModelSettings
 
 RARE = -6.0  # the score at which a value starts, where none has 0
+TINY = 1e-9
 HIGHEST = 30.0  # so that its exponential is finite
 
 
@@ -84,8 +86,13 @@ class FeatureTagger(ContextClassifier):
         features = _features_of(vote.names, shares.device)
         none, best = 1 - _by_feature(shares, features, "sum"), _by_feature(shares, features, "amax")
         chosen = ((shares == best) & (shares > none)).cpu().numpy()
+        odds = (shares.clamp(min=TINY) / none.clamp(min=TINY)).log().cpu().numpy()
+        names = tuple(vote.names)
         return [
-            Prediction({FEATS: [_cell(vote.names[word]) for word in chosen[row, 1:length]]})
+            Prediction(
+                {FEATS: [_cell(vote.names[word]) for word in chosen[row, 1:length]]},
+                scores={FEATS: TagScores(odds[row, :length], names)},
+            )
             for row, length in enumerate(batch.host.lengths.tolist())
         ]
 

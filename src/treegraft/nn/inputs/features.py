@@ -1,6 +1,7 @@
 """A transformer's features. They depend on the whole sentence, so they are not in `INPUTS`."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from functools import lru_cache
 from typing import Any, Self
 
@@ -12,8 +13,10 @@ from torch.nn.utils.rnn import pad_sequence
 from treegraft.nn.batches import Batch, Dataset, Reader, Selection
 from treegraft.nn.corpus import Corpus, release, statistics_of
 from treegraft.nn.inputs.base import Input
+from treegraft.nn.inputs.glosses import GlossMixer, read_glosses
 from treegraft.nn.part import Blueprint
-from treegraft.nn.transformer.low_rank import add_low_rank
+from treegraft.nn.sizes import uncounted
+from treegraft.nn.transformer.low_rank import add_low_rank, reading_glosses
 from treegraft.nn.transformer.words import Transformer
 from treegraft.settings import FeatureSource
 
@@ -69,28 +72,30 @@ class FineTunedFeatures(Input):
     name, setting = "sentences", "fine_tune"
     statistics: Tensor | None  # the same for all languages
 
-    def __init__(self, transformer: Transformer, standardise: bool) -> None:
+    def __init__(self, transformer: Transformer, standardise: bool, glosses: bool) -> None:
         super().__init__()
         self.transformer, self.size = transformer, transformer.size
         self.register_buffer("statistics", torch.ones(2, self.size) if standardise else None)
-        self._of_sentence: Callable[[tuple[str, ...]], Tensor] | None = None
+        self.glosses = GlossMixer(self.size) if glosses else None
+        self._of_sentence: Callable[[tuple[str, ...], bool], Tensor] | None = None
 
     def remember_sentences(self) -> None:
         """Once it is no longer trained. An editor parses one sentence again after each edit."""
         transformer = self.transformer
-        self._of_sentence = lru_cache(REMEMBERED)(lambda words: transformer([words]))
+        self._of_sentence = lru_cache(REMEMBERED)(lambda words, glossed: transformer([words]))
 
     @classmethod
     def build(cls, blueprint: Blueprint) -> Self:
         settings = blueprint.settings
         assert settings.feature_source
-        transformer = Transformer(settings.feature_source, respell=settings.respell)
+        with uncounted():
+            transformer = Transformer(settings.feature_source, respell=settings.respell)
         transformer.freeze_below(settings.fine_tune_from)
         if settings.lora_rank:
-            add_low_rank(transformer, settings.lora_rank)
+            add_low_rank(transformer, settings.lora_rank, settings.gloss_rank)
             # So few weights do without it, and it rules out the fused attention.
             transformer.model.config.attention_probs_dropout_prob = 0.0
-        return cls(transformer, settings.standardise)
+        return cls(transformer, settings.standardise, bool(settings.gloss_rank))
 
     def measure(self, corpora: Sequence[Corpus], rng: np.random.Generator) -> None:
         """Take the statistics, before any training."""
@@ -105,13 +110,24 @@ class FineTunedFeatures(Input):
             self.statistics.copy_(torch.from_numpy(found))
 
     def reader(self, data: Dataset) -> Reader:
-        return lambda selection: {self.name: [c.words(index) for c, index in selection.sentences]}
+        def read(selection: Selection) -> dict[str, Any]:
+            words = {self.name: [corpus.words(index) for corpus, index in selection.sentences]}
+            return words | read_glosses(selection) if self.glosses else words
+
+        return read
 
     def forward(self, batch: Batch) -> Tensor:
-        sentences = batch[self.name]
-        if self._of_sentence and len(sentences) == 1:
-            rows = self._of_sentence(tuple(sentences[0]))
-        else:
-            rows = self.transformer(sentences)
-        features = pad_sequence(rows.split(batch.host.lengths.tolist()), batch_first=True)
+        features = self._reading(batch[self.name], glossed=False)
+        if self.glosses and batch["glosses"]:
+            return self.glosses(features, self._reading(batch["glosses"], glossed=True), batch)
+        return features
+
+    def _reading(self, sentences: Sequence[Sequence[str]], glossed: bool) -> Tensor:
+        with reading_glosses() if glossed else nullcontext():
+            if self._of_sentence and len(sentences) == 1:
+                rows = self._of_sentence(tuple(sentences[0]), glossed)
+            else:
+                rows = self.transformer(sentences)
+        lengths = [len(words) + 1 for words in sentences]
+        features = pad_sequence(rows.split(lengths), batch_first=True)
         return features if self.statistics is None else _standardised(features, self.statistics)

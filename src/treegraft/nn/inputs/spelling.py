@@ -118,7 +118,7 @@ class Affixes(Input):
 
     @classmethod
     def vocabulary_of(cls, corpora: Sequence[Corpus], settings: ModelSettings) -> Vocabulary:
-        return _recurring(corpora, affixes_of)
+        return _recurring(corpora, affixes_of)[: settings.max_affixes]
 
     @classmethod
     def build(cls, blueprint: Blueprint) -> Self:

@@ -10,6 +10,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from treegraft.nn.fast import unpadded
+from treegraft.nn.transformer.tokeniser import Tokeniser
+
 Ids = NDArray[np.int64]
 HAN = regex.compile(r"\p{Han}")
 SUBWORDS = 4  # for each character
@@ -34,32 +37,30 @@ class Reading(NamedTuple):
 class Subwords:
     """The vocabulary as a dictionary, the embeddings, and for Han characters the first layers."""
 
-    def __init__(self, tokenizer: Any, model: Any) -> None:
-        self.tokenizer, self.model = tokenizer, model
+    def __init__(self, tokeniser: Tokeniser, model: Any) -> None:
+        self.tokeniser, self.model = tokeniser, model
+        self.size: int = model.get_input_embeddings().weight.shape[1]
 
-    @property
-    def embeddings(self) -> Tensor:
-        return self.model.get_input_embeddings().weight.detach()
+    @torch.no_grad()
+    def embeddings(self, ids: Tensor) -> Tensor:
+        return self.model.get_input_embeddings()(ids.to(self.model.device))
 
     @cached_property
     def _ids(self) -> dict[str, int]:
         """Of each spelling the lowest, which is the commonest."""
-        by_id = sorted(self.tokenizer.get_vocab().items(), key=lambda item: -item[1])
-        return {piece.removeprefix("\u2581").removeprefix("##"): n for piece, n in by_id}
+        backend = self.tokeniser.backend
+        numbers = range(backend.get_vocab_size() - 1, -1, -1)
+        pieces = zip(map(backend.id_to_token, numbers), numbers, strict=True)
+        return {p.removeprefix("\u2581").removeprefix("##"): n for p, n in pieces if p}
 
     def read(self, text: str, layers: int) -> Reading:
         """A character's subwords are the one that the tokeniser puts it in, the character itself,
         and the longest that start and end with it. Its rows say how common all such are.
         """
-        encoded = self.tokenizer(
-            text,
-            return_offsets_mapping=True,
-            split_special_tokens=True,
-            truncation=True,
-            max_length=MAX_SUBWORDS,
-        )
-        ids, positions, places = np.array(encoded["input_ids"]), [0] * len(text), [0] * len(text)
-        for position, (start, end) in enumerate(encoded["offset_mapping"]):
+        encoded = self.tokeniser.backend.encode(text)
+        ids = np.array(encoded.ids[:-1][: MAX_SUBWORDS - 1] + encoded.ids[-1:])
+        positions, places = [0] * len(text), [0] * len(text)
+        for position, (start, end) in enumerate(encoded.offsets[: MAX_SUBWORDS - 1]):
             for at in range(start, end):
                 positions[at], places[at] = position, (at == start) + 2 * (at == end - 1)
         starting, ending = self._around(text)
@@ -83,10 +84,11 @@ class Subwords:
 
     @torch.no_grad()
     def _states(self, ids: Ids, layers: int) -> Tensor:
-        x = self.model.embeddings(input_ids=torch.from_numpy(ids).to(self.model.device)[None])
-        for layer in self.model.encoder.layer[:layers]:
-            x = layer(x)
-        return x[0]
+        window = torch.from_numpy(ids).to(self.model.device)[None]
+        real, mask = torch.arange(len(ids), device=window.device), torch.ones_like(window)
+        x = unpadded.embedded(self.model, window, real)
+        *_, x = unpadded.states_after(self.model, slice(layers), x, mask, real)
+        return x
 
 
 def _longest(subwords: Ids) -> Ids:

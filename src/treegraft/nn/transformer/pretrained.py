@@ -9,63 +9,141 @@ from typing import Any
 
 import torch
 
+from treegraft.catalogue import hub
 from treegraft.errors import InputError
+from treegraft.files import read_json
+from treegraft.nn.transformer import xlmr
+from treegraft.nn.transformer.tokeniser import Tokeniser
 from treegraft.settings import split_revision
 
 _LOADED = ContextVar[dict[Any, Any] | None]("loaded", default=None)
+SMALLEST_WINDOW = 8
 
 
 @contextmanager
-def reusing(loaded: dict[Any, Any]) -> Iterator[None]:
+def reusing(loaded: dict[Any, Any] | None = None) -> Iterator[None]:
     """Keep in `loaded` what this thread loads, and copy it from there the next time."""
-    token = _LOADED.set(loaded)
+    known = _LOADED.get()
+    token = _LOADED.set(loaded if loaded is not None else {} if known is None else known)
     try:
         yield
     finally:
         _LOADED.reset(token)
 
 
-def load_pretrained(transformer: str, layers: int) -> tuple[Any, Any]:
+def load_pretrained(transformer: str, layers: int) -> tuple[Tokeniser, Any]:
     """The tokeniser, and the model cut after `layers`. What is cached needs no network."""
     if (loaded := _LOADED.get()) is None:
-        return _load(transformer, layers)
+        return _load(transformer, layers, {})
     if (transformer, layers) not in loaded:
-        loaded[transformer, layers] = _load(transformer, layers)
-    tokenizer, model = loaded[transformer, layers]
-    embeddings = model.get_input_embeddings().weight  # nothing trains them, so they are shared
-    return tokenizer, deepcopy(model, {id(embeddings): embeddings})
+        loaded[transformer, layers] = _load(transformer, layers, loaded)
+    tokeniser, model = loaded[transformer, layers]
+    embeddings = model.get_input_embeddings()  # nothing trains them, so they are shared
+    return tokeniser, deepcopy(model, {id(embeddings): embeddings})
 
 
-def _load(transformer: str, layers: int) -> tuple[Any, Any]:
-    import transformers  # takes seconds, so only parsers with a transformer pay for it
+def load_tokeniser(transformer: str) -> Tokeniser:
+    return (_LOADED.get() or {}).get(transformer) or load_pretrained(transformer, 1)[0]
+
+
+def save_pretrained(transformer: str, layers: int, folder: Path) -> None:
+    load_pretrained(transformer, 1)  # which downloads it, or says what is wrong
+    for part in _by_transformers(transformer, layers, local_files_only=True):
+        part.save_pretrained(folder)
+
+
+def _load(transformer: str, layers: int, loaded: dict[Any, Any]) -> tuple[Tokeniser, Any]:
+    name = split_revision(transformer)[0]
+    if hub.is_path(transformer) and not Path(name).is_dir():
+        raise InputError(
+            f"the transformer's folder '{name}' is not there; put it back. `treegraft bundle` "
+            "gives a model a copy of its own"
+        )
+    try:
+        return _from_disk(transformer, layers, loaded)
+    except InputError:
+        raise
+    except Exception as error:  # `tokenizers` raises nothing more exact
+        if hub.is_path(transformer):
+            raise _failure(f"folder '{name}'", error) from None
+    for file in xlmr.FILES:
+        if (folder := hub.cached_folder(transformer)) and _is_damaged(folder / file):
+            hub.forget(transformer, file)
+        hub.download(transformer, file)
+    try:
+        with suppress(OSError):
+            return _from_disk(transformer, layers, loaded)
+        return _wrapped(*_by_transformers(transformer, layers))  # it has other files
+    except Exception as error:
+        raise _failure(f"'{name}' from Hugging Face", error) from None
+
+
+def _failure(what: str, error: Exception) -> InputError:
+    cause = str(error).partition("\n")[0]
+    return InputError(f"cannot load the transformer {what}: {cause}")
+
+
+def _is_damaged(path: Path) -> bool:
+    from safetensors import SafetensorError, safe_open
+
+    try:
+        read_json(path) if path.suffix == ".json" else safe_open(path, "numpy")
+    except (ValueError, SafetensorError):
+        return True
+    except FileNotFoundError:
+        pass
+    return False
+
+
+def _from_disk(transformer: str, layers: int, loaded: dict[Any, Any]) -> tuple[Tokeniser, Any]:
+    if not (folder := hub.cached_folder(transformer)):
+        raise FileNotFoundError("it has no config.json")
+    if xlmr.suits(folder):
+        _check_layers(transformer, layers, read_json(folder / xlmr.CONFIG)["num_hidden_layers"])
+        if transformer not in loaded:
+            loaded[transformer] = xlmr.load_tokeniser(folder)
+        tokeniser, model = loaded[transformer], xlmr.load_model(folder, layers)
+    else:
+        tokeniser, model = _wrapped(*_by_transformers(transformer, layers, local_files_only=True))
+    if tokeniser.limit < SMALLEST_WINDOW:
+        raise ValueError(f"it reads only {tokeniser.limit} subwords at a time")
+    return tokeniser, model
+
+
+def _check_layers(transformer: str, wanted: int, found: int) -> None:
+    if wanted > found:
+        raise InputError(
+            f"the transformer '{split_revision(transformer)[0]}' has {found} layers, "
+            f"but transformer_layers asks for layer {wanted}"
+        )
+
+
+def _wrapped(tokenizer: Any, model: Any) -> tuple[Tokeniser, Any]:
+    positions = getattr(model.config, "max_position_embeddings", -1)  # -1: XLNet has no limit
+    limit = min(n for n in (tokenizer.model_max_length, positions) if n > 0)
+    special = tokenizer.unk_token_id, tokenizer.pad_token_id, tokenizer.cls_token_id
+    model.pooler = None  # unused, and drawn at random where a checkpoint lacks it
+    return Tokeniser(tokenizer.backend_tokenizer, *special, limit), model
+
+
+def _by_transformers(transformer: str, layers: int, **options: Any) -> tuple[Any, Any]:
+    import transformers
 
     transformers.logging.set_verbosity_error()  # it lists the layers that are left out
     transformers.logging.disable_progress_bar()
     name, revision = split_revision(transformer)
-
-    def load(**options: Any) -> tuple[Any, Any]:
-        options |= {"revision": revision or "main", "trust_remote_code": False}
-        config = transformers.AutoConfig.from_pretrained(name, **options)
-        if layers > config.num_hidden_layers:
-            raise InputError(
-                f"it has {config.num_hidden_layers} layers, "
-                f"but transformer_layers asks for layer {layers}"
-            )
-        config.num_hidden_layers = max(1, layers)
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
-        if len(tokenizer) <= len(tokenizer.all_special_ids):  # what it makes of missing files
-            raise OSError("its tokeniser has no vocabulary")
-        # By default a model on CUDA fetches native kernels from the Hub, and fails offline.
-        options |= {"config": config, "dtype": torch.float32, "use_kernels": False}
-        if Path(name).is_dir():  # it may have come with a stranger's model
-            options["use_safetensors"] = True
-        return tokenizer, transformers.AutoModel.from_pretrained(name, **options)
-
-    try:
-        with suppress(OSError):
-            return load(local_files_only=True)
-        return load()
-    except (OSError, ValueError) as error:
-        where = "folder" if Path(name).is_dir() else "model on Hugging Face"
-        cause = str(error).partition("\n")[0]
-        raise InputError(f"cannot load the transformer {where} '{name}': {cause}") from None
+    options |= {"revision": revision or "main", "trust_remote_code": False}
+    config = transformers.AutoConfig.from_pretrained(name, **options)
+    _check_layers(transformer, layers, config.num_hidden_layers)
+    config.num_hidden_layers = max(1, layers)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
+    if len(tokenizer) <= len(tokenizer.all_special_ids):  # what it makes of missing files
+        raise OSError("its tokeniser has no vocabulary")
+    # By default a model on CUDA fetches native kernels from the Hub, and fails offline.
+    options |= {"config": config, "dtype": torch.float32, "use_kernels": False}
+    if Path(name).is_dir():  # it may have come with a stranger's model
+        options["use_safetensors"] = True
+    model, found = transformers.AutoModel.from_pretrained(name, output_loading_info=True, **options)
+    for weight in sorted(key for key in found["missing_keys"] if "pooler" not in key):
+        raise ValueError(f"its weights lack {weight}")  # it would be drawn at random
+    return tokenizer, model

@@ -15,6 +15,7 @@ from treegraft.nn.corpus import Corpus, Features
 from treegraft.nn.device import send
 from treegraft.nn.fast import unpadded
 from treegraft.nn.fast.products import inference_mode, use_fast_products
+from treegraft.nn.transformer.low_rank import reads_glosses
 from treegraft.nn.transformer.pretrained import load_pretrained
 from treegraft.nn.transformer.respelling import romanised, without_marks
 from treegraft.settings import FeatureSource
@@ -23,7 +24,9 @@ BATCH_SUBWORDS = 4096  # with padding
 SHATTERED = 2  # so many subwords more than the word has without its marks
 PART_WORDS = 20_000
 MAX_WINDOW = 512
+STORED_WINDOWS = 4000
 Weights = Mapping[str, Tensor]
+_States = tuple[Tensor, Tensor]  # after some layers, and the sum of the chosen ones so far
 
 
 @dataclass(frozen=True)
@@ -43,33 +46,33 @@ class Transformer(nn.Module):
     ) -> None:
         """`changed` are the weights that tuning gave a `tuned` source."""
         super().__init__()
-        self.tokenizer, self.model = load_pretrained(source.transformer, max(source.layers))
-        config = self.model.config
-        self.model.pooler = None  # unused, and drawn at random where a checkpoint lacks it
+        self.tokeniser, self.model = load_pretrained(source.transformer, max(source.layers))
         self.model.get_input_embeddings().requires_grad_(False)
         use_fast_products(self.model)
         if changed and self.load_state_dict(changed, strict=False).unexpected_keys:
             raise InputError(f"the tuned weights are not those of '{source.transformer}'")
         self.layers, self.respell = source.layers, respell
-        self.size: int = config.hidden_size
+        self.size: int = self.model.config.hidden_size
         self._batch_subwords = BATCH_SUBWORDS
-
-        probe = self.tokenizer("a", return_special_tokens_mask=True)
-        ids, special = probe["input_ids"], probe["special_tokens_mask"]
-        self._prefix = ids[: special.index(0)]
-        self._suffix = ids[len(ids) - special[::-1].index(0) :]
-        if self.tokenizer.cls_token_id not in ids:
+        self._frozen, self._stored = 0, dict[tuple[int, ...], Tensor]()
+        self._prefix, self._suffix = self.tokeniser.special_tokens()
+        if self.tokeniser.summary not in self._prefix + self._suffix:
             raise InputError(f"'{source.transformer}' has no [CLS] token to stand for ROOT")
-        positions = getattr(config, "max_position_embeddings", -1)  # -1: XLNet has no limit
-        limits = MAX_WINDOW, self.tokenizer.model_max_length, positions
-        self._window = min(n for n in limits if n > 0) - len(self._prefix) - len(self._suffix)
+        self._window = min(MAX_WINDOW, self.tokeniser.limit) - len(self._prefix + self._suffix)
+
+    @property
+    def blocks(self) -> nn.ModuleList:
+        return next(part for part in self.modules() if isinstance(part, nn.ModuleList))
+
+    def store_states(self, layers: int) -> None:
+        """While these first layers are not trained, a sentence need pass through them only once."""
+        self._frozen, self._stored = layers * unpadded.suits(self.model), {}
 
     def freeze_below(self, layer: int) -> None:
         """Layers count from 1. Word embeddings are always frozen."""
         if layer:
-            layers = next(part for part in self.modules() if isinstance(part, nn.ModuleList))
             self.requires_grad_(False)
-            layers[layer - 1 :].requires_grad_(True)
+            self.blocks[layer - 1 :].requires_grad_(True)
 
     def changed_weights(self) -> Weights:
         """In half precision, which is far finer than what tuning changes."""
@@ -101,48 +104,68 @@ class Transformer(nn.Module):
 
     def _run(self, subwords: Sequence[list[int]]) -> Tensor:
         """`[subword, feature]`, for all the windows end to end."""
+        ids, mask, real = self._padded(subwords)
+        if not unpadded.suits(self.model):
+            output = self.model(input_ids=ids, attention_mask=mask, output_hidden_states=True)
+            total = torch.stack([output.hidden_states[layer] for layer in self.layers]).sum(dim=0)
+            return total.flatten(0, 1).index_select(0, real) / len(self.layers)
+        frozen = self._frozen * self.training
+        start = self._frozen_states(subwords) if frozen else self._embedded(ids, real)
+        return self._through(slice(frozen, None), start, mask, real)[1] / len(self.layers)
+
+    def _padded(self, subwords: Sequence[list[int]]) -> tuple[Tensor, Tensor, Tensor]:
+        """With the mask, and the places of the real subwords among all."""
         ids = [torch.tensor(window) for window in subwords]
-        padded = pad_sequence(ids, batch_first=True, padding_value=self.tokenizer.pad_token_id)
+        padded = pad_sequence(ids, batch_first=True, padding_value=self.tokeniser.padding)
         mask = pad_sequence([torch.ones_like(window) for window in ids], batch_first=True)
         real = send(mask.flatten().nonzero()[:, 0], self.model.device)
         padded, mask = send(torch.stack([padded, mask]), self.model.device)
-        if unpadded.suits(self.model):
-            states = unpadded.hidden_states(self.model, padded, mask, real)
-        else:
-            output = self.model(input_ids=padded, attention_mask=mask, output_hidden_states=True)
-            states = [layer.flatten(0, 1).index_select(0, real) for layer in output.hidden_states]
-        return torch.stack([states[layer] for layer in self.layers]).mean(dim=0)
+        return padded, mask, real
 
-    def _subwords(self, words: Sequence[str]) -> list[list[int]]:
-        encoded = self.tokenizer(
-            list(words),
-            is_split_into_words=True,
-            add_special_tokens=False,
-            split_special_tokens=True,  # a word spelt "[SEP]" is only a word
-        )
-        by_word: list[list[int]] = [[] for _ in words]
-        for subword, word in zip(encoded["input_ids"], encoded.word_ids(), strict=True):
-            by_word[word].append(subword)
-        return by_word
+    def _embedded(self, ids: Tensor, real: Tensor) -> _States:
+        x = unpadded.embedded(self.model, ids, real)
+        return x, x * self.layers.count(0)
 
-    def _respelt(self, word: str, subwords: list[int]) -> list[int]:
+    def _through(self, layers: slice, start: _States, mask: Tensor, real: Tensor) -> _States:
+        x, total = start
+        each = unpadded.states_after(self.model, layers, x, mask, real)
+        for layer, x in enumerate(each, layers.start + 1):
+            if layer in self.layers:
+                total = total.add(x, alpha=self.layers.count(layer))
+        return x, total
+
+    @torch.no_grad()
+    def _frozen_states(self, subwords: Sequence[list[int]]) -> _States:
+        keys = [(reads_glosses(), *window) for window in subwords]
+        found = {key: self._stored[key] for key in keys if key in self._stored}
+        if new := [key for key in dict.fromkeys(keys) if key not in found]:
+            ids, mask, real = self._padded([list(key[1:]) for key in new])
+            self.model.eval()
+            states = self._through(slice(0, self._frozen), self._embedded(ids, real), mask, real)
+            self.model.train()
+            parts = torch.stack(states).half().split([len(key) - 1 for key in new], dim=1)
+            found |= zip(new, parts, strict=True)
+            if len(self._stored) < STORED_WINDOWS:
+                self._stored |= found
+        x, total = torch.cat([found[key] for key in keys], dim=1).float()
+        return x, total
+
+    def _respelt(self, word: str) -> tuple[int, ...]:
         """Without its marks if they shatter it, and romanised if it has an unknown letter."""
-        unknown = self.tokenizer.unk_token_id
+        unknown, subwords = self.tokeniser.unknown, self.tokeniser.subwords(word)
         if (len(subwords) > SHATTERED or unknown in subwords) and (
             bare := without_marks(word)
         ) != word:
-            (fewer,) = self._subwords([bare])
+            fewer = self.tokeniser.subwords(bare)
             if unknown in subwords or len(fewer) <= len(subwords) - SHATTERED:
                 subwords = fewer
-        return self._subwords([romanised(word)])[0] if unknown in subwords else subwords
+        return self.tokeniser.subwords(romanised(word)) if unknown in subwords else subwords
 
     def _windows(self, words: Sequence[str], root_row: int) -> Iterator[_Window]:
-        by_word = self._subwords(words)
-        if self.respell:
-            by_word = list(map(self._respelt, words, by_word))
-        subwords, rows = [], []
+        by_word = map(self._respelt if self.respell else self.tokeniser.subwords, words)
+        subwords, rows = list[int](), []
         for row, pieces in enumerate(by_word, root_row + 1):
-            pieces = pieces or [self.tokenizer.unk_token_id]  # U+200B, for one, gives none
+            pieces = pieces or (self.tokeniser.unknown,)  # U+200B, for one, gives none
             subwords += pieces
             rows += [row] * len(pieces)
 
@@ -156,7 +179,7 @@ class Transformer(nn.Module):
             shift = len(self._prefix) - start
             window = _Window(ids, list(range(done + shift, until + shift)), rows[done:until])
             if not done:
-                window.positions.append(ids.index(self.tokenizer.cls_token_id))
+                window.positions.append(ids.index(self.tokeniser.summary or 0))
                 window.rows.append(root_row)
             yield window
             done = until

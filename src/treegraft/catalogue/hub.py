@@ -1,0 +1,96 @@
+"""A transformer's files, in Hugging Face's cache. Its own client starts a cut download anew."""
+
+import hashlib
+import re
+from pathlib import Path
+
+from treegraft.errors import InputError
+from treegraft.files import atomic
+from treegraft.progress import track
+from treegraft.settings import split_revision
+
+ATTEMPTS = 6
+MEGABYTE = 1_000_000
+
+
+def is_path(transformer: str) -> bool:
+    """Or else it names a model on Hugging Face."""
+    name = split_revision(transformer)[0]
+    return Path(name).is_dir() or not re.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*", name)
+
+
+def _repository(name: str) -> Path:
+    from huggingface_hub import constants
+
+    return Path(constants.HF_HUB_CACHE, f"models--{name.replace('/', '--')}")
+
+
+def cached_folder(transformer: str) -> Path | None:
+    """It may lack some of the files."""
+    name, revision = split_revision(transformer)
+    if is_path(transformer):
+        return Path(name) if Path(name).is_dir() else None
+    reference = _repository(name) / "refs" / (revision or "main")
+    commit = reference.read_text().strip() if reference.is_file() else revision
+    folder = _repository(name) / "snapshots" / (commit or "main")
+    return folder if folder.is_dir() else None
+
+
+def forget(transformer: str, file: str) -> None:
+    """Drop a damaged file from the cache."""
+    if not is_path(transformer) and (folder := cached_folder(transformer)):
+        (folder / file).resolve().unlink(missing_ok=True)
+        (folder / file).unlink(missing_ok=True)
+
+
+def download(transformer: str, file: str) -> None:
+    """Unless it is cached, or the model has no such file. It goes on from any earlier attempt."""
+    import huggingface_hub as hub
+    from filelock import FileLock
+
+    from treegraft.catalogue.http import Client, DownloadError
+
+    if (folder := cached_folder(transformer)) and (folder / file).is_file():
+        return
+    name, revision = split_revision(transformer)
+    url = hub.hf_hub_url(name, file, revision=revision or None)
+    try:
+        known = hub.get_hf_file_metadata(url)
+    except hub.errors.EntryNotFoundError:
+        return
+    except Exception as error:  # its client has no common class of errors
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise InputError(f"cannot download {url}: {cause}") from None
+    if not re.fullmatch(r"[0-9a-f]{40}", commit := known.commit_hash or ""):
+        raise InputError(f"cannot download {url}: the server is not Hugging Face; is it a proxy?")
+    path = _repository(name) / "snapshots" / commit / file
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{file}.incomplete")
+    with FileLock(path.with_name(f".{file}.lock")), Client(url, None, ATTEMPTS) as client:
+        if not path.is_file():
+            client.headers.update(
+                {"Authorization": f"Bearer {token}"} if (token := hub.get_token()) else {}
+            )
+            try:
+                with partial.open("ab") as copy:
+                    left = (known.size or 0) - copy.tell()
+                    blocks = client.blocks(url, copy.tell(), known.size, MEGABYTE)
+                    copy.writelines(track(blocks, f"MB of {name}", -(-left // MEGABYTE)))
+            except DownloadError as error:
+                again = "The same command will go on from there"
+                raise InputError(f"cannot download {url}: {error}. {again}") from None
+            if not _is_intact(partial, known.size, known.etag or ""):
+                partial.unlink()
+                raise InputError(f"{url}: it arrived damaged; run the command again")
+            partial.replace(path)
+    if revision != commit:
+        with atomic(_repository(name) / "refs" / (revision or "main")) as reference:
+            reference.write_text(commit)
+
+
+def _is_intact(path: Path, size: int | None, etag: str) -> bool:
+    """A large file's tag is its SHA-256."""
+    if size not in (None, path.stat().st_size):
+        return False
+    with path.open("rb") as file:
+        return len(etag) != 64 or hashlib.file_digest(file, "sha256").hexdigest() == etag

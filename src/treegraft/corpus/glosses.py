@@ -1,0 +1,151 @@
+"""Glosses by the Leipzig rules: where CoNLL-U has them, and what a parser takes from one."""
+
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+
+from treegraft.corpus.conllu import MISC, MISSING, Sentence
+from treegraft.corpus.text import clean
+
+NAMES = "Gloss", "MGloss"
+LENT = "GlossLent"
+MAX_STEM = 3  # words
+
+# Each label with the English word that stands for it where it glosses a whole word. Stored weights
+# rely on this order, so it only grows at its end, in the places that `OTHER_LABELS` gives up.
+TENSES = {
+    **dict.fromkeys(["FUT", "PROSP"], "will"),
+    **dict.fromkeys(["IRR", "SBJV", "OPT", "JUSS", "POT", "IMP"], "should"),
+    **dict.fromkeys(["PST", "PFV", "PRF", "AOR", "COMPL", "REM", "NARR", "CONS"], "has"),
+    **dict.fromkeys(["PRS", "IPFV", "PROG", "DUR", "HAB", "NFUT", "NPST", "IND", "AUX"], "does"),
+}
+CASES = {
+    **{"GEN": "of", "POSS": "of", "DAT": "to", "ALL": "to", "ILL": "into", "LOC": "in"},
+    **{"INE": "in", "ADE": "at", "ABL": "from", "ELA": "from", "INS": "with", "COM": "with"},
+    **{"BEN": "for", "ESS": "as", "OBL": "at", "ERG": "by", "PREP": "at", "LNK": "of"},
+}
+OTHERS = {
+    **{"COP": "is", "EXIST": "is", "NEG": "not", "PROH": "not", "REL": "which", "COMP": "that"},
+    **{"QUOT": "that", "COND": "if", "PURP": "to", "INF": "to", "SUB": "when", "CONJ": "and"},
+    **{"SEQ": "then", "REFL": "self", "RECP": "self", "PROX": "this", "DIST": "that"},
+    **{"DEM": "this", "ANAPH": "that", "DEF": "the", "ART": "the", "DET": "the", "INDF": "a"},
+    **{"FOC": "just", "TOP": "well", "EMPH": "indeed", "EVID": "apparently", "Q": "eh"},
+    **{"PTCL": "well", "VOC": "oh", "INTJ": "oh", "IDEO": "suddenly", "CLF": "piece"},
+    "PL": "several",
+}
+BOUND = "1 2 3 4 SG DU M F N INCL EXCL NOM ACC ABS SBJ OBJ S A P PASS CAUS APPL ANTIP TR INTR"
+BOUND += " PTCP CVB NMLZ ADJ ADV DECL RES ITER INCH DIM"
+WORDS = TENSES | CASES | OTHERS
+LABELS = (*WORDS, *BOUND.split())
+OTHER_LABELS = 256 - len(LABELS)  # the places that a language's own labels share
+SPELLINGS = {
+    **{"PAST": "PST", "PRES": "PRS", "PERF": "PRF", "PF": "PRF", "CPL": "COMPL", "ICPL": "IPFV"},
+    **{"IMPF": "IPFV", "IPF": "IPFV", "IMPFV": "IPFV", "CONT": "PROG", "SUBJ": "SBJ", "O": "OBJ"},
+    **{"INST": "INS", "INSTR": "INS", "INDEF": "INDF", "LINK": "LNK", "PART": "PTCL"},
+    **{"PRT": "PTCL", "POS": "POSS", "CL": "CLF", "NMZ": "NMLZ", "NMZR": "NMLZ", "PTC": "PTCL"},
+}
+PRONOUNS = {  # as a subject, an object and a possessor
+    ("1", False): ("I", "me", "my"),
+    ("1", True): ("we", "us", "our"),
+    ("2", False): ("you", "you", "your"),
+    ("2", True): ("you", "you", "your"),
+    ("3", False): ("he", "him", "his"),
+    ("3", True): ("they", "them", "their"),
+    ("4", False): ("one", "one", "one's"),
+    ("4", True): ("they", "them", "their"),
+}
+ENGLISH = {"all", "ill", "art", "top", "cop", "pot", "imp", "past", "pass", "part", "link", "dim"}
+ENGLISH |= {"inch", "exist", "sub", "ben", "com", "ins", "cons", "rem"}
+
+PIECES = regex.compile(r"[^-=.:~<>\\+_\s()\[\]{}]+")
+PERSON = regex.compile(r"([1-4])(?:/[1-4])*(SG|PL|DU|[SPD]$)?(\p{L}*)")
+CAPITALS = regex.compile(r"[\p{Lu}\d/]*\p{Lu}[\p{Lu}\d/]*")
+
+
+class Gloss(NamedTuple):
+    text: str  # for an encoder to read in the word's place
+    labels: tuple[str, ...]  # of grammar, each in its usual spelling
+    is_lexical: bool
+
+
+def glosses_in(sentence: Sentence, lent: bool = True) -> Iterator[str]:
+    """Each word's gloss, or an empty string."""
+    return (gloss_in(cell, lent) for cell in sentence.column(MISC))
+
+
+def gloss_in(misc: str, lent: bool = True) -> str:
+    if "Gloss=" not in misc:
+        return ""
+    values = dict(part.partition("=")[::2] for part in misc.split("|"))
+    found = (values.get(name, MISSING) for name in NAMES if lent or LENT not in values)
+    return next((gloss for gloss in found if gloss not in ("", MISSING)), "")
+
+
+def look_up(form: str, *glossaries: Mapping[str, str]) -> str:
+    """From the first glossary that has the form: as it is, or else in another case."""
+    spellings = (form := clean(form)), form.lower(), form.capitalize()
+    return next((found[s] for found in glossaries for s in spellings if s in found), "")
+
+
+def without_glosses(sentence: Sentence) -> Sentence:
+    def misc(cell: str) -> str:
+        kept = (part for part in cell.split("|") if part.partition("=")[0] not in (*NAMES, LENT))
+        return "|".join(kept) or MISSING
+
+    return sentence.with_columns({MISC: list(map(misc, sentence.column(MISC)))})
+
+
+@lru_cache(50_000)
+def understood(gloss: str) -> Gloss | None:
+    """`dog-PL` is read as `dog`, and `3SG.POSS` as `his`. None if it says nothing, as `?` does."""
+    pieces = PIECES.findall(regex.sub(r"(?<=\p{L})\([^)]*\)", "", gloss))
+    stem: list[str] = []
+    labels: list[str] = []
+    has_sense = False  # of several, as in `earth,land`, the first is read
+    for piece in pieces:
+        if found := _labels_of(piece, alone=len(pieces) == 1, follows_label=bool(labels)):
+            labels += found
+        elif not has_sense and any(map(str.isalnum, piece)):
+            first, *others = regex.split(r"[,;/]", piece.strip(",;/"))
+            stem.append(first)
+            has_sense = bool(others) or piece.endswith((",", ";"))
+    if len(stem) > 1 and stem[0] == "to":  # as dictionaries cite a verb
+        stem = stem[1:]
+    if not (stem or labels):
+        return None
+    return Gloss(" ".join(stem[:MAX_STEM]) or _word_for(labels), tuple(labels), bool(stem))
+
+
+def _labels_of(piece: str, alone: bool, follows_label: bool) -> list[str]:
+    """Empty for a word. In small letters, only labels that are known and are no words count."""
+    upper = piece.upper()
+    if (person := PERSON.fullmatch(upper)) and not (alone and piece.isdecimal()):
+        number, rest = person[2] or "", person[3]
+        rest = rest.removeprefix("PRON")
+        if rest in ("", *LABELS, *SPELLINGS) or piece == upper:
+            number = {"S": "SG", "P": "PL", "D": "DU"}.get(number, number)
+            return [label for label in (person[1], number, SPELLINGS.get(rest, rest)) if label]
+    if piece != "I" and CAPITALS.fullmatch(piece):
+        return [SPELLINGS.get(part, part) for part in piece.split("/") if part]
+    is_known = upper in LABELS or upper in SPELLINGS
+    is_word = piece in ENGLISH or (len(piece) == 1 and not (follows_label and piece in "mfn"))
+    is_label = is_known and piece.islower() and not is_word
+    return [SPELLINGS.get(upper, upper)] if is_label else []
+
+
+def _word_for(labels: list[str]) -> str:
+    """A person with a tense is an auxiliary, as in much of Africa, and else a pronoun."""
+    person = next((label for label in labels if label in "1234"), None)
+    for label in labels:
+        if label in TENSES or label in ("COP", "EXIST"):
+            return WORDS[label]
+    if person:
+        as_subject, as_object, as_possessor = PRONOUNS[person, "PL" in labels or "DU" in labels]
+        if {"POSS", "GEN"} & {*labels}:
+            return as_possessor
+        return (
+            as_object if {"OBJ", "ACC", "P", "REFL", *CASES} - {"ERG"} & {*labels} else as_subject
+        )
+    return next((word for label, word in WORDS.items() if label in labels), labels[0].lower())

@@ -1,0 +1,181 @@
+"""`treegraft distil`: a small parser that learns a large one's analysis of a text."""
+
+import hashlib
+import shutil
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from treegraft.checksums import files_in
+from treegraft.corpus.conllu import Sentence
+from treegraft.corpus.glosses import without_glosses
+from treegraft.corpus.text import fingerprint, sample
+from treegraft.errors import InputError
+from treegraft.evaluation.metrics import Scorer
+from treegraft.files import base_name, display_name, new_folder, write_lines
+from treegraft.jobs.data import Data, Team
+from treegraft.jobs.distilling import AnnotateText
+from treegraft.jobs.loading import annotator_of, ensemble_of
+from treegraft.jobs.training import TrainMember
+from treegraft.jobs.treebanks import sentences_of
+from treegraft.markup import escaped
+from treegraft.methods.columns import with_columns_of
+from treegraft.methods.corpora import add_sentences
+from treegraft.methods.transfer.inputs import MAX_LEARNT_WORDS
+from treegraft.pipeline.blind import parse_blind
+from treegraft.pipeline.cutting import segmenter_for
+from treegraft.pipeline.folder import export_pipeline, load_pipeline
+from treegraft.pipeline.pipeline import Pipeline
+from treegraft.pipeline.reading import read_any
+from treegraft.progress import report, track
+from treegraft.segment.layout import Layout
+from treegraft.segment.lessons import learn_cuts
+from treegraft.segment.words import Spelling
+from treegraft.settings import MemberSettings, with_dropouts
+from treegraft.store.runner import Runner
+from treegraft.store.store import Store
+
+PART = 500  # sentences that the teacher parses in one job
+HELD_OUT, FEWEST = 200, 20  # sentences: twice this many are held out, and a text needs so many
+WORDS_LEARNT = 3_000_000  # over all epochs
+SMALL = with_dropouts(
+    {
+        "word_vectors": False,
+        "character_size": 32,
+        "character_filters": 64,
+        "affix_size": 96,
+        "max_affixes": 100_000,
+        "upos_size": 0,
+        "tagger_size": 128,
+        "tagger_in_context": True,
+        "lstm_layers": 2,
+        "lstm_size": 160,
+        "arc_size": 160,
+        "label_size": 40,
+        "feats_size": 0,
+        "masked_lm_weight": 0,
+        "word_order_weight": 0,
+        "dropout": 0.2,
+        "one_cycle": True,
+        "decay": 1,
+        "learning_rate": 4e-3,
+        "adam_betas": (0.9, 0.98),
+        "adam_epsilon": 1e-8,
+        "batch_words": 1000,
+        "batch_sentences": 1000,
+    }
+)
+SHOWN = {"Words": "words", "UPOS": "UPOS", "UFeats": "features", "Lemmas": "lemmas", "LAS": "LAS"}
+
+
+def distil(
+    model: Path,
+    texts: Sequence[Path],
+    output: Path,
+    spelling: Spelling,
+    layout: Layout,
+    words: int,
+    changes: Mapping[str, Any],
+    runner: Runner,
+) -> None:
+    if _settings([], False, changes).transformer or changes.get("word_vectors"):
+        raise InputError("--set: a small parser has no transformer and no word_vectors")
+    store, teacher = runner.store, load_pipeline(model, runner.device)
+    if teacher.annotator.detector or not teacher.annotator.can_tag:
+        raise InputError(f"{model}: the teacher must tag one language's text, as `world` does")
+    reader = teacher.reader(layout, spelling.language, spelling.word_characters, to_learn=True)
+    sentences = _read(texts, lambda path: read_any(path, replace(reader, named=False), ""), words)
+    parts = _taught(sentences, model, store)
+    runner.shared[AnnotateText.rule] = teacher
+    runner.run(parts)
+    dev, test, *train = parts
+    trees = [tree for part in train for tree in sentences_of(store, part)]
+    settings = _settings(trees, teacher.annotator.valid_trees, changes)
+    data = tuple(Data(corpus=part) for part in train)
+    recipe = TrainMember(settings=settings, revision=1, train=data, dev=(Data(corpus=dev),))
+    runner.run([member := store.add(recipe, "the small parser")])
+
+    annotator = annotator_of(
+        ensemble_of(Team(members=(member,), weights=(1,)), store, "cpu"), (), store
+    )
+    spelling = Spelling(
+        language=spelling.language or teacher.spelling.language,
+        word_characters=teacher.spelling.word_characters + spelling.word_characters,
+    )
+    small = Pipeline(annotator, spelling, lessons=learn_cuts(trees, segmenter_for(spelling)))
+    agreement = _agreement(small, list(sentences_of(store, test)))
+    about = {"teacher": base_name(model), "words": sum(map(len, trees)), "agreement": agreement}
+    with new_folder(output) as folder:
+        export_pipeline(small, folder, about, half=True)
+        write_lines(folder / "README.md", _card(about, texts))
+        for card in model.glob("README*.md"):
+            shutil.copyfile(card, folder / card.name.replace("README", "README-teacher", 1))
+        size = sum(path.stat().st_size for _, path in files_in(folder))
+    report(f"{_told(agreement)}\nThe parser is in {output}, and has {size / 1e6:.0f} MB.")
+
+
+def _read(
+    texts: Sequence[Path], read: Callable[[Path], Iterator[Sentence]], words: int
+) -> list[Sentence]:
+    """The start of each file, each sentence once."""
+    found: dict[str, Sentence] = {}
+    for number, path in enumerate(texts):
+        left = (words - sum(map(len, found.values()))) / (len(texts) - number)
+        for sentence in track(read(path), "sentences read"):
+            key = fingerprint(sentence.words())
+            if key and key not in found and len(sentence) <= MAX_LEARNT_WORDS:
+                found[key] = without_glosses(sentence.words_only())
+                if (left := left - len(sentence)) <= 0:
+                    break
+    if len(found) < FEWEST:
+        names = ", ".join(map(display_name, texts))
+        raise InputError(f"{names}: found {len(found)} different sentences, and need {FEWEST}")
+    return list(found.values())
+
+
+def _taught(sentences: Sequence[Sentence], model: Path, store: Store) -> list[str]:
+    """The teacher's jobs: for trees that choose the epoch, those that are scored, and the rest."""
+    held = min(HELD_OUT, len(sentences) // 10)
+    dev, test = (sample(sentences, held, 0, skip, Sentence.words) for skip in (0, held))
+    taken = set(map(id, dev + test))
+    rest = [sentence for sentence in sentences if id(sentence) not in taken]
+    files = (path for name, path in files_in(model) if not name.startswith("README"))
+    teacher = hashlib.sha256(" ".join(map(store.digest, files)).encode()).hexdigest()
+    parts = dev, test, *(rest[start : start + PART] for start in range(0, len(rest), PART))
+    return [
+        store.add(
+            AnnotateText(teacher=teacher, text=add_sentences(store, part, "text")),
+            f"{len(part):,} sentences",
+        )
+        for part in parts
+    ]
+
+
+def _settings(trees: Sequence[Sentence], valid: bool, changes: Mapping[str, Any]) -> MemberSettings:
+    epochs = max(2, min(30, WORDS_LEARNT // max(1, sum(map(len, trees)))))
+    values = with_columns_of(trees, SMALL | {"valid_trees": valid})
+    values |= {"lemma_rule_forms": 3, "epochs": epochs, "patience": epochs}
+    if values["feats_size"]:
+        values["feats_size"] = 128
+    return MemberSettings.checked(values | dict(changes), "--set").in_effect()
+
+
+def _agreement(small: Pipeline, trees: Sequence[Sentence]) -> dict[str, float]:
+    (scorer := Scorer((), False)).read(trees, parse_blind(small, "text", None, trees))
+    return {name: scorer.metrics()[name]["f1"] or 0.0 for name in SHOWN}
+
+
+def _told(agreement: Mapping[str, float]) -> str:
+    scores = ", ".join(f"{shown} {agreement[name]:.1f}" for name, shown in SHOWN.items())
+    return f"On held-out raw text it agrees with its teacher so often, as F1: {scores}."
+
+
+def _card(about: Mapping[str, Any], texts: Sequence[Path]) -> Iterator[str]:
+    names = ", ".join(escaped(base_name(path)) for path in texts)
+    yield "# A small Universal Dependencies parser\n"
+    yield f"It learnt from the trees that {escaped(about['teacher'])} gave {about['words']:,} words"
+    yield f"of {names}. It holds words of that text, and its teacher's licence holds for it too:"
+    yield "see any other README in this folder. Use it with `treegraft parse`.\n"
+    yield _told(about["agreement"])
+    yield "That is no measure of its accuracy, which is below its teacher's."

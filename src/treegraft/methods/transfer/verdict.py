@@ -1,0 +1,84 @@
+"""Whether a new parser is better than the last that this cache made for its language."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from treegraft.corpus.conllu import Sentence, read_conllu
+from treegraft.corpus.partial import has_arcs
+from treegraft.corpus.text import fingerprint
+from treegraft.errors import InputError
+from treegraft.evaluation.scores import judge, tally, total
+from treegraft.evaluation.significance import Stratum, paired_bootstrap
+from treegraft.jobs.loading import final_annotator
+from treegraft.jobs.rounds import finished_rounds
+from treegraft.methods.transfer.plan import TransferPlan
+from treegraft.pipeline.folder import load_pipeline
+from treegraft.store.runner import Runner
+from treegraft.store.store import Store
+
+FEWEST = 5  # new trees, to judge by
+MOST_WORDS = 1000
+
+
+def _key(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
+def _mark(tree: Sentence) -> str:
+    return _key(fingerprint(tree.words()))
+
+
+def remember(store: Store, language: str, plan: TransferPlan, trees: Sequence[Sentence]) -> None:
+    made = {"experiment": plan.experiment, "trees": sorted(map(_mark, trees))}
+
+    def added(earlier: list[object] | None) -> list[object]:
+        return [*(each for each in earlier or () if each != made), made][-2:]
+
+    store.update_note(f"parsers/{_key(language)}", added)
+
+
+def verdict(
+    store: Store, language: str, plan: TransferPlan, trees: Sequence[Sentence], device: str
+) -> str | None:
+    """Both are scored on trees that they did not learn from: the new one by cross-validation."""
+    earlier = store.note(f"parsers/{_key(language)}") or []
+    usable = [e for e in earlier if _is_whole(store, e) and e["experiment"] != plan.experiment]
+    known = set(usable[-1]["trees"]) if usable else set()
+    new, words = [], 0
+    for tree in trees:
+        if _mark(tree) not in known and has_arcs(tree) and words < MOST_WORDS:
+            new.append(tree)
+            words += len(tree)
+    if len(new) < FEWEST or not (usable or plan.start):
+        return None
+    if usable:
+        name, last = "the last parser", final_annotator(usable[-1]["experiment"], store)
+    elif plan.folds and plan.start:
+        name, last = "`world`", load_pipeline(plan.start, device).annotator
+    else:
+        return None
+    theirs = [tally(v) for *_, v in judge(new, last.annotate(tree.words_only() for tree in new))]
+    before = f"On {len(new):,} trees that were new to it, {name} got {total(theirs).las:.1f} LAS."
+    if not plan.folds:
+        return f"{before} To learn whether this one is better, add --cross-validate."
+    held_out = {tree.words(): tree for path in _folds(store, plan) for tree in read_conllu(path)}
+    ours = [tally(v) for *_, v in judge(new, (held_out[tree.words()] for tree in new))]
+    gain = paired_bootstrap(Stratum(ours, theirs))["las"]
+    judgement = "too close to tell which is better"
+    if gain["low"] > 0 or gain["high"] < 0:
+        judgement = "it is better" if gain["low"] > 0 else "it is worse"
+    return f"{before} This one gets {total(ours).las:.1f} by cross-validation: {judgement}."
+
+
+def _is_whole(store: Store, made: dict[str, str]) -> bool:
+    """The cache may have been cleaned since."""
+    try:
+        return not Runner(store).lacking([made["experiment"]])
+    except (InputError, KeyError):
+        return False
+
+
+def _folds(store: Store, plan: TransferPlan) -> list[Path]:
+    rounds = (finished_rounds(store, fold)[0][-1] for fold in plan.folds)
+    return [store.path(round_.scores, "untagged/fold.conllu") for round_ in rounds]

@@ -1,0 +1,67 @@
+"""A second reading of a sentence, in which the transformer gets each word's gloss in its place."""
+
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from treegraft.corpus.glosses import LABELS, OTHER_LABELS, Gloss, understood
+from treegraft.nn.batches import Batch, Selection
+
+MAX_LABELS = 10  # of one word
+LABEL_SCALE = 4.0  # so that a label which is seen a few times is learnt in few steps
+NONE, UNGLOSSED, LEXICAL, GRAMMATICAL = range(4)
+_ROWS = {label: row for row, label in enumerate(LABELS, GRAMMATICAL + 1)}
+_LAST_ROW = GRAMMATICAL + len(LABELS) + OTHER_LABELS
+
+
+def _rows_of(gloss: Gloss | None) -> list[int]:
+    if not gloss:
+        return [UNGLOSSED]
+    rows = (_ROWS.get(l) or _LAST_ROW - crc32(l.encode()) % OTHER_LABELS for l in gloss.labels)  # noqa: E741
+    return [LEXICAL if gloss.is_lexical else GRAMMATICAL, *dict.fromkeys(rows)][:MAX_LABELS]
+
+
+def read_glosses(selection: Selection) -> dict[str, Any]:
+    """For the sentences that have any: their places in the batch, words to read, and labels."""
+    places, readings, labels = [], [], []
+    for place, (corpus, index) in enumerate(selection.sentences):
+        if not any(given := corpus.glosses_of(index)):
+            continue
+        forms = corpus.words(index)
+        glosses = [
+            understood(gloss) if any(map(str.isalnum, form)) else None
+            for form, gloss in zip(forms, given, strict=True)
+        ]
+        if any(glosses):
+            places.append(place)
+            readings.append([g.text if g else form for form, g in zip(forms, glosses, strict=True)])
+            labels.append(np.full((selection.rows.shape[1], MAX_LABELS), NONE))
+            for position, rows in enumerate(map(_rows_of, glosses), 1):
+                labels[-1][position, : len(rows)] = rows
+    if not places:
+        return {"glosses": []}
+    return {"glosses": readings, "glossed": np.array(places), "gloss_labels": np.stack(labels)}
+
+
+class GlossMixer(nn.Module):
+    """For each word, it weighs the two readings, and adds what the gloss says of grammar."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.labels = nn.Parameter(torch.zeros(_LAST_ROW + 1, size))
+        self.gate = nn.Parameter(torch.zeros(2 * size))
+        self.leaning = nn.Parameter(torch.ones(1))  # towards the glosses
+
+    def forward(self, of_words: Tensor, of_glosses: Tensor, batch: Batch) -> Tensor:
+        """`of_glosses` has only the glossed sentences, and may have less padding."""
+        own = of_words.index_select(0, batch["glossed"])
+        of_glosses = functional.pad(of_glosses, (0, 0, 0, own.shape[1] - of_glosses.shape[1]))
+        both = torch.cat([own, of_glosses], dim=2)
+        share = (0.25 * (both * self.gate).sum(dim=2, keepdim=True) + self.leaning).sigmoid()
+        labels = functional.embedding(batch["gloss_labels"], self.labels, NONE).sum(dim=2)
+        mixed = own + share * (of_glosses - own) + LABEL_SCALE * labels
+        return of_words.index_copy(0, batch["glossed"], mixed)

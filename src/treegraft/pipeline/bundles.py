@@ -1,0 +1,52 @@
+"""The sets of features that a user's trees show. From few trees, they beat choosing each alone."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from treegraft.corpus.conllu import FEATS, MISSING, Sentence
+from treegraft.corpus.lemma_rules import folded
+from treegraft.corpus.text import clean
+from treegraft.decoding.constrained import TagScores
+
+# Log odds, chosen on the training files of Wolof and North Sami.
+OF_NEW_BUNDLES = -8.0
+OF_THE_WORDS_OWN = 8.0
+
+
+class Bundles:
+    def __init__(self, forms: Mapping[str, Sequence[str]]) -> None:
+        """`forms` are those that each cell of FEATS was seen with."""
+        self.forms, self._cells = forms, list(forms)
+        self._by_form: dict[str, list[int]] = defaultdict(list)
+        for number, seen in enumerate(forms.values()):
+            for form in seen:
+                self._by_form[form].append(number)
+        self._table = cache(self._table_for)
+
+    @classmethod
+    def of(cls, trees: Iterable[Sentence]) -> "Bundles | None":
+        forms: dict[str, dict[str, None]] = defaultdict(dict)
+        for tree in trees:
+            if {*(cells := tree.column(FEATS))} != {MISSING}:
+                for form, cell in zip(tree.forms, cells, strict=True):
+                    forms[cell][folded(clean(form))] = None
+        return cls({cell: list(seen) for cell, seen in forms.items()}) if forms else None
+
+    def _table_for(self, values: tuple[str, ...]) -> NDArray[np.float32]:
+        """`[value, bundle]`."""
+        bundles = [cell.split("|") for cell in self._cells]
+        return np.array([[value in each for each in bundles] for value in values], np.float32)
+
+    def chosen(self, forms: Sequence[str], free: Sequence[str], odds: TagScores) -> list[str]:
+        """`odds` are those of each value against none, and `free` their best combination."""
+        places, cells = {value: place for place, value in enumerate(odds.tags)}, []
+        scores = odds.scores[1:] @ self._table(odds.tags)
+        for form, cell, own, row in zip(forms, free, odds.scores[1:], scores, strict=True):
+            row[self._by_form.get(folded(clean(form)), [])] += OF_THE_WORDS_OWN
+            best = sum(own[places[value]] for value in cell.split("|") if value != MISSING)
+            cells.append(self._cells[row.argmax()] if row.max() >= best + OF_NEW_BUNDLES else cell)
+        return cells

@@ -1,0 +1,40 @@
+"""Refusing a model that is not as it was saved. This imports no torch."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pydantic import ValidationError
+from safetensors import SafetensorError
+
+from treegraft.checksums import CHECKSUMS, damaged_file
+from treegraft.errors import InputError
+from treegraft.record import first_fault
+
+BUNDLED = "pretrained"
+
+
+def _refusal(path: Path, cause: str) -> InputError:
+    return InputError(
+        f"{path}: the model is damaged or incomplete ({cause}); copy its folder again"
+    )
+
+
+def require_intact(model: Path) -> None:
+    if path := damaged_file(model, optional=BUNDLED):
+        if not path.exists():
+            raise _refusal(path, "this file is missing")
+        refusal = _refusal(path, "this file does not have its checksum")
+        raise InputError(f"{refusal}. If you changed it on purpose, delete {CHECKSUMS}")
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except ValidationError as error:
+        raise _refusal(path, first_fault(error)) from None
+    except (OSError, ValueError, LookupError, TypeError, RuntimeError, SafetensorError) as error:
+        raise _refusal(path, str(error).partition("\n")[0]) from None
