@@ -14,7 +14,13 @@ import treegraft
 from treegraft import home
 from treegraft.cli import app
 from treegraft.corpus.conllu import LEMMA, MISC, write_conllu
-from treegraft.corpus.glosses import LABELS, glosses_in, understood, without_glosses
+from treegraft.corpus.glosses import (
+    LABELS,
+    glosses_in,
+    understood,
+    with_plain_marks,
+    without_glosses,
+)
 from treegraft.corpus.invented import glossed_copies
 from treegraft.nn.inputs.glosses import GlossMixer
 
@@ -49,11 +55,18 @@ def test_any_gloss_gives_something_to_read_or_nothing(gloss):
     assert found is None or found.text.strip()
 
 
+def test_a_transcripts_marks_are_read_as_punctuation():
+    forms, glosses = "# mi + ba |c ku , ?//".split(), ["", "I", "plus", "go", "", "", "", ""]  # noqa: SIM905
+    assert " ".join(with_plain_marks(forms, glosses)) == ", mi + ba , ku , ?"
+
+
 def test_the_labels_keep_the_rows_that_stored_weights_have():
-    assert (LABELS[0], LABELS[60], LABELS[-1], len(GlossMixer(1).labels)) == PINNED_LABELS
-
-
-PINNED_LABELS = "FUT", "DEM", "DIM", 260
+    assert (LABELS[0], LABELS[60], LABELS[-1], len(GlossMixer(1).labels)) == (
+        "FUT",
+        "DEM",
+        "DIM",
+        260,
+    )
 
 
 def with_lemmas(trees):

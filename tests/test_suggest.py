@@ -107,7 +107,7 @@ def test_the_cost_is_told_and_unchecked_suggestions_teach_nothing(command, tmp_p
 
 
 def test_the_user_is_told_whether_the_new_parser_is_better(command, tmp_path):
-    trees = sample_trees("de", "dev")
+    trees = sample_trees("de", "train")
     write_conllu(tmp_path / "few.conllu", trees[:2])
     assert "new to it" not in command(*TRANSFER, "-o", "first").stderr
     half_done = [t.with_tree([None, *t.heads[1:]], ["_", *t.relations[1:]]) for t in trees[2:26]]
@@ -134,7 +134,7 @@ def test_features_come_in_the_bundles_that_the_trees_show(command, tmp_path):
 
     trees = list(map(bundled, sample_trees("de", "dev")[:6]))
     write_conllu(tmp_path / "few.conllu", trees)
-    command(*TRANSFER, "-o", "model")
+    command(*TRANSFER, "-o", "model", "--set=learning_rate=0.02")
     parser = treegraft.load("model")
     new = parser.annotate(tree.words_only() for tree in sample_trees("de", "test"))
     assert {cell for tree in new for cell in tree.column(FEATS)} == {"A=1|B=1", "A=2|B=2"}

@@ -4,6 +4,7 @@ import atexit
 import ctypes
 import gc
 import sys
+from collections.abc import Callable
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
 TRIM_THRESHOLD, MMAP_THRESHOLD = 512 << 20, 32 << 20
@@ -15,9 +16,17 @@ def collect_rarely() -> None:
     atexit.register(gc.freeze)  # or the interpreter scans them all again as it ends
 
 
+def _of_glibc(name: str) -> Callable[..., object]:
+    """Other C libraries lack these, and need none."""
+    libc = ctypes.CDLL(None) if sys.platform == "linux" else None
+    return getattr(libc, name, lambda *arguments: None)
+
+
 def reuse_freed_memory() -> None:
     """By default, glibc returns a batch's tensors to the kernel and faults them in again."""
-    if sys.platform == "linux":
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(M_TRIM_THRESHOLD, TRIM_THRESHOLD)
-        mallopt(M_MMAP_THRESHOLD, MMAP_THRESHOLD)
+    _of_glibc("mallopt")(M_TRIM_THRESHOLD, TRIM_THRESHOLD)
+    _of_glibc("mallopt")(M_MMAP_THRESHOLD, MMAP_THRESHOLD)
+
+
+def return_freed_memory() -> None:
+    _of_glibc("malloc_trim")(0)

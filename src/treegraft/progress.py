@@ -57,15 +57,18 @@ def track(
 
 @contextmanager
 def _lines(what: str, total: int | None) -> Iterator[Callable[[int], None]]:
-    start = last = time.monotonic()
+    start = last = latest = time.monotonic()
+    done = 0
 
     def show(count: int) -> None:
-        nonlocal last
-        if count > 1 and (now := time.monotonic()) - last > SECONDS_BETWEEN_LINES:
-            last = now
-            left = timedelta(seconds=round((now - start) * max(0, (total or 0) - count) / count))
-            rest = f" of {max(count, total):,} {what}, about {left} left" if total else f" {what}"
-            report(f"{count:,}{rest}")
+        """Items may come in bursts, so it tells of those that had come before this one."""
+        nonlocal last, latest, done
+        if (now := time.monotonic()) - last > SECONDS_BETWEEN_LINES and done > 1:
+            last, total_ = now, max(total or 0, done)
+            left = timedelta(seconds=round((latest - start) * (total_ - done) / done))
+            rest = f" of {total_:,} {what}, about {left} left" if total else f" {what}"
+            report(f"{done:,}{rest}")
+        latest, done = now, count
 
     yield show
 

@@ -1,6 +1,6 @@
 """Glosses by the Leipzig rules: where CoNLL-U has them, and what a parser takes from one."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -60,6 +60,7 @@ ENGLISH = {"all", "ill", "art", "top", "cop", "pot", "imp", "past", "pass", "par
 ENGLISH |= {"inch", "exist", "sub", "ben", "com", "ins", "cons", "rem"}
 
 PIECES = regex.compile(r"[^-=.:~<>\\+_\s()\[\]{}]+")
+TRANSCRIBED = regex.compile(r"\|\p{L}|[^\p{L}\p{N}]*[#&*+/<=>\\^|~{}\[\]][^\p{L}\p{N}]*")
 PERSON = regex.compile(r"([1-4])(?:/[1-4])*(SG|PL|DU|[SPD]$)?(\p{L}*)")
 CAPITALS = regex.compile(r"[\p{Lu}\d/]*\p{Lu}[\p{Lu}\d/]*")
 
@@ -95,6 +96,17 @@ def without_glosses(sentence: Sentence) -> Sentence:
         return "|".join(kept) or MISSING
 
     return sentence.with_columns({MISC: list(map(misc, sentence.column(MISC)))})
+
+
+def with_plain_marks(forms: Sequence[str], glosses: Sequence[str]) -> list[str]:
+    """A transcript's unglossed marks of pauses and units, such as `#` or `//`, as punctuation."""
+    plain = [
+        "," if not gloss and TRANSCRIBED.fullmatch(form) else form
+        for form, gloss in zip(forms, glosses, strict=True)
+    ]
+    if plain[-1] != forms[-1]:
+        plain[-1] = next((mark for mark in "?!" if mark in forms[-1]), ".")
+    return plain
 
 
 @lru_cache(50_000)

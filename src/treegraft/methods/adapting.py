@@ -15,8 +15,8 @@ from treegraft.settings import LoopSettings, System, with_dropouts
 from treegraft.systems import SYSTEMS
 
 # Of the text, and of the trees with their copies. They decide the time that it takes.
-WORDS, QUICK_WORDS, QUICK_TREE_WORDS = 20_000, 5_000, 12_000
-MAX_COPIES = 24
+WORDS, QUICK_WORDS, QUICK_CHECKED = 20_000, 5_000, 9_000
+MAX_COPIES, QUICK_COPIES = 24, 16
 # docs/world.md has the scores behind these.
 AFFIX_SIZE = 128  # with trees, it learns the spelling of their words too
 FROM_TREES = {
@@ -61,11 +61,15 @@ def sentences_for(words: int, sentences: Sequence[Sentence]) -> int:
 def systems(
     model: Path, trees: Sequence[Sentence], quick: bool, changes: Mapping[str, Any]
 ) -> tuple[System, System]:
-    words = QUICK_TREE_WORDS if quick else WORDS
-    copies = max(1, min(MAX_COPIES, words // max(1, sum(map(len, trees)))))
+    words = max(1, sum(map(len, trees)))
+    checked = sum(head is not None for tree in trees for head in tree.heads) or words
+    wanted = min(QUICK_COPIES, QUICK_CHECKED // checked) if quick else MAX_COPIES
+    copies = max(1, min(wanted, WORDS // words))
     shared = with_columns_of(trees, SYSTEMS["world"].around({}) | settings_of(model)) | BOTH
     shared["affix_size"] = AFFIX_SIZE if trees else 0
     first = FROM_TREES if trees else FROM_TEXT
+    if checked < words:  # a batch has as many arcs to learn, however many are left open
+        first = first | {"batch_words": round(first["batch_words"] * min(4, words / checked))}
     if trees and quick:  # the encoder reads each tree once, and only what is above it learns
         first = first | {
             "frozen_layers": max(settings_of(model)["transformer_layers"]),

@@ -11,6 +11,7 @@ from treegraft.nn.dropout import drop_features
 from treegraft.nn.encoders.attention import AttentionEncoder
 from treegraft.nn.encoders.lstm import BiLSTM
 from treegraft.nn.fast import int8
+from treegraft.nn.fast.products import pack_linear_layers
 from treegraft.nn.heads import HEADS
 from treegraft.nn.heads.base import Encoding, Head, Sizes
 from treegraft.nn.heads.graph import GraphHead
@@ -69,6 +70,9 @@ class Network(Learner):
             for part in list(self.modules()):
                 if isinstance(part, GraphHead | HeadAndDependent | FineTunedFeatures):
                     int8.quantise_linear_layers(part)
+        elif isinstance(self.features, FineTunedFeatures):
+            dtype = torch.bfloat16 if precision == "bfloat16" else torch.float32
+            pack_linear_layers(self.features, dtype)
 
     def encode(self, inputs: Tensor, lengths: Tensor, features: Tensor | None = None) -> Tensor:
         """States `[batch, position, size]`. The language-model objectives give no `features`."""

@@ -28,6 +28,7 @@ from pydantic import Field, PositiveFloat, TypeAdapter
 from safetensors.torch import load_file, save
 
 from treegraft.checksums import seal
+from treegraft.collector import return_freed_memory
 from treegraft.errors import InputError
 from treegraft.files import atomic, read_json, remove_partials, write_json, write_lines
 from treegraft.nn.detector import Detector, DetectorBlueprint
@@ -176,6 +177,7 @@ def load_pipeline(folder: Path, device: str = "auto", precision: str = "float32"
     ensemble, detector = load_ensemble(folder, device, precision), detector_of(folder, device)
     for member in ensemble.members:
         member.prepare_to_parse(precision)
+    return_freed_memory()
     vectors, languages = {}, detector.languages if detector else [ANY]
     if sizes := {member.blueprint.vector_size for member in ensemble.members} - {0}:
         for language in languages:

@@ -13,7 +13,7 @@ from treegraft.errors import InputError
 WORDS = range(4, 31)  # shorter sentences teach little, and longer ones are a toil
 MAX_CANDIDATES = 3000
 # docs/your-language.md has the scores behind these.
-SHARE = 0.5  # of a sentence's words, to check
+SHARE = 0.3  # of a sentence's words, to check
 READING = 1.0  # what it costs to read a sentence, in words checked
 WEIGHTS = 1.0, 0.25, 0.1, 0.1  # of a word's `_likenesses`
 

@@ -149,6 +149,29 @@ class Linear(nn.Linear):
         return _FrozenLinear.apply(input.to(dtype), *self._frozen)
 
 
+class _Packed(nn.Module):
+    """A linear layer that holds its weights only as oneDNN lays them out."""
+
+    def __init__(self, layer: nn.Linear, dtype: torch.dtype) -> None:
+        super().__init__()
+        self._weight, self._bias = (
+            _packed(layer.weight.detach().to(dtype)),
+            layer.bias.detach().to(dtype),
+        )
+
+    def forward(self, x: Tensor) -> Tensor:
+        return _onednn(x.to(self._bias.dtype), self._weight, self._bias)
+
+
+def pack_linear_layers(module: nn.Module, dtype: torch.dtype) -> None:
+    """For parsing, which would else keep each large matrix twice."""
+    for name in [name for name, _ in module.named_children()]:
+        if not isinstance(child := getattr(module, name), nn.Linear):
+            pack_linear_layers(child, dtype)
+        elif child.bias is not None and _is_large(child.weight, child.weight):
+            setattr(module, name, _Packed(child, dtype))
+
+
 def use_fast_products(module: nn.Module) -> None:
     """For a module that is not ours."""
     for part in module.modules():

@@ -111,8 +111,10 @@ class FineTunedFeatures(Input):
 
     def reader(self, data: Dataset) -> Reader:
         def read(selection: Selection) -> dict[str, Any]:
-            words = {self.name: [corpus.words(index) for corpus, index in selection.sentences]}
-            return words | read_glosses(selection) if self.glosses else words
+            if not self.glosses:
+                return {self.name: [corpus.words(index) for corpus, index in selection.sentences]}
+            sentences, glosses = read_glosses(selection)
+            return {self.name: sentences, **glosses}
 
         return read
 

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from treegraft.corpus.glosses import LABELS, OTHER_LABELS, Gloss, understood
+from treegraft.corpus.glosses import LABELS, OTHER_LABELS, Gloss, understood, with_plain_marks
 from treegraft.nn.batches import Batch, Selection
 
 MAX_LABELS = 10  # of one word
@@ -25,26 +25,23 @@ def _rows_of(gloss: Gloss | None) -> list[int]:
     return [LEXICAL if gloss.is_lexical else GRAMMATICAL, *dict.fromkeys(rows)][:MAX_LABELS]
 
 
-def read_glosses(selection: Selection) -> dict[str, Any]:
-    """For the sentences that have any: their places in the batch, words to read, and labels."""
-    places, readings, labels = [], [], []
+def read_glosses(selection: Selection) -> tuple[list[list[str]], dict[str, Any]]:
+    """All the sentences' words. For those with glosses: their places, second readings and labels."""
+    sentences, places, readings, labels = [], [], [], []
     for place, (corpus, index) in enumerate(selection.sentences):
-        if not any(given := corpus.glosses_of(index)):
-            continue
-        forms = corpus.words(index)
-        glosses = [
-            understood(gloss) if any(map(str.isalnum, form)) else None
-            for form, gloss in zip(forms, given, strict=True)
-        ]
-        if any(glosses):
+        forms, given = corpus.words(index), corpus.glosses_of(index)
+        pairs = zip(forms, given, strict=False)
+        given = [gloss * any(map(str.isalnum, form)) for form, gloss in pairs]
+        if any(glosses := [understood(gloss) if gloss else None for gloss in given]):
+            forms = with_plain_marks(forms, given)
             places.append(place)
             readings.append([g.text if g else form for form, g in zip(forms, glosses, strict=True)])
             labels.append(np.full((selection.rows.shape[1], MAX_LABELS), NONE))
             for position, rows in enumerate(map(_rows_of, glosses), 1):
                 labels[-1][position, : len(rows)] = rows
-    if not places:
-        return {"glosses": []}
-    return {"glosses": readings, "glossed": np.array(places), "gloss_labels": np.stack(labels)}
+        sentences.append(forms)
+    more = {"glossed": np.array(places), "gloss_labels": np.stack(labels)} if places else {}
+    return sentences, {"glosses": readings, **more}
 
 
 class GlossMixer(nn.Module):

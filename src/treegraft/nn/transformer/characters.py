@@ -48,16 +48,14 @@ class Subwords:
     @cached_property
     def _ids(self) -> dict[str, int]:
         """Of each spelling the lowest, which is the commonest."""
-        backend = self.tokeniser.backend
-        numbers = range(backend.get_vocab_size() - 1, -1, -1)
-        pieces = zip(map(backend.id_to_token, numbers), numbers, strict=True)
-        return {p.removeprefix("\u2581").removeprefix("##"): n for p, n in pieces if p}
+        pieces = reversed([*enumerate(self.tokeniser.backend.pieces())])
+        return {p.removeprefix("\u2581").removeprefix("##"): n for n, p in pieces if p}
 
     def read(self, text: str, layers: int) -> Reading:
         """A character's subwords are the one that the tokeniser puts it in, the character itself,
         and the longest that start and end with it. Its rows say how common all such are.
         """
-        encoded = self.tokeniser.backend.encode(text)
+        encoded = self.tokeniser.backend.encode(text, special_tokens=True)
         ids = np.array(encoded.ids[:-1][: MAX_SUBWORDS - 1] + encoded.ids[-1:])
         positions, places = [0] * len(text), [0] * len(text)
         for position, (start, end) in enumerate(encoded.offsets[: MAX_SUBWORDS - 1]):

@@ -13,7 +13,7 @@ from treegraft.catalogue import hub
 from treegraft.errors import InputError
 from treegraft.files import read_json
 from treegraft.nn.transformer import xlmr
-from treegraft.nn.transformer.tokeniser import Tokeniser
+from treegraft.nn.transformer.tokeniser import LibraryBackend, Tokeniser
 from treegraft.settings import split_revision
 
 _LOADED = ContextVar[dict[Any, Any] | None]("loaded", default=None)
@@ -123,7 +123,7 @@ def _wrapped(tokenizer: Any, model: Any) -> tuple[Tokeniser, Any]:
     limit = min(n for n in (tokenizer.model_max_length, positions) if n > 0)
     special = tokenizer.unk_token_id, tokenizer.pad_token_id, tokenizer.cls_token_id
     model.pooler = None  # unused, and drawn at random where a checkpoint lacks it
-    return Tokeniser(tokenizer.backend_tokenizer, *special, limit), model
+    return Tokeniser(LibraryBackend(tokenizer.backend_tokenizer), *special, limit), model
 
 
 def _by_transformers(transformer: str, layers: int, **options: Any) -> tuple[Any, Any]:

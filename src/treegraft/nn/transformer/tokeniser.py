@@ -1,34 +1,50 @@
-"""A transformer's subwords, by the `tokenizers` library."""
+"""A transformer's subwords."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any
+from typing import Any, Protocol
 
 REMEMBERED = 50_000  # words
 
 
+class Backend(Protocol):
+    def encode(self, text: str, special_tokens: bool) -> Any:
+        """An `Encoding` of the `tokenizers` library."""
+
+    def pieces(self) -> Iterable[str | None]:
+        """By their number."""
+
+
+class LibraryBackend:
+    def __init__(self, tokenizer: Any) -> None:
+        self._tokenizer = tokenizer
+        tokenizer.no_truncation()
+        tokenizer.no_padding()
+        tokenizer.encode_special_tokens = True  # a word spelt "[SEP]" is only a word
+
+    def encode(self, text: str, special_tokens: bool) -> Any:
+        return self._tokenizer.encode(text, add_special_tokens=special_tokens)
+
+    def pieces(self) -> Iterable[str | None]:
+        return map(self._tokenizer.id_to_token, range(self._tokenizer.get_vocab_size()))
+
+
 @dataclass(eq=False)
 class Tokeniser:
-    backend: Any
+    backend: Backend
     unknown: int
     padding: int
     summary: int | None  # such as [CLS]
     limit: int  # of subwords in a window, with the special tokens
-    subwords: Any = field(init=False)
+    subwords: Callable[[str], tuple[int, ...]] = field(init=False)
 
     def __post_init__(self) -> None:
-        self.backend.no_truncation()
-        self.backend.no_padding()
-        self.backend.encode_special_tokens = True  # a word spelt "[SEP]" is only a word
-        self.subwords = lru_cache(REMEMBERED)(self._subwords)
-
-    def _subwords(self, word: str) -> tuple[int, ...]:
-        return tuple(
-            self.backend.encode([word], is_pretokenized=True, add_special_tokens=False).ids
-        )
+        encode = self.backend.encode
+        self.subwords = lru_cache(REMEMBERED)(lambda word: tuple(encode(word, False).ids))
 
     def special_tokens(self) -> tuple[list[int], list[int]]:
         """Those before a window, and those after it."""
-        probe = self.backend.encode("a")
+        probe = self.backend.encode("a", True)
         ids, special = probe.ids, probe.special_tokens_mask
         return ids[: special.index(0)], ids[len(ids) - special[::-1].index(0) :]

@@ -21,6 +21,7 @@ from treegraft.nn.transformer.respelling import romanised, without_marks
 from treegraft.settings import FeatureSource
 
 BATCH_SUBWORDS = 4096  # with padding
+CPU_SUBWORDS = 1024  # in parsing; more take memory, and are no faster
 SHATTERED = 2  # so many subwords more than the word has without its marks
 PART_WORDS = 20_000
 MAX_WINDOW = 512
@@ -88,8 +89,9 @@ class Transformer(nn.Module):
             first_row += len(words) + 1
         device = self.model.device
         sums = torch.zeros(first_row, self.size, device=device)
+        limit = CPU_SUBWORDS if device.type == "cpu" and not self.training else BATCH_SUBWORDS
         lengths = np.array([len(window.subwords) for window in windows])
-        for group in group_by_length(lengths, self._batch_subwords):
+        for group in group_by_length(lengths, min(limit, self._batch_subwords)):
             batch = [windows[index] for index in group]
             states = self._run([window.subwords for window in batch])
             starts = np.cumsum(lengths[group]) - lengths[group]

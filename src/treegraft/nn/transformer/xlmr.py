@@ -12,12 +12,14 @@ from typing import Any
 
 import numpy as np
 import torch
+from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
 
 from treegraft.files import read_json
 from treegraft.nn.fast.products import Linear
-from treegraft.nn.transformer.tokeniser import Tokeniser
+from treegraft.nn.transformer import unigram
+from treegraft.nn.transformer.tokeniser import Backend, LibraryBackend, Tokeniser
 
 CONFIG, WEIGHTS, TOKENISER = "config.json", "model.safetensors", "tokenizer.json"
 FILES = CONFIG, "tokenizer_config.json", TOKENISER, WEIGHTS
@@ -156,16 +158,16 @@ def suits(folder: Path) -> bool:
 
 
 def load_tokeniser(folder: Path) -> Tokeniser:
-    from tokenizers import Tokenizer
-
-    config, options = (read_json(folder / name) for name in FILES[:2])
-    backend, padding = Tokenizer.from_file(str(folder / TOKENISER)), config["pad_token_id"]
-    limit = config["max_position_embeddings"] - padding - 1
-    unknown, summary = map(backend.token_to_id, ("<unk>", "<s>"))
-    if unknown is None:
-        raise ValueError(f"{TOKENISER} has no <unk>")
+    config, options, description = (read_json(folder / name) for name in FILES[:3])
+    backend: Backend
+    if unigram.suits(description):
+        backend = unigram.Unigram(description)
+    else:
+        backend = LibraryBackend(Tokenizer.from_file(str(folder / TOKENISER)))
+    special = {token["content"]: token["id"] for token in description["added_tokens"]}
+    limit = config["max_position_embeddings"] - config["pad_token_id"] - 1
     limit = min(limit, options.get("model_max_length", limit))
-    return Tokeniser(backend, unknown, padding, summary, limit)
+    return Tokeniser(backend, special["<unk>"], config["pad_token_id"], special["<s>"], limit)
 
 
 def load_model(folder: Path, layers: int) -> XLMR:
