@@ -15,7 +15,9 @@ table1: $(INSTALLED)
 
 install: $(INSTALLED)
 
+# The tests start hundreds of processes, and under PYTHONDONTWRITEBYTECODE each would compile.
 test: $(FOR_TESTS)
+	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 # The timing comes first, since it fails without a usable GPU, where the tests would only skip.

@@ -118,7 +118,8 @@ def test_a_damaged_cache_is_built_again(transfer, tmp_path):
         ("label_text/*/out/corpus.conllu", cut),
         ("prepare_treebank/*/out", shutil.rmtree),
         ("inputs/*/*", lambda path: path.write_text("")),
-        ("[dn]*s/*", cut),
+        ("digests/*", cut),
+        ("notes/**/*.json", cut),
         ("*/*/recipe.json", flip),
     ]:
         for path in list(tmp_path.glob(f"cache/store/{pattern}")):

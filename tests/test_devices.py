@@ -19,6 +19,7 @@ from treegraft.jobs.features import EmbedCorpus
 from treegraft.nn.device import choose_device, claim_gpu
 from treegraft.nn.transformer.words import Transformer
 from treegraft.settings import FeatureSource
+from treegraft.store.runner import Runner
 
 DEVICES = ["elsewhere", pytest.param("cuda", marks=pytest.mark.gpu)]
 DEFAULT_BUILD = ["sm_75", "sm_80", "sm_86", "sm_90", "sm_100", "sm_120", "compute_120"]
@@ -128,6 +129,7 @@ def test_without_a_profile_jobs_spread_over_the_gpus_and_wait_for_room(
     store = plan_of(tiny_config(store=str(tmp_path), systems={"biaffine": settings})).store
     taken, waited = machine(H100, H100, gigabytes=16), []
     monkeypatch.setattr(EmbedCorpus, "run", lambda *_: None)
+    Runner(store).run(store.refs("prepare_treebank"))
     with ExitStack() as others:
         for _ in range(4):
             others.enter_context(claim_gpu(tmp_path / "gpus", given=False))

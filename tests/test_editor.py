@@ -284,6 +284,7 @@ def test_the_parser_learns_and_goes_on_in_the_next_visit(visit, tagging_model, t
     transformer = shutil.copytree(member["settings"]["transformer"], tmp_path / "transformer")
     member["settings"]["transformer"] = str(transformer)
     write_json(start / "member-1.json", member)
+    (start / "checksums.json").unlink()
     bundle(start)
     shutil.rmtree(transformer)
     with visit(learns=True, model=start) as session:

@@ -105,7 +105,7 @@ def test_a_full_disk_leaves_no_result_and_the_next_try_makes_it(job):
         store.build(ref, fill)
     assert (store.has(ref), store.marker(ref).exists(), store.size(ref)) == (False, False, 0)
     store.build(ref, lambda out: (out / "first").write_text("again"))
-    assert [path.read_text() for path in store.path(ref).iterdir()] == ["again"]
+    assert [path.read_text() for path in store.path(ref).glob("[!c]*")] == ["again"]
 
 
 def test_rival_jobs_make_a_result_once(job):

@@ -1,11 +1,14 @@
 """The network's parts against plain reference forms."""
 
+import json
+
 import numpy as np
 import pytest
 import torch
 from helpers import TINY, conllu_of, sentences_in
 from hypothesis import given
 from hypothesis import strategies as st
+from tokenizers import Tokenizer
 from torch import nn
 from transformers import (
     AutoModel,
@@ -19,6 +22,7 @@ from transformers import (
 )
 
 from treegraft import InputError
+from treegraft.files import read_json
 from treegraft.nn.batches import MAX_ARCS, Batch, group_by_length
 from treegraft.nn.corpus import Corpus
 from treegraft.nn.encoders.lstm import LSTM, STEPPED_FROM, BiLSTM
@@ -26,6 +30,8 @@ from treegraft.nn.fast import unpadded
 from treegraft.nn.fast.products import LARGE, Linear
 from treegraft.nn.heads.graph import LabelScorer
 from treegraft.nn.inputs.spelling import NO_CHARACTER, CharacterCNN
+from treegraft.nn.transformer.tokeniser import LibraryBackend
+from treegraft.nn.transformer.unigram import Unigram
 from treegraft.nn.transformer.words import Transformer
 from treegraft.settings import FeatureSource, MemberSettings
 
@@ -236,9 +242,17 @@ def test_a_deep_uncased_bert(tmp_path):
 
 
 def test_a_missing_layer_or_model_is_an_input_error(transformer, tmp_path):
-    with pytest.raises(
-        InputError, match="it has 3 layers, but transformer_layers asks for layer 8"
-    ):
+    with pytest.raises(InputError, match="has 3 layers, but transformer_layers asks for layer 8"):
         features(transformer, ["a"], layers=(8,))
     with pytest.raises(InputError, match="cannot load the transformer folder"):
         features(tmp_path, ["a"])
+
+
+@given(st.text(alphabet="the cat sédÖ.!猫\u200b\u0301<s>", max_size=30))
+def test_our_search_for_subwords_equals_the_librarys(xlmr, text):
+    description = read_json(xlmr / "tokenizer.json")
+    for place, entry in enumerate(description["model"]["vocab"]):
+        entry[1] = -(place * 7 % 5) - 0.5 * len(entry[0])
+    ours = Unigram(description).encode(text, True)
+    theirs = LibraryBackend(Tokenizer.from_str(json.dumps(description))).encode(text, True)
+    assert (ours.ids, ours.offsets) == (theirs.ids, theirs.offsets)

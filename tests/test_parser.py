@@ -108,6 +108,7 @@ def test_the_python_interface_explains_misuse(parser, sentences, message):
 
 
 FILES = [
+    "checksums.json",
     "lessons.json",
     "parser.json",
     "member-1.json",

@@ -182,5 +182,5 @@ def test_suggestions_are_doubtful_new_and_varied(read):
         s.with_confidence(Confidence([sure[s.words()]] * 4, [1] * 4))
         for s in candidates(sentences, sentences[-1:])
     ]
-    chosen = [sentence.words() for sentence in most_useful(parsed, 9, [])]
+    chosen = [tree.words() for tree, _ in most_useful(parsed, [], share=1)]
     assert chosen == ["a b c d", "f g h i", "a b c e", "j k l m"]

@@ -170,3 +170,12 @@ def test_no_character_is_lost_and_the_result_is_conllu(network, kind):
         bare = regex.compile(r"[\s\p{DI}\u1361]+")
         if not any(line.strip() and bare.fullmatch(line) for line in lines):
             assert "".join(kept.split()) == "".join(text.split()), ascii(text)
+
+
+def test_a_new_token_is_expanded_like_one_that_the_trees_show():
+    rows = "1-2 koy", "1 ko", "2 di", "3 ma", "4-5 taba-pe", "4 taba", "5 pe", "6 kuna-ita", "7 a-b"
+    text = "".join(row.replace(" ", "\t") + "\t_" * 8 + "\n" for row in rows)
+    rules = segmenter_for(Spelling())
+    reader = TextReader(segmenter_for(Spelling(), None, learn_cuts(sentences_in(text), rules)))
+    (found,) = reader.cut("may boy uka-pe uka-ita")
+    assert found.words() == "ma di boy uka pe uka-ita"

@@ -3,6 +3,7 @@
 import re
 import shutil
 
+import numpy as np
 import pytest
 from helpers import SAMPLE, sample_trees, sentences_in
 from typer.testing import CliRunner
@@ -12,6 +13,8 @@ from treegraft import InputError, home
 from treegraft.cli import app
 from treegraft.corpus.conllu import FEATS, LEMMA, write_conllu
 from treegraft.corpus.guesses import checked_only, marked
+from treegraft.decoding.constrained import TagScores
+from treegraft.pipeline.bundles import Bundles
 
 GIVEN = """\
 1 Dogs _ NOUN _ _ _ _ _ Gloss=dog-PL
@@ -138,5 +141,11 @@ def test_features_come_in_the_bundles_that_the_trees_show(command, tmp_path):
     parser = treegraft.load("model")
     new = parser.annotate(tree.words_only() for tree in sample_trees("de", "test"))
     assert {cell for tree in new for cell in tree.column(FEATS)} == {"A=1|B=1", "A=2|B=2"}
-    seen = parser.annotate(tree.words_only() for tree in trees)
-    assert [tree.column(FEATS) for tree in seen] == [tree.column(FEATS) for tree in trees]
+
+
+def test_a_word_keeps_its_own_bundle_and_a_new_bundle_needs_strong_evidence():
+    bundles = Bundles({"A=1|B=1": ["cat"], "A=2": ["dog"]})
+    odds = np.array([[0, 0, 0], [-1, 2, -1], [-1, 2, -1], [1, -9, -2], [9, -30, -20]], float)
+    free, scores = ["A=2", "A=2", "A=1", "A=1"], TagScores(odds, ("A=1", "A=2", "B=1"))
+    found = bundles.chosen(["Cat", "cow", "pig", "hen"], free, scores)
+    assert found == ["A=1|B=1", "A=2", "A=1|B=1", "A=1"]

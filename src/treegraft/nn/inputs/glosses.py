@@ -26,7 +26,7 @@ def _rows_of(gloss: Gloss | None) -> list[int]:
 
 
 def read_glosses(selection: Selection) -> tuple[list[list[str]], dict[str, Any]]:
-    """All the sentences' words. For those with glosses: their places, second readings and labels."""
+    """Each sentence's words. For those with glosses: their places, second readings and labels."""
     sentences, places, readings, labels = [], [], [], []
     for place, (corpus, index) in enumerate(selection.sentences):
         forms, given = corpus.words(index), corpus.glosses_of(index)

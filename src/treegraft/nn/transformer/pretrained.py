@@ -48,7 +48,7 @@ def load_tokeniser(transformer: str) -> Tokeniser:
 
 def save_pretrained(transformer: str, layers: int, folder: Path) -> None:
     load_pretrained(transformer, 1)  # which downloads it, or says what is wrong
-    for part in _by_transformers(transformer, layers, local_files_only=True):
+    for part in _by_transformers(transformer, layers, hub.cached_folder(transformer)):
         part.save_pretrained(folder)
 
 
@@ -71,9 +71,11 @@ def _load(transformer: str, layers: int, loaded: dict[Any, Any]) -> tuple[Tokeni
             hub.forget(transformer, file)
         hub.download(transformer, file)
     try:
-        with suppress(OSError):
+        with suppress(OSError, ValueError):
             return _from_disk(transformer, layers, loaded)
-        return _wrapped(*_by_transformers(transformer, layers))  # it has other files
+        return _wrapped(*_by_transformers(transformer, layers, None))  # it has other files
+    except InputError:
+        raise
     except Exception as error:
         raise _failure(f"'{name}' from Hugging Face", error) from None
 
@@ -104,7 +106,7 @@ def _from_disk(transformer: str, layers: int, loaded: dict[Any, Any]) -> tuple[T
             loaded[transformer] = xlmr.load_tokeniser(folder)
         tokeniser, model = loaded[transformer], xlmr.load_model(folder, layers)
     else:
-        tokeniser, model = _wrapped(*_by_transformers(transformer, layers, local_files_only=True))
+        tokeniser, model = _wrapped(*_by_transformers(transformer, layers, folder))
     if tokeniser.limit < SMALLEST_WINDOW:
         raise ValueError(f"it reads only {tokeniser.limit} subwords at a time")
     return tokeniser, model
@@ -126,13 +128,15 @@ def _wrapped(tokenizer: Any, model: Any) -> tuple[Tokeniser, Any]:
     return Tokeniser(LibraryBackend(tokenizer.backend_tokenizer), *special, limit), model
 
 
-def _by_transformers(transformer: str, layers: int, **options: Any) -> tuple[Any, Any]:
+def _by_transformers(transformer: str, layers: int, folder: Path | None) -> tuple[Any, Any]:
+    """Given a name in place of its `folder`, the library asks the Hub even for what it has."""
     import transformers
 
     transformers.logging.set_verbosity_error()  # it lists the layers that are left out
     transformers.logging.disable_progress_bar()
     name, revision = split_revision(transformer)
-    options |= {"revision": revision or "main", "trust_remote_code": False}
+    name = str(folder or name)
+    options: dict[str, Any] = {"revision": revision or "main", "trust_remote_code": False}
     config = transformers.AutoConfig.from_pretrained(name, **options)
     _check_layers(transformer, layers, config.num_hidden_layers)
     config.num_hidden_layers = max(1, layers)
@@ -141,7 +145,7 @@ def _by_transformers(transformer: str, layers: int, **options: Any) -> tuple[Any
         raise OSError("its tokeniser has no vocabulary")
     # By default a model on CUDA fetches native kernels from the Hub, and fails offline.
     options |= {"config": config, "dtype": torch.float32, "use_kernels": False}
-    if Path(name).is_dir():  # it may have come with a stranger's model
+    if hub.is_path(transformer):  # it may have come with a stranger's model
         options["use_safetensors"] = True
     model, found = transformers.AutoModel.from_pretrained(name, output_loading_info=True, **options)
     for weight in sorted(key for key in found["missing_keys"] if "pooler" not in key):
