@@ -27,6 +27,7 @@ from treegraft.corpus.conllu import read_conllu
 from treegraft.errors import described
 from treegraft.nn.transformer.pretrained import load_pretrained
 from treegraft.progress import report
+from treegraft.store.store import Store
 from treegraft.study.launch import Launch
 
 TREES, TEXT = sample_file("en", "dev"), SAMPLE / "text/de.txt"
@@ -132,8 +133,11 @@ def test_the_cache_is_shown_and_cleaned(transfer, tmp_path):
     shown = command("cache", "--cache", "cache").stdout
     assert "MB  train_member (2)" in shown
     assert list(tmp_path.glob("cache/store/*/*/out"))
+    (tmp_path / "cache/store/thesis.txt").touch()
+    with Store(tmp_path / "cache/store").in_use(), pytest.raises(InputError, match="at work"):
+        command("cache", "--cache", "cache", "--delete")
     assert "deleted from" in command("cache", "--cache", "cache", "--delete").stdout
-    assert not list((tmp_path / "cache").iterdir())
+    assert [path.name for path in (tmp_path / "cache/store").iterdir()] == ["thesis.txt"]
     assert treegraft.load("model").parse(WORDS)
 
 
@@ -169,7 +173,9 @@ def copy(tagging_model, tmp_path):
 
 @pytest.mark.parametrize("damage", [flip, cut, Path.unlink])
 def test_any_damaged_file_of_a_model_is_named(copy, damage):
+    (foreign := copy / ".DS_Store").touch()
     command("bundle", copy)
+    foreign.unlink()
     names = [path for path in copy.rglob("*") if path.is_file() and path.name != "checksums.json"]
     assert len(names) > 7
     for path in names:

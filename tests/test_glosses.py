@@ -42,6 +42,7 @@ from treegraft.nn.inputs.glosses import GlossMixer
         ("[3PRON]", "he", "3"),
         ("I", "I", ""),
         ("3", "3", ""),
+        ("CL11/12", "cl11", "CL11"),
         ("XYZ", "xyz", "XYZ"),
     ],
 )
@@ -49,7 +50,7 @@ def test_what_is_read_of_a_gloss(gloss, text, labels):
     assert understood(gloss)[:2] == (text, tuple(labels.split()))
 
 
-@given(st.text(alphabet="aA1 3-=./,;()[]<>_ß?ǅ猫", max_size=12))
+@given(st.text(alphabet="aA1 23-=./,;()[]<>_ß?ǅ猫", max_size=12))
 def test_any_gloss_gives_something_to_read_or_nothing(gloss):
     found = understood(gloss)
     assert found is None or found.text.strip()

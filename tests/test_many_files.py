@@ -59,6 +59,21 @@ def test_it_goes_on_where_it_was_stopped(tmp_path, monkeypatch, output, damaged)
     assert not list(tmp_path.rglob(".*"))
 
 
+@pytest.mark.parametrize("output", ["all.conllu", "each"])
+def test_mending_a_file_keeps_the_work_on_those_before_it(tmp_path, monkeypatch, output):
+    expected, second = parse(*FILES).stdout, tmp_path / "second.conllu"
+    second.write_bytes(FILES[1].read_bytes() + b"no row")
+    with pytest.raises(InputError, match=r"second\.conllu"):
+        parse(FILES[0], second, "-o", output)
+    second.write_bytes(FILES[1].read_bytes())
+    fill, read = annotator.Annotator._fill, set()
+    monkeypatch.setattr(annotator.Annotator, "_fill", lambda *a: read.add(a[1][0].file) or fill(*a))
+    assert "anew from" in parse(FILES[0], second, "-o", output, "--device=cpu").stderr
+    assert read == {str(second)}
+    written = (path for path in sorted(tmp_path.rglob("*.conllu")) if path != second)
+    assert "".join(path.read_text("utf-8") for path in written) == expected
+
+
 def test_two_files_of_one_name_are_refused():
     with pytest.raises(InputError, match="two of the files would be written to"):
         parse(FILES[0], FILES[0], "-o", "each")

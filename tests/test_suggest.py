@@ -73,8 +73,27 @@ def test_a_word_that_is_added_makes_no_guess_count_by_its_new_number():
     assert [row.split()[6] for row in rows] == ["2", "_", "_", "_"]
 
 
+def test_mending_a_typo_in_a_head_makes_no_guess_count():
+    assert [row.split()[6] for row in after("2 chase", "2 chased")] == ["_", "_", "_"]
+
+
+def test_changing_a_tag_that_the_text_had_is_an_edit():
+    rows = after("dog NOUN", "dog PROPN")
+    assert [row.split()[3::3] for row in rows[:2]] == [
+        ["PROPN", "_", "Gloss=dog-PL"],
+        ["VERB", "0", "_"],
+    ]
+
+
+def test_only_a_plain_yes_counts_for_the_sentence():
+    assert (
+        after("# highlight tokens", "# checked = false\n# highlight tokens") == GIVEN.splitlines()
+    )
+    assert after("# highlight tokens", "# checked\n# highlight tokens") == PARSED.splitlines()
+
+
 def test_a_file_without_marks_counts_whole():
-    assert checked_only(tree := sentence(PARSED)) is tree
+    assert checked_only(tree := sentence(PARSED.replace("SpaceAfter=No", "Guess=Yes"))) is tree
 
 
 @pytest.fixture
@@ -104,6 +123,10 @@ def test_the_cost_is_told_and_unchecked_suggestions_teach_nothing(command, tmp_p
         command(*TRANSFER, "-o", "model")
     with pytest.raises(InputError, match=r"few.conllu:\d+: this has a parser's unchecked guesses"):
         treegraft.train(few, "model")
+    with pytest.raises(InputError, match="unchecked guesses"):
+        treegraft.evaluate(few, model="world")
+    write_conllu(tmp_path / "all.conllu", (t.with_comments({"checked": "yes"}) for t in trees))
+    assert treegraft.evaluate("all.conllu", few)["las"] == 100
     assert "Guess=" not in command("parse", "world", few, "--keep").stdout
     (whole,) = sentences_in(command("suggest", "world", few, "-n", 1, "--whole").stdout)
     assert whole.text().count("Check=Yes") == len(whole)

@@ -61,10 +61,10 @@ def transfer(tmp_path, transformer, monkeypatch):
     return transfer
 
 
-def test_the_command_goes_on_after_ctrl_c_and_leaves_a_model(tmp_path, transformer):
+def test_the_command_goes_on_after_ctrl_c_and_leaves_a_model(tmp_path, xlmr):
     (folder := tmp_path / "it's my folder").mkdir()
     more = TEXT, "--language", "de-x-Mine", "--quick", "--set", "rounds=1", "--word-chars", ":"
-    given = arguments(folder, transformer, *more, "--set", "epochs=60", "--set", "patience=60")
+    given = arguments(folder, xlmr, *more, "--set", "epochs=60", "--set", "patience=60")
     with subprocess.Popen(
         [Path(sys.executable).with_name("treegraft"), *given],
         stderr=subprocess.PIPE,

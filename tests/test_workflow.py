@@ -19,13 +19,13 @@ TABLE = "results/tables/table1.tsv"
 
 
 @pytest.fixture(scope="module")
-def study(tmp_path_factory, transformer):
+def study(tmp_path_factory, xlmr):
     """Three rounds of `bert`, and a `multitask` whose stopping rule ends it after two."""
     folder = tmp_path_factory.mktemp("a study's folder")
     systems = {
         "multitask": {"stop_on": "target_change", "stop_threshold": 101},
         "bert": {
-            "transformer": str(transformer),
+            "transformer": str(xlmr),
             "transformer_layers": [1, 2],
             "members": [2, 1],
             "stop_threshold": -100,

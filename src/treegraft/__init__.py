@@ -163,7 +163,8 @@ def distil(
     files = find_model(Path(model)), _paths(texts), Path(output)
     with reporting_to(progress):
         runner, changes = Runner(open_store(work / "store"), device, stop), with_dropouts(settings)
-        distilling.distil(*files, spelling, layout_named(lines), words, changes, runner)
+        with runner.store.in_use():
+            distilling.distil(*files, spelling, layout_named(lines), words, changes, runner)
 
 
 def evaluate(

@@ -1,5 +1,6 @@
 """A folder's list of its files, by which damage shows. CRC-32 reads a gigabyte in a second."""
 
+import re
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -23,9 +24,9 @@ def _checksum(path: Path) -> str:
         return f"{file.tell()} bytes, CRC-32 {value:08x}"
 
 
-def seal(folder: Path) -> None:
-    """All but what is written for people, which they may change."""
-    found = ((name, path) for name, path in files_in(folder) if not name.startswith("README"))
+def seal(folder: Path, only: str = ".*") -> None:
+    """The files whose names within it match this pattern."""
+    found = ((name, path) for name, path in files_in(folder) if re.fullmatch(only, name))
     write_json(folder / CHECKSUMS, {n: _checksum(path) for n, path in found if n != CHECKSUMS})
 
 

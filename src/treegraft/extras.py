@@ -15,7 +15,9 @@ EXTRAS = {
 def require_extra(name: str) -> None:
     if not find_spec(name):
         purpose, requirement = EXTRAS[name]
+        python = f'"{sys.executable}"'
+        adding = f"{python} -m pip install" if find_spec("pip") else f"uv pip install -p {python}"
         raise InputError(
             f"{purpose} needs a package that is not installed. With a C++ compiler, this adds it: "
-            f'"{sys.executable}" -m pip install "{requirement}"'
+            f'{adding} "{requirement}"'
         )

@@ -37,7 +37,8 @@ with exit_on_error():
     plan = cache(lambda: ExhibitPlan(launch))  # a job on a cluster never needs it
     if IS_MAIN_PROCESS:
         plan().foresee(sys.argv[1:])  # Snakemake tells its targets only later
-        launch.store.mend()
+        if not IS_DRY_RUN:
+            launch.store.mend()
         for line in filter(None, [*plan().warnings(), plan().download_notice()]):
             print(line, file=sys.stderr)
         give_cluster_jobs(launch.freeze())

@@ -13,6 +13,7 @@ def cache(
     delete: Annotated[bool, typer.Option("--delete", help="Delete what is listed.")] = False,
 ) -> None:
     """Show the work that `transfer` and `distil` have kept, or delete it. No model needs it."""
+    import treegraft.jobs  # noqa: F401  (which names the kinds of job)
     from treegraft.home import cache_folder
     from treegraft.store.store import Store
 

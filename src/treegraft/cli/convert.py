@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from treegraft.cli.options import WordCharacters, write
+from treegraft.cli.options import OutputFile, WordCharacters, require_free, write
 from treegraft.errors import InputError
 from treegraft.interlinear.formats import Format
 
@@ -14,6 +14,7 @@ def convert(
     file: Annotated[
         Path, typer.Argument(help="FLEx, Toolbox, ELAN or Leipzig-style; - is standard input.")
     ],
+    output: OutputFile = None,
     tiers: Annotated[
         list[str] | None,
         typer.Option(
@@ -39,15 +40,16 @@ def convert(
     ] = None,
     word_characters: WordCharacters = "",
 ) -> None:
-    """Turn interlinear glossed text into CoNLL-U, on standard output."""
+    """Turn interlinear glossed text into CoNLL-U."""
     from treegraft.interlinear.converting import convert_file
 
+    require_free(output)
     chosen: dict[str, list[str]] = {}
     for role, _, tier in (_pair(text, "--tier ROLE=TIER").partition("=") for text in tiers or ()):
         chosen.setdefault(role, []).extend(filter(None, [tier]))
     mapped = dict(_pair(text, "--tag TAG=UPOS").rpartition("=")[::2] for text in tags or ())
     sentences = convert_file(file, kind, chosen, mapped, lend, lenders or (), word_characters)
-    write(sentence.text() for sentence in sentences)
+    write((sentence.text() for sentence in sentences), output)
 
 
 def _pair(text: str, usage: str) -> str:

@@ -7,6 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
+from treegraft.errors import InputError
+from treegraft.files import atomic
 from treegraft.segment.layout import Layout
 
 Device = Annotated[str, typer.Option(help="cpu, cuda, mps, or auto for a GPU that works.")]
@@ -42,6 +44,9 @@ Cache = Annotated[
         "--cache", envvar="TREEGRAFT_CACHE", help="Where work is kept. Default: your cache."
     ),
 ]
+OutputFile = Annotated[
+    Path | None, typer.Option("--output", "-o", help="A new file, in place of standard output.")
+]
 Output = Annotated[Path, typer.Option("--output", "-o", help="The model folder to make.")]
 Changes = Annotated[
     list[str] | None,
@@ -55,6 +60,15 @@ def settings_from(changes: list[str] | None) -> dict[str, Any]:
     return dict(read_setting(text, "--set") for text in changes or [])
 
 
-def write(parts: Iterable[str]) -> None:
+def require_free(output: Path | None) -> None:
+    if output and output.exists():
+        raise InputError(f"{output}: exists already; remove it, or choose another --output")
+
+
+def write(parts: Iterable[str], output: Path | None = None) -> None:
+    if output:
+        with atomic(output) as partial, partial.open("wb") as file:
+            file.writelines(part.encode() for part in parts)
+        return
     sys.stdout.buffer.writelines(part.encode() for part in parts)
     sys.stdout.buffer.flush()

@@ -82,7 +82,7 @@ def parse(
     if html and output:
         raise InputError("--html writes to standard output; leave --output out")
     outputs = output and Outputs(files, output, find_model(model), context.params)
-    progress = tracked(files, text, outputs.state.done if outputs else 0)
+    progress = tracked(files, text, outputs.done if outputs else 0)
     pipeline = load(model, device=device, precision=precision, any_tree=any_tree, glosses=glosses)
     confidence = confidence or (html and pipeline.has_confidences)
     if pipeline.annotator.reads_glosses or lenders:

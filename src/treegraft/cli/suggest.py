@@ -14,7 +14,9 @@ from treegraft.cli.options import (
     Lenders,
     Lines,
     Model,
+    OutputFile,
     WordCharacters,
+    require_free,
     write,
 )
 from treegraft.progress import report, track
@@ -41,6 +43,7 @@ def suggest(
     annotated: Annotated[
         list[Path] | None, typer.Option(help="Trees that are corrected already, to pass over.")
     ] = None,
+    output: OutputFile = None,
     lines: Lines = Layout.AUTO,
     word_characters: WordCharacters = "",
     glosses: Glosses = True,
@@ -55,6 +58,7 @@ def suggest(
     from treegraft.pipeline.reading import read_any, read_rows
     from treegraft.pipeline.suggestion import SHARE, candidates, most_useful, within
 
+    require_free(output)
     pipeline = load(model, device=device, glosses=glosses)
     done = [tree for path in annotated or () for tree in read_rows(path, "it is no --annotated")]
     read = read_any(
@@ -66,7 +70,7 @@ def suggest(
     best = most_useful(parsed, done, 1 if whole else SHARE)
     chosen = list(islice(within(best, words) if words else best, number or words or SENTENCES))
     before = dict(zip(map(id, parsed), given, strict=True))
-    write(as_given(marked(tree, before[id(tree)], asked) for tree, asked in chosen))
+    write(as_given(marked(tree, before[id(tree)], asked) for tree, asked in chosen), output)
     report(
         f"Sentences: {len(chosen):,}. Words to check: {sum(len(each.words) for each in chosen):,} "
         f"of {sum(len(each.tree) for each in chosen):,}. "

@@ -150,8 +150,10 @@ def read_trees(path: Path) -> Iterator[Sentence]:
 
 
 def read_treebank(path: Path) -> Iterator[Sentence]:
-    """Like `read_trees`, for a file that must not be empty."""
-    trees = read_trees(path)
+    """Like `read_trees`, for a file of right trees that must not be empty."""
+    from treegraft.corpus.guesses import wholly_checked  # which imports this module
+
+    trees = map(wholly_checked, read_trees(path))
     if (first := next(trees, None)) is None:
         raise InputError(f"{display_name(path)}: holds no sentences")
     yield first

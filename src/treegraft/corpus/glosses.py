@@ -140,7 +140,7 @@ def _labels_of(piece: str, alone: bool, follows_label: bool) -> list[str]:
             number = {"S": "SG", "P": "PL", "D": "DU"}.get(number, number)
             return [label for label in (person[1], number, SPELLINGS.get(rest, rest)) if label]
     if piece != "I" and CAPITALS.fullmatch(piece):
-        return [SPELLINGS.get(part, part) for part in piece.split("/") if part]
+        return [SPELLINGS.get(p, p) for p in piece.split("/") if p and not p.isdecimal()]
     is_known = upper in LABELS or upper in SPELLINGS
     is_word = piece in ENGLISH or (len(piece) == 1 and not (follows_label and piece in "mfn"))
     is_label = is_known and piece.islower() and not is_word
@@ -149,7 +149,7 @@ def _labels_of(piece: str, alone: bool, follows_label: bool) -> list[str]:
 
 def _word_for(labels: list[str]) -> str:
     """A person with a tense is an auxiliary, as in much of Africa, and else a pronoun."""
-    person = next((label for label in labels if label in "1234"), None)
+    person = next((label for label in labels if label in ("1", "2", "3", "4")), None)
     for label in labels:
         if label in TENSES or label in ("COP", "EXIST"):
             return WORDS[label]

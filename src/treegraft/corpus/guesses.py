@@ -1,8 +1,10 @@
 """Marks that tell a parser's unchecked guesses from what an annotator has checked.
 
-`Guess=` in MISC has a digest of each cell that was guessed, so any editor's changes show.
+`Guess=` in MISC has a digest of each cell, so any editor's changes show. Its letter is a capital if
+the cell was guessed.
 """
 
+import re
 from collections.abc import Collection, Iterator
 from zlib import crc32
 
@@ -18,55 +20,49 @@ from treegraft.corpus.conllu import (
     Sentence,
 )
 from treegraft.corpus.text import clean
+from treegraft.errors import InputError
 
 GUESS, CHECK = "Guess", "Check=Yes"
 TOKENS, ARCS = "highlight tokens", "highlight deprels"  # the comments that ConlluEditor shows
 CHECKED = "checked"  # a comment of the annotator's, for the whole sentence
 LETTERS = {LEMMA: "L", UPOS: "U", XPOS: "X", FEATS: "F", HEAD: "H"}
 ASKED = UPOS, HEAD  # of a highlighted word; an arc is its head and its relation
+MARK = re.compile(rf"(?<=[\t|]){GUESS}=((?:[LUXFHluxf][0-9a-f]{{4}}\.?)+)")
 
 
-def _digests(sentence: Sentence, column: int) -> Iterator[str]:
-    """An arc's has its head's form in place of its number, which a cut elsewhere would change."""
+def _digests(sentence: Sentence, column: int) -> Iterator[list[str]]:
+    """An arc has two: its head's number changes with a cut elsewhere, and its form with a typo."""
     cells = sentence.column(DEPREL if column == HEAD else column)
     for cell, head in zip(cells, sentence.heads, strict=True):
+        texts = [cell]
         if column == HEAD and head:
             *before, form = sentence.forms[:head]
-            cell += f" {form} {before.count(form)}"
-        yield f"{LETTERS[column]}{crc32(clean(cell).encode()) & 0xFFFF:04x}"
+            texts = [f"{cell} {head}", f"{cell} {form} {before.count(form)}"]
+        yield [f"{LETTERS[column]}{crc32(clean(text).encode()) & 0xFFFF:04x}" for text in texts]
 
 
 def _others(misc: str) -> list[str]:
-    parts = misc.split("|")
-    return [part for part in parts if part not in (MISSING, CHECK) and not _is_guess(part)]
-
-
-def _is_guess(part: str) -> bool:
-    return part.startswith(f"{GUESS}=")
+    return [p for p in misc.split("|") if p not in (MISSING, CHECK) and not MARK.search(f"|{p}")]
 
 
 def marked(parsed: Sentence, given: Sentence, asked: Collection[int]) -> Sentence:
     """The cells that `given` lacks become guesses, and the `asked` words, from 0, highlighted."""
-    guesses: list[list[str]] = [[] for _ in parsed.forms]
+    marks: list[list[str]] = [[] for _ in parsed.forms]
     for column in LETTERS:
-        cells = zip(given.column(column), parsed.column(column), strict=True)
-        for word, ((old, new), digest) in enumerate(
-            zip(cells, _digests(parsed, column), strict=True)
+        for own, old, digests in zip(
+            marks, given.column(column), _digests(parsed, column), strict=True
         ):
-            if column == HEAD or old == MISSING != new or (column == FEATS and old == MISSING):
-                guesses[word].append(digest)
+            own += digests if column == HEAD or old == MISSING else map(str.lower, digests)
     misc = [
         "|".join([*_others(cell), *[CHECK] * (word in asked), f"{GUESS}={'.'.join(digests)}"])
-        for word, (cell, digests) in enumerate(zip(parsed.column(MISC), guesses, strict=True))
+        for word, (cell, digests) in enumerate(zip(parsed.column(MISC), marks, strict=True))
     ]
     numbers = " ".join(str(word + 1) for word in sorted(asked)) or None
     return parsed.with_columns({MISC: misc}).with_comments({TOKENS: numbers, ARCS: numbers})
 
 
 def has_guesses(sentence: Sentence) -> bool:
-    return any(f"{GUESS}=" in line for line in sentence.lines) and any(
-        _is_guess(part) for cell in sentence.column(MISC) for part in cell.split("|")
-    )
+    return any(MARK.search(sentence.lines[index]) for index in sentence.word_lines)
 
 
 def checked_only(sentence: Sentence) -> Sentence:
@@ -78,20 +74,20 @@ def checked_only(sentence: Sentence) -> Sentence:
     if not has_guesses(sentence):
         return sentence
     misc = [cell.split("|") for cell in sentence.column(MISC)]
-    guessed = [next(filter(_is_guess, parts), "").partition("=")[2].split(".") for parts in misc]
-    unchanged = {
-        column: list(map(list.__contains__, guessed, _digests(sentence, column)))
-        for column in LETTERS
-    }
-    marks = sum(len(list(filter(None, digests))) for digests in guessed)
-    is_edited = sum(map(sum, unchanged.values())) < marks
+    found = (MARK.search(sentence.lines[index]) for index in sentence.word_lines)
+    marks = [set(match[1].split(".") if match else ()) for match in found]
+    unchanged, is_edited = {}, False
+    for column in LETTERS:
+        pairs = list(zip(marks, _digests(sentence, column), strict=True))
+        unchanged[column] = [not old.isdisjoint(new) for old, new in pairs]
+        is_edited |= any(old and old.isdisjoint([*new, new[0].lower()]) for old, new in pairs)
     lit = [(sentence.comment(key) or "").split() for key in (TOKENS, ARCS)]
     is_seen = [
         CHECK in parts and (is_edited or not all(str(number) in each for each in lit))
         for number, parts in enumerate(misc, 1)
     ]
     columns = {MISC: ["|".join(_others(cell)) or MISSING for cell in sentence.column(MISC)]}
-    if (sentence.comment(CHECKED) or "no").lower() != "no":
+    if (said := sentence.comment(CHECKED)) is not None and said.lower() in ("", "yes", "true"):
         unchanged = {}
     elif not all(unchanged[FEATS]):  # `_` beside features would say that a word has none
         del unchanged[FEATS]
@@ -104,3 +100,14 @@ def checked_only(sentence: Sentence) -> Sentence:
             blanked[each] = [unknown if g else cell for g, cell in zip(gone, cells, strict=True)]
     comments = dict.fromkeys((TOKENS, ARCS, CHECKED))
     return sentence.with_columns({**columns, **blanked}).with_comments(comments)
+
+
+def wholly_checked(sentence: Sentence) -> Sentence:
+    """For a reader that takes every tree for right."""
+    checked = checked_only(sentence)
+    if checked is not sentence and (None in checked.heads or MISSING in checked.tags):
+        raise InputError(
+            f"{sentence.place()}: this has a parser's unchecked guesses; if you have checked the "
+            "whole sentence, add the comment `# checked = yes`. `transfer --annotated` needs none"
+        )
+    return checked

@@ -31,10 +31,10 @@ def read_half_done(path: Path) -> list[Sentence]:
     for sentence in parse_lines(read_lines(path), display_name(path), skip):
         try:
             checked = completable(checked_only(sentence))
-            if {*checked.tags, *checked.heads} - {None, MISSING}:
-                trees.append(checked)
-            elif has_guesses(sentence):
+            if has_guesses(sentence) and not has_arcs(checked):
                 unchecked += 1
+            elif {*checked.tags, *checked.heads} - {None, MISSING}:
+                trees.append(checked)
         except InputError as error:
             skip(sentence.lines, error)
     if unchecked:

@@ -8,7 +8,6 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from treegraft.checksums import seal
 from treegraft.editor.entries import Entry
 from treegraft.errors import InputError
 from treegraft.files import atomic, read_json, write_json, write_lines
@@ -17,6 +16,7 @@ from treegraft.methods.columns import with_columns_of
 from treegraft.nn.ensemble import Ensemble
 from treegraft.nn.transformer.pretrained import reusing
 from treegraft.pipeline.bundles import Bundles
+from treegraft.pipeline.damage import seal_model
 from treegraft.pipeline.folder import export_pipeline, load_pipeline, read_member
 from treegraft.pipeline.pipeline import Pipeline
 from treegraft.progress import reporting_to
@@ -71,7 +71,7 @@ class Learner:
                 if (card := partial / "README.md").exists():
                     card.rename(partial / "README-start.md")
                 write_lines(card, [CARD])
-                seal(partial)
+                seal_model(partial)
         self._start, self._moments = Start(*read_member(folder)), dict[str, Any]()
 
     def passes(self, entry: Entry) -> int:

@@ -85,7 +85,11 @@ def distil(
     if teacher.annotator.detector or not teacher.annotator.can_tag:
         raise InputError(f"{model}: the teacher must tag one language's text, as `world` does")
     reader = teacher.reader(layout, spelling.language, spelling.word_characters, to_learn=True)
-    sentences = _read(texts, lambda path: read_any(path, replace(reader, named=False), ""), words)
+    sentences = _read(
+        texts,
+        lambda path: read_any(path, replace(reader, named=False), spelling.word_characters),
+        words,
+    )
     parts = _taught(sentences, model, store)
     runner.shared[AnnotateText.rule] = teacher
     runner.run(parts)

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from treegraft.catalogue.treebanks import Language
 from treegraft.corpus.conllu import Sentence, read_treebank
-from treegraft.corpus.guesses import has_guesses
 from treegraft.corpus.proofreading import warn_of_disagreements, warn_of_typos
 from treegraft.corpus.text import sample
 from treegraft.corpus.upos import require_upos
@@ -55,11 +54,6 @@ def train_parser(
     require_new(output)
     system = system_for(train := [tree for path in treebanks for tree in read_treebank(path)])
     warn_of_unused("--set", unused_among(with_dropouts(changes), system.unused(False, False)))
-    for tree in filter(has_guesses, train):
-        raise InputError(
-            f"{tree.place()}: this has a parser's unchecked guesses; `transfer --annotated` learns "
-            "from the rest"
-        )
     warn_of_disagreements(train)
     train, dev = (
         (train, list(read_treebank(dev_file))) if dev_file else _hold_out(train, system.seed)

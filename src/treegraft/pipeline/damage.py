@@ -7,11 +7,18 @@ from pathlib import Path
 from pydantic import ValidationError
 from safetensors import SafetensorError
 
-from treegraft.checksums import CHECKSUMS, damaged_file
+from treegraft.checksums import CHECKSUMS, damaged_file, seal
 from treegraft.errors import InputError
 from treegraft.record import first_fault
 
 BUNDLED = "pretrained"
+# Its own files. People, file managers and git may add others, and change the README.
+NAMES = r"parser|member-\d+|vectors|transformer-\d+|detector|segmenter|lessons|glossary|bundles"
+OWN = rf"((vectors-[^/]+/)?({NAMES})|{BUNDLED}/[^./][^/]*/\w+)\.(json|safetensors|txt|model)"
+
+
+def seal_model(folder: Path) -> None:
+    seal(folder, OWN)
 
 
 def _refusal(path: Path, cause: str) -> InputError:

@@ -27,7 +27,6 @@ import torch
 from pydantic import Field, PositiveFloat, TypeAdapter
 from safetensors.torch import load_file, save
 
-from treegraft.checksums import seal
 from treegraft.collector import return_freed_memory
 from treegraft.errors import InputError
 from treegraft.files import atomic, read_json, remove_partials, write_json, write_lines
@@ -46,7 +45,7 @@ from treegraft.nn.transformer.characters import Subwords
 from treegraft.nn.transformer.pretrained import load_pretrained, save_pretrained
 from treegraft.pipeline.annotator import ANY, Adaptation, Annotator
 from treegraft.pipeline.bundles import Bundles
-from treegraft.pipeline.damage import BUNDLED, reading, require_intact
+from treegraft.pipeline.damage import BUNDLED, reading, require_intact, seal_model
 from treegraft.pipeline.familiarity import Coverage
 from treegraft.pipeline.pipeline import Pipeline
 from treegraft.record import Record
@@ -113,7 +112,7 @@ def save_pipeline(
         about=dict(about),
     )
     write_json(folder / "parser.json", manifest.model_dump())
-    seal(folder)
+    seal_model(folder)
 
 
 def save_network(
@@ -159,7 +158,7 @@ def bundle(folder: Path) -> None:
                     raise
                 except Exception as error:  # the libraries that write it wrap the system's errors
                     raise OSError(errno.ENOSPC, f"cannot be written: {error}") from None
-    seal(folder)
+    seal_model(folder)
 
 
 def _bundled(model: Path, transformer: str) -> Path:

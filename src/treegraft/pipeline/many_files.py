@@ -7,13 +7,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 from zlib import crc32
+
+from filelock import FileLock, Timeout
 
 from treegraft.corpus.conllu import Sentence, as_given, is_conllu
 from treegraft.corpus.surface import tokens_of
 from treegraft.errors import InputError
-from treegraft.files import OPENERS, STDIN, read_lines, remove_partials, write_json
+from treegraft.files import OPENERS, STDIN, read_lines, remove_partials, write_lines
 from treegraft.progress import report, track
 from treegraft.record import Record
 
@@ -38,55 +40,80 @@ def tracked(files: Sequence[Path], is_text: bool, done: int = 0) -> Stream:
     return lambda sentences: track(sentences, unit, total, lambda s: _size(s, is_text))
 
 
-class _State(Record):
-    format_version: int = 1
-    call: str  # a digest of the model, the files and the options
-    file: int = 0  # the one that is being parsed
+class _Place(Record):
+    """How far the work is."""
+
+    source: str  # a digest of the file that is being parsed
     sentences: int = 0  # of it, that are written
     size: int = 0  # of its output then, in bytes
     checksum: int = 0  # of those
     done: int = 0  # in all, as `tracked` counts
 
 
+class _Note(Record):
+    format_version: int = 1
+    call: str  # a digest of the model and the options
+    places: list[_Place]  # after each finished file, and then the latest
+
+
 class Outputs:
     """They have hidden names until all are whole, and a note beside them says how far they are."""
 
     def __init__(
-        self, files: Sequence[Path], output: Path, model: Path, options: Mapping[str, object]
+        self, files: Sequence[Path], output: Path, model: Path, options: Mapping[str, Any]
     ) -> None:
         for file in (file for file in files if file == STDIN or not file.is_file()):
             cause = "is not a file" if file == STDIN or file.exists() else "there is no such file"
             raise InputError(f"{file}: {cause}; --output needs files that it can read again")
-        self.files, one = files, is_conllu(output) and not output.is_dir()
-        if one and output.suffix in OPENERS:
+        self.files, self._one = files, is_conllu(output) and not output.is_dir()
+        if self._one and output.suffix in OPENERS:
             raise InputError(f"{output}: --output writes plain files; compress it afterwards")
-        self.targets = [output if one else output / _name(file) for file in files]
-        for target, count in Counter(self.targets).most_common(1):
-            if count > 1 and not one:
-                raise InputError(f"two of the files would be written to {target}; rename one")
+        self.targets = [output if self._one else output / _name(file) for file in files]
+        for name, count in Counter(str(t).casefold() for t in self.targets).most_common(1):
+            if count > 1 and not self._one:
+                raise InputError(f"two of the files would be written to {name}; rename one")
         self._is_text, self._note = bool(options["text"]), _hidden(self.targets[0], "progress")
-        self.state = _State(call=_digest([*files, *sorted(model.glob("*.*"))], options))
-        with suppress(FileNotFoundError, ValueError):
-            stored = _State.model_validate_json(self._note.read_bytes())
-            if stored.call == self.state.call and self._holds(stored):
-                self.state = stored
-                report("Going on from where this command was stopped.")
-        for target in self.targets if self.state.file < len(files) else ():
-            if target.exists():
-                raise InputError(f"{target}: exists already; remove it, or choose another --output")
+        read = [*sorted(model.glob("*.json")), *map(Path, options["lenders"] or ())]
+        others = sorted((name, value) for name, value in options.items() if name != "device")
+        self._call = _digest(filter(Path.is_file, read), others)
+        self._places = self._stored_places()
+        if len(self._places) <= len(files):  # or else a kill came as they were getting their names
+            self._require_free(self.targets)
 
-    def _holds(self, state: _State) -> bool:
-        """Whether what it says was written is still there."""
-        earlier = self.targets[: state.file]
-        if not all(_hidden(target).exists() or target.exists() for target in earlier):
-            return False
-        if not state.size:
-            return True
-        checksum, left = 0, state.size
-        with _hidden(self.targets[state.file]).open("rb") as file:
-            while block := file.read(min(left, 1 << 20)):
-                checksum, left = crc32(block, checksum), left - len(block)
-        return not left and checksum == state.checksum
+    @property
+    def done(self) -> int:
+        return self._places[-1].done if self._places else 0
+
+    @staticmethod
+    def _require_free(targets: Iterable[Path]) -> None:
+        for target in filter(Path.exists, targets):
+            raise InputError(f"{target}: exists already; remove it, or choose another --output")
+
+    def _stored_places(self) -> list[_Place]:
+        """Up to the first file that has changed, or whose output has."""
+        try:
+            note = _Note.model_validate_json(self._note.read_bytes())
+        except (FileNotFoundError, ValueError):
+            return []
+        places: list[_Place] = []
+        for place, file, target in zip(note.places, self.files, self.targets, strict=False):
+            is_named = len(note.places) > len(self.files) and not _hidden(target).exists()
+            written = target if is_named else _hidden(target)
+            start = places[-1] if places and self._one else _Place(source="")
+            same = (note.call, place.source) == (self._call, _digest([file]))
+            if not (same and _holds(written, start, place)):
+                report(
+                    f"Parsing anew from {file} on, since it, the model or an option has changed."
+                )
+                return [*places, self._start_of(len(places), places)]
+            places.append(place)
+        report("Going on from where this command was stopped.")
+        return note.places
+
+    def _start_of(self, number: int, places: Sequence[_Place]) -> _Place:
+        last = places[-1] if places else _Place(source="")
+        kept = {"size": last.size, "checksum": last.checksum} if self._one else {}
+        return _Place(source=_digest(self.files[number : number + 1]), done=last.done, **kept)
 
     def write(
         self,
@@ -95,40 +122,56 @@ class Outputs:
         in_chunks: Callable[[Iterable[Sentence]], Iterator[list[Sentence]]],
     ) -> Iterator[Sentence]:
         """Gives the trees as it goes. Its chunks are those of an unbroken run."""
-        self.targets[0].parent.mkdir(parents=True, exist_ok=True)
-        remove_partials(self._note)
-        while (number := self.state.file) < len(self.files):
-            with _hidden(self.targets[number]).open("ab") as file:
-                file.truncate(self.state.size)
-                sentences = islice(read(self.files[number]), self.state.sentences, None)
-                for chunk in in_chunks(sentences):
-                    yield from self._append(list(annotate(chunk)), file)
-            goes_on = self.targets[number + 1 : number + 2] == [self.targets[number]]
-            self._save(
-                file=number + 1, sentences=0, **{} if goes_on else {"size": 0, "checksum": 0}
-            )
-        for target in dict.fromkeys(self.targets):
-            if _hidden(target).exists():
+        try:
+            lock = FileLock(path := _hidden(self.targets[0], "lock")).acquire(blocking=False)
+        except Timeout:
+            raise InputError(f"{self.targets[0]}: another command is writing it") from None
+        with lock:
+            remove_partials(self._note)
+            places = self._places = self._places or [self._start_of(0, [])]
+            while (number := len(places) - 1) < len(self.files):
+                with _hidden(self.targets[number]).open("ab") as file:
+                    file.truncate(places[-1].size)
+                    sentences = islice(read(self.files[number]), places[-1].sentences, None)
+                    for chunk in in_chunks(sentences):
+                        yield from self._append(list(annotate(chunk)), file)
+                places.append(self._start_of(number + 1, places))
+                self._save()
+            waiting = [target for target in dict.fromkeys(self.targets) if _hidden(target).exists()]
+            self._require_free(waiting)
+            for target in waiting:
                 _hidden(target).replace(target)
-        self._note.unlink()
+            self._note.unlink()
+        path.unlink(missing_ok=True)
 
     def _append(self, trees: list[Sentence], file: BinaryIO) -> list[Sentence]:
-        state = self.state
-        text = "".join(as_given(trees, goes_on=bool(state.sentences))).encode()
+        place = self._places[-1]
+        text = "".join(as_given(trees, goes_on=bool(place.sentences))).encode()
         file.write(text)
         file.flush()
         os.fsync(file.fileno())
-        self._save(
-            sentences=state.sentences + len(trees),
-            size=state.size + len(text),
-            checksum=crc32(text, state.checksum),
-            done=state.done + sum(_size(tree, self._is_text) for tree in trees),
+        self._places[-1] = _Place(
+            source=place.source,
+            sentences=place.sentences + len(trees),
+            size=place.size + len(text),
+            checksum=crc32(text, place.checksum),
+            done=place.done + sum(_size(tree, self._is_text) for tree in trees),
         )
+        self._save()
         return trees
 
-    def _save(self, **changes: int) -> None:
-        self.state = self.state.model_copy(update=changes)
-        write_json(self._note, self.state.model_dump())
+    def _save(self) -> None:
+        write_lines(self._note, [_Note(call=self._call, places=self._places).model_dump_json()])
+
+
+def _holds(path: Path, start: _Place, end: _Place) -> bool:
+    """Whether what was written between these two is still there."""
+    checksum, left = start.checksum, end.size - start.size
+    with suppress(FileNotFoundError), path.open("rb") as file:
+        file.seek(start.size)
+        while block := file.read(min(left, 1 << 20)):
+            checksum, left = crc32(block, checksum), left - len(block)
+    return not left and checksum == end.checksum
 
 
 def _name(file: Path) -> str:
@@ -140,6 +183,6 @@ def _hidden(target: Path, ending: str = "part") -> Path:
     return target.with_name(f".{target.name}.{ending}")
 
 
-def _digest(files: Iterable[Path], options: Mapping[str, object]) -> str:
+def _digest(files: Iterable[Path], more: object = None) -> str:
     found = [(str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-    return hashlib.sha256(ascii([found, sorted(options.items())]).encode()).hexdigest()[:20]
+    return hashlib.sha256(ascii([found, more]).encode()).hexdigest()[:20]

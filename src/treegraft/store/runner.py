@@ -74,7 +74,11 @@ class Runner:
         while waiting:
             if (ref := waiting.pop()) not in found:
                 found.add(ref)
-                waiting += parents(self.store.recipe(ref, Recipe))
+                recipe = self.store.recipe(ref, Recipe)
+                try:
+                    waiting += recipe.needs(self.store, lambda _: None)
+                except (OSError, ValueError, TypeError):  # it depends on a result that is to come
+                    waiting += parents(recipe)
         return [ref for ref in sorted(found) if not self.store.is_sound(ref)]
 
     def unfinished(self, refs: Iterable[str]) -> list[str]:

@@ -9,6 +9,7 @@
 <rule>/<key>/advice.json   for a download: mirrors and the like, which may change at any time
 file/<hash>/path           where a local file with this content was last seen
 inputs/<hash>/<name>       a file that was made for the store, not found
+users/<name>               a lock of each command that is at work
 notes/<name>.json          what holds for the whole store
 """
 
@@ -16,14 +17,16 @@ import hashlib
 import os
 import re
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
+from uuid import uuid4
 
 from filelock import FileLock, Timeout
 from pydantic_core import to_json
 
-from treegraft.checksums import CHECKSUMS, damaged_file, files_in, seal
+from treegraft.checksums import damaged_file, files_in, seal
 from treegraft.errors import InputError
 from treegraft.files import atomic, read_json, write_json, write_lines
 from treegraft.locks import is_held
@@ -177,10 +180,9 @@ class Store:
         checked, out = self.root / ref / CHECKED, self.path(ref)
         if not self.has(ref) or _read_note(checked) == (state := self._state(ref)):
             return None
-        if not (out / CHECKSUMS).exists():  # as in format 1
-            return out / CHECKSUMS if checked.exists() else None
         if not (file := damaged_file(out)):
-            write_json(checked, state)
+            with suppress(OSError):  # a store may be read where it cannot be written
+                write_json(checked, state)
         return file
 
     def _drop_if_damaged(self, ref: str) -> None:
@@ -224,14 +226,28 @@ class Store:
             return False
         return True
 
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Meanwhile it is not emptied."""
+        lock = self.root / f"users/{uuid4().hex}"
+        try:
+            with FileLock(lock):
+                yield
+        finally:
+            lock.unlink(missing_ok=True)
+
     def empty(self) -> None:
-        """Delete all that it holds, unless a job is at work."""
-        if any(is_held(self.root / ref / "lock") for ref in self.refs()):
-            raise InputError(f"{self.root}: a job is at work in it; wait until that has ended")
+        """Delete all that a store holds, and nothing else in its folder."""
+        if (self.root / "configs").exists():
+            raise InputError(f"{self.root}: this is a study's store; see `treegraft clean`")
+        if any(map(is_held, self.root.glob("users/*"))):
+            raise InputError(f"{self.root}: a command is at work in it; wait until that has ended")
         for ref in self.refs():
             self.delete(ref)
-        if self.root.exists():
-            shutil.rmtree(self.root)
+        for name in (*KINDS, FILE, "inputs", "digests", "notes", "users"):
+            shutil.rmtree(self.root / name, ignore_errors=True)
+        with suppress(OSError):
+            self.root.rmdir()
 
     def _drop(self, ref: str) -> None:
         for name in ("done", CHECKED):

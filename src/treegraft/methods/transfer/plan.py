@@ -70,6 +70,8 @@ def _plan_adapting(inputs: Inputs, options: Options, root: DataRoot) -> Transfer
         for system in adapting.systems(home.WORLD, trees, quick, changes)
     ]
     if inputs.names.get("text") == [] or (quick and trees):  # then it learns from trees alone
+        if inputs.names.get("text"):
+            report("With --quick and trees, the parser learns from the trees alone.")
         by_round = [by_round[0].model_copy(update={"rounds": 1})]
     warn_of_unused("--set", unused_among(changes, by_round[0].unused(True, False, bool(trees))))
     wanted = by_round[0].text_sentences or adapting.sentences_for(words, inputs.text)

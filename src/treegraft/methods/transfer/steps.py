@@ -8,6 +8,7 @@ from typing import Any
 
 from treegraft.corpus.partial import has_arcs
 from treegraft.corpus.text import sample
+from treegraft.errors import InputError
 from treegraft.evaluation.scores import union
 from treegraft.files import new_folder, write_lines
 from treegraft.jobs.downloads import download_notice
@@ -48,14 +49,18 @@ def make_parser(
     if output is None:
         return
     report(outlook := _outlook(inputs, plan))
-    runner.run(jobs)
-    about = _about(inputs, plan, store) | {"familiarity": outlook}
-    about["verdict"] = verdict(store, language, plan, inputs.annotated, options.device)
-    with new_folder(output) as folder:
-        export_pipeline(finished_pipeline(inputs, plan, store), folder, about)
-        write_lines(folder / "README.md", card(about))
-        if plan.start:
-            shutil.copyfile(plan.start / "README.md", folder / "README-world.md")
+    with store.in_use():
+        runner.run(jobs)
+        about = _about(inputs, plan, store) | {"familiarity": outlook, "verdict": None}
+        try:
+            about["verdict"] = verdict(store, language, plan, inputs.annotated, options.device)
+        except InputError as error:
+            report(f"warning: the last parser cannot be compared with this one: {error}")
+        with new_folder(output) as folder:
+            export_pipeline(finished_pipeline(inputs, plan, store), folder, about)
+            write_lines(folder / "README.md", card(about))
+            if plan.start:
+                shutil.copyfile(plan.start / "README.md", folder / "README-world.md")
     remember(store, language, plan, inputs.annotated)
     report("\n".join([*scores(about), outlook, f"The parser is in {output}."]))
 
