@@ -43,6 +43,12 @@ from treegraft.nn.inputs.glosses import GlossMixer
         ("I", "I", ""),
         ("3", "3", ""),
         ("CL11/12", "cl11", "CL11"),
+        ("3Sing.Aor", "has", "3 SG AOR"),
+        ("2Masc.Obj", "you", "2 M OBJ"),
+        ("grass-Plur-Bkg", "grass", "PL BKG"),
+        ("Neg2", "not", "NEG"),
+        ("sing", "sing", ""),
+        ("New.York", "New York", ""),
         ("XYZ", "xyz", "XYZ"),
     ],
 )

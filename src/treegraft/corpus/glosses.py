@@ -12,6 +12,7 @@ from treegraft.corpus.text import clean
 NAMES = "Gloss", "MGloss"
 LENT = "GlossLent"
 MAX_STEM = 3  # words
+SHORT_LABEL = 3  # letters; a longer word with a capital is rather a name
 
 # Each label with the English word that stands for it where it glosses a whole word. Stored weights
 # rely on this order, so it only grows at its end, in the places that `OTHER_LABELS` gives up.
@@ -45,6 +46,9 @@ SPELLINGS = {
     **{"IMPF": "IPFV", "IPF": "IPFV", "IMPFV": "IPFV", "CONT": "PROG", "SUBJ": "SBJ", "O": "OBJ"},
     **{"INST": "INS", "INSTR": "INS", "INDEF": "INDF", "LINK": "LNK", "PART": "PTCL"},
     **{"PRT": "PTCL", "POS": "POSS", "CL": "CLF", "NMZ": "NMLZ", "NMZR": "NMLZ", "PTC": "PTCL"},
+    # As UD spells the values of its features.
+    **{"SING": "SG", "PLUR": "PL", "DUAL": "DU", "MASC": "M", "FEM": "F", "NEUT": "N"},
+    **{"CND": "COND", "CAU": "CAUS", "QOT": "QUOT", "VNOUN": "NMLZ", "CONV": "CVB", "JUS": "JUSS"},
 }
 PRONOUNS = {  # as a subject, an object and a possessor
     ("1", False): ("I", "me", "my"),
@@ -57,11 +61,11 @@ PRONOUNS = {  # as a subject, an object and a possessor
     ("4", True): ("they", "them", "their"),
 }
 ENGLISH = {"all", "ill", "art", "top", "cop", "pot", "imp", "past", "pass", "part", "link", "dim"}
-ENGLISH |= {"inch", "exist", "sub", "ben", "com", "ins", "cons", "rem"}
+ENGLISH |= {"inch", "exist", "sub", "ben", "com", "ins", "cons", "sing", "dual"}
 
 PIECES = regex.compile(r"[^-=.:~<>\\+_\s()\[\]{}]+")
 TRANSCRIBED = regex.compile(r"\|\p{L}|[^\p{L}\p{N}]*[#&*+/<=>\\^|~{}\[\]][^\p{L}\p{N}]*")
-PERSON = regex.compile(r"([1-4])(?:/[1-4])*(SG|PL|DU|[SPD]$)?(\p{L}*)")
+PERSON = regex.compile(r"([1-4])(?:/[1-4])*(SING|PLUR|DUAL|SG|PL|DU|[SPD]$)?(\p{L}*)")
 CAPITALS = regex.compile(r"[\p{Lu}\d/]*\p{Lu}[\p{Lu}\d/]*")
 
 
@@ -116,8 +120,8 @@ def understood(gloss: str) -> Gloss | None:
     stem: list[str] = []
     labels: list[str] = []
     has_sense = False  # of several, as in `earth,land`, the first is read
-    for piece in pieces:
-        if found := _labels_of(piece, alone=len(pieces) == 1, follows_label=bool(labels)):
+    for place, piece in enumerate(pieces):
+        if found := _labels_of(piece, place, len(pieces) == 1, bool(labels)):
             labels += found
         elif not has_sense and any(map(str.isalnum, piece)):
             first, *others = regex.split(r"[,;/]", piece.strip(",;/"))
@@ -130,21 +134,25 @@ def understood(gloss: str) -> Gloss | None:
     return Gloss(" ".join(stem[:MAX_STEM]) or _word_for(labels), tuple(labels), bool(stem))
 
 
-def _labels_of(piece: str, alone: bool, follows_label: bool) -> list[str]:
-    """Empty for a word. In small letters, only labels that are known and are no words count."""
+def _labels_of(piece: str, place: int, alone: bool, follows_label: bool) -> list[str]:
+    """Empty for a word. Small capitals get typed as `PST`, `Pst` or `pst`."""
     upper = piece.upper()
     if (person := PERSON.fullmatch(upper)) and not (alone and piece.isdecimal()):
-        number, rest = person[2] or "", person[3]
-        rest = rest.removeprefix("PRON")
-        if rest in ("", *LABELS, *SPELLINGS) or piece == upper:
+        number, rest = person[2] or "", person[3].removeprefix("PRON")
+        if rest in ("", *LABELS, *SPELLINGS) or not piece.islower():
             number = {"S": "SG", "P": "PL", "D": "DU"}.get(number, number)
-            return [label for label in (person[1], number, SPELLINGS.get(rest, rest)) if label]
+            return [SPELLINGS.get(label, label) for label in (person[1], number, rest) if label]
     if piece != "I" and CAPITALS.fullmatch(piece):
         return [SPELLINGS.get(p, p) for p in piece.split("/") if p and not p.isdecimal()]
-    is_known = upper in LABELS or upper in SPELLINGS
-    is_word = piece in ENGLISH or (len(piece) == 1 and not (follows_label and piece in "mfn"))
-    is_label = is_known and piece.islower() and not is_word
-    return [SPELLINGS.get(upper, upper)] if is_label else []
+    if "/" in piece and piece.istitle():
+        each = (_labels_of(part, place, alone, follows_label) for part in piece.split("/"))
+        return [label for labels in each for label in labels]
+    bare = upper.rstrip("0123456789")
+    is_word = piece.lower() in ENGLISH or (len(piece) == 1 and not follows_label)
+    is_affix = place > 0 and piece.istitle()
+    if (bare in LABELS or bare in SPELLINGS) and (is_affix or not is_word):
+        return [SPELLINGS.get(bare, bare)]
+    return [upper] if is_affix and len(piece) <= SHORT_LABEL else []
 
 
 def _word_for(labels: list[str]) -> str:

@@ -36,7 +36,8 @@ class Unigram:
             min(self._scores) - UNKNOWN_PENALTY,
         )
         empty = {"type": "Unigram", "unk_id": 0, "vocab": [["?", 0]]}
-        rest = {"model": empty, "added_tokens": [], "truncation": None, "padding": None}
+        rest: dict[str, Any] = {"model": empty, "added_tokens": []}
+        rest |= {"truncation": None, "padding": None}
         self._shell = Tokenizer.from_str(json.dumps(description | rest))
         self._normaliser, self._splitter = self._shell.normalizer, self._shell.pre_tokenizer
         self._remembered = lru_cache(REMEMBERED)(self._best)
