@@ -1,5 +1,6 @@
 """Loading a transformer from Hugging Face or from a folder."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -18,6 +19,7 @@ from treegraft.settings import split_revision
 
 _LOADED = ContextVar[dict[Any, Any] | None]("loaded", default=None)
 SMALLEST_WINDOW = 8
+LARGE = 10_000_000  # weights
 
 
 @contextmanager
@@ -35,9 +37,12 @@ def load_pretrained(transformer: str, layers: int) -> tuple[Tokeniser, Any]:
     """The tokeniser, and the model cut after `layers`. What is cached needs no network."""
     if (loaded := _LOADED.get()) is None:
         return _load(transformer, layers, {})
-    if (transformer, layers) not in loaded:
+    is_new = (transformer, layers) not in loaded
+    if is_new:
         loaded[transformer, layers] = _load(transformer, layers, loaded)
     tokeniser, model = loaded[transformer, layers]
+    if not is_new and sum(weight.numel() for weight in model.parameters()) > LARGE:
+        gc.collect()  # a finished training is a cycle of references, which holds an earlier copy
     embeddings = model.get_input_embeddings()  # nothing trains them, so they are shared
     return tokeniser, deepcopy(model, {id(embeddings): embeddings})
 
