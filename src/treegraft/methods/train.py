@@ -49,6 +49,8 @@ def train_parser(
     stop: Callable[[], bool],
 ) -> None:
     """The work is kept beside `output` until the model is whole, so the same call goes on."""
+    from treegraft.training.state import deferred_signals
+
     system_for = partial(_system, system_name, changes, vector_file is not None, start)
     system_for([])  # so that a wrong setting fails before any file is read
     require_new(output)
@@ -85,13 +87,14 @@ def train_parser(
             pair=source.name,
         )
         runner.run([experiment := self_training(setup, features)])
-        _export(store, experiment, output, list(map(base_name, treebanks)), segmenter, lessons)
+        with deferred_signals():  # or a finished model could have its work left beside it
+            _export(store, experiment, output, list(map(base_name, treebanks)), segmenter, lessons)
+            shutil.rmtree(store.root)
     except InputError:
         kept = ("*/*/resume", "train_member/*/out", "tune_transformer/*/out")
         if not any(any(store.root.glob(pattern)) for pattern in kept):
             shutil.rmtree(store.root, ignore_errors=True)
         raise
-    shutil.rmtree(store.root)
 
 
 def _system(
