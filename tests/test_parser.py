@@ -108,7 +108,6 @@ def test_the_python_interface_explains_misuse(parser, sentences, message):
 
 
 FILES = [
-    "checksums.json",
     "lessons.json",
     "parser.json",
     "member-1.json",
@@ -119,7 +118,7 @@ FILES = [
 
 
 def test_a_model_is_json_and_safetensors(model):
-    assert sorted(path.name for path in model.iterdir()) == sorted(FILES)
+    assert sorted(path.name for path in model.iterdir()) == sorted([*FILES, "checksums.json"])
 
 
 @pytest.mark.parametrize("name", FILES)
