@@ -1,10 +1,14 @@
 """Small data, made on the spot."""
 
+import atexit
 import os
 import random
+import socket
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from treegraft.corpus.conllu import DEPREL, HEAD, UPOS, parse_lines, read_trees
 
@@ -123,12 +127,29 @@ def tags_of(ensemble, corpus):
     return [found.cells[UPOS] for found in ensemble.predict(corpus, ["tags"])]
 
 
-def run(program, *arguments, **options):
-    """Run one of the environment's programs, offline."""
+@cache
+def warm_python():
+    """The address of a server in which programs skip their imports. Signals do not reach them."""
+    atexit.register((folder := TemporaryDirectory()).cleanup)
+    with socket.socket(socket.AF_UNIX) as listening:
+        listening.bind(address := f"{folder.name}/socket")
+        listening.listen()
+        command = [sys.executable, ROOT / "tests/warm/server.py", str(listening.fileno())]
+        options = {"pass_fds": [listening.fileno()], "env": os.environ | {"OMP_NUM_THREADS": "1"}}
+        atexit.register(subprocess.Popen(command, stdin=subprocess.PIPE, **options).communicate)
+    return address
+
+
+def run(program, *arguments, cold=False, **options):
+    """Run one of the environment's programs, offline. If `cold`, it starts as it does for users."""
+    environment = os.environ | {"HF_HUB_OFFLINE": "1"} | options.pop("env", {})
+    if not cold and sys.platform == "linux":
+        paths = filter(None, [str(ROOT / "tests/warm"), environment.get("PYTHONPATH")])
+        environment |= {"PYTHONPATH": os.pathsep.join(paths), "WARM_PYTHON": warm_python()}
     return subprocess.run(
         [Path(sys.executable).with_name(program), *map(str, arguments)],
         capture_output=True,
-        env=os.environ | {"HF_HUB_OFFLINE": "1"} | options.pop("env", {}),
+        env=environment,
         check=False,
         **options,
     )

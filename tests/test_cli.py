@@ -23,7 +23,10 @@ def test_parse_then_evaluate(trained):
     parsed = run("treegraft", "parse", trained, gold).stdout
     windows = b"\xef\xbb\xbf" + gold.read_bytes().replace(b"\n", b"\r\n")
     ascii_locale = {"LC_ALL": "C", "PYTHONIOENCODING": "ascii"}
-    assert run("treegraft", "parse", trained, input=windows, env=ascii_locale).stdout == parsed
+    assert (
+        run("treegraft", "parse", trained, input=windows, env=ascii_locale, cold=True).stdout
+        == parsed
+    )
 
     def without_trees(text):
         return [line.split(b"\t")[:6] + line.split(b"\t")[8:] for line in text.split(b"\n")]

@@ -128,7 +128,9 @@ def test_endless_input_is_refused_under_a_cap_on_memory_and_time(endless, limit)
 
     with subprocess.Popen(endless, shell=True, stdout=subprocess.PIPE) as source:
         options = {"stdin": source.stdout, "preexec_fn": cap, "env": {"OMP_NUM_THREADS": "1"}}
-        done = run("treegraft", "evaluate", "-", sample_file("en", "dev"), text=True, **options)
+        done = run(
+            "treegraft", "evaluate", "-", sample_file("en", "dev"), text=True, cold=True, **options
+        )
     assert done.returncode == 1
     assert f"over the limit of {limit}" in done.stderr
 
