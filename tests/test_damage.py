@@ -128,6 +128,12 @@ def test_a_damaged_cache_is_built_again(transfer, tmp_path):
         assert transfer() == expected, pattern
 
 
+def test_a_recipe_that_is_cut_after_a_caches_first_use_is_written_again(transfer, tmp_path):
+    expected = transfer()
+    cut(next(tmp_path.glob("cache/store/train_member/*/recipe.json")))
+    assert transfer() == expected
+
+
 def test_the_cache_is_shown_and_cleaned(transfer, tmp_path):
     transfer()
     shown = command("cache", "--cache", "cache").stdout

@@ -34,9 +34,8 @@ def open_store(root: Path) -> Store:
             return format_version
         migration = _Migration(store := Store(root))
         for ref in store.refs():
-            is_old = read_json(root / ref / "recipe.json")["format_version"] == 1
-            if is_old and (store.has(ref) or (root / ref / RESUME).is_dir()):
-                with suppress(_Wrong):
+            if _is_old(root / ref) and (store.has(ref) or (root / ref / RESUME).is_dir()):
+                with suppress(_Wrong, InputError):  # what is damaged is made again
                     migration.new_ref(ref, migration.first_revision(ref))
         return FORMAT_VERSION
 
@@ -45,6 +44,13 @@ def open_store(root: Path) -> Store:
     if found > FORMAT_VERSION:
         raise InputError(f"{root}: written by a newer treegraft; upgrade")
     return store
+
+
+def _is_old(job: Path) -> bool:
+    try:
+        return read_json(job / "recipe.json")["format_version"] == 1
+    except (ValueError, KeyError, TypeError, FileNotFoundError):  # planning writes it again
+        return False
 
 
 class _Wrong(Exception):
