@@ -113,10 +113,21 @@ def _is_taken(output: Path) -> bool:
     return output.is_file() or any(path.name != "lost+found" for path in output.iterdir())
 
 
+def _exists_already(output: Path) -> InputError:
+    return InputError(f"{output}: exists already; remove it, or choose another --output")
+
+
+def require_free(*outputs: Path | None) -> None:
+    """For files that a command is to write."""
+    for output in outputs:
+        if output and output.exists():
+            raise _exists_already(output)
+
+
 def require_new(output: Path, cache: Path | None = None) -> None:
     """For a folder that a command is to make, before it does any work."""
     if _is_taken(output) or output.resolve() == Path.cwd():
-        raise InputError(f"{output}: exists already; remove it, or choose another --output")
+        raise _exists_already(output)
     if cache and cache.is_relative_to(output.resolve()):
         raise InputError(f"{cache}: the cache cannot be inside --output; choose another --cache")
     parent = next(folder for folder in output.resolve().parents if folder.exists())

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from treegraft.cli.options import OutputFile, WordCharacters, require_free, write
+from treegraft.cli.options import OutputFile, WordCharacters, write
 from treegraft.errors import InputError
+from treegraft.files import require_free
 from treegraft.interlinear.formats import Format
 
 

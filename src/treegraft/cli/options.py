@@ -7,7 +7,6 @@ from typing import Annotated, Any
 
 import typer
 
-from treegraft.errors import InputError
 from treegraft.files import atomic
 from treegraft.segment.layout import Layout
 
@@ -58,11 +57,6 @@ def settings_from(changes: list[str] | None) -> dict[str, Any]:
     from treegraft.settings import read_setting
 
     return dict(read_setting(text, "--set") for text in changes or [])
-
-
-def require_free(output: Path | None) -> None:
-    if output and output.exists():
-        raise InputError(f"{output}: exists already; remove it, or choose another --output")
 
 
 def write(parts: Iterable[str], output: Path | None = None) -> None:

@@ -16,9 +16,9 @@ from treegraft.cli.options import (
     Model,
     OutputFile,
     WordCharacters,
-    require_free,
     write,
 )
+from treegraft.files import require_free
 from treegraft.progress import report, track
 from treegraft.segment.layout import Layout
 

@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 from treegraft.corpus.conllu import Sentence, as_given, is_conllu
 from treegraft.corpus.surface import tokens_of
 from treegraft.errors import InputError
-from treegraft.files import OPENERS, STDIN, read_lines, remove_partials, write_lines
+from treegraft.files import OPENERS, STDIN, read_lines, remove_partials, require_free, write_lines
 from treegraft.progress import report, track
 from treegraft.record import Record
 
@@ -78,16 +78,11 @@ class Outputs:
         self._call = _digest(filter(Path.is_file, read), others)
         self._places = self._stored_places()
         if len(self._places) <= len(files):  # or else a kill came as they were getting their names
-            self._require_free(self.targets)
+            require_free(*self.targets)
 
     @property
     def done(self) -> int:
         return self._places[-1].done if self._places else 0
-
-    @staticmethod
-    def _require_free(targets: Iterable[Path]) -> None:
-        for target in filter(Path.exists, targets):
-            raise InputError(f"{target}: exists already; remove it, or choose another --output")
 
     def _stored_places(self) -> list[_Place]:
         """Up to the first file that has changed, or whose output has."""
@@ -138,7 +133,7 @@ class Outputs:
                 places.append(self._start_of(number + 1, places))
                 self._save()
             waiting = [target for target in dict.fromkeys(self.targets) if _hidden(target).exists()]
-            self._require_free(waiting)
+            require_free(*waiting)
             for target in waiting:
                 _hidden(target).replace(target)
             self._note.unlink()
