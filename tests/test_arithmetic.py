@@ -95,6 +95,20 @@ def test_int8_is_close_to_float32_and_keeps_rows_apart(monkeypatch, vnni):
     assert not torch.equal(rounded, exact)
 
 
+def test_int8_keeps_the_small_features_beside_a_huge_one():
+    need("int8")
+    torch.manual_seed(0)
+    layers, (typical, x) = torch.nn.Sequential(torch.nn.Linear(64, 64)), torch.randn(2, 200, 64)
+    for rows in (typical, x):
+        rows[:, 3], rows[:, 5] = rows[:, 3] + 300, rows[:, 5] * 10
+    with torch.no_grad():
+        exact, plain = layers(x), int8.Int8Linear(layers[0].weight, layers[0].bias)(x)
+        int8.quantise_linear_layers(layers, lambda: layers(typical))
+        errors = [(y - exact).norm() / (exact - exact.mean(0)).norm() for y in (layers(x), plain)]
+    assert 0 < errors[0] < 0.02
+    assert errors[1] > 0.2
+
+
 @pytest.mark.parametrize(
     ("device", "name"),
     [

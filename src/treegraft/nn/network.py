@@ -67,8 +67,10 @@ class Network(Learner):
             self.features.remember_sentences()
         if precision == "int8" and int8.works():
             self.encoder.quantise()
+            if isinstance(self.features, FineTunedFeatures):
+                self.features.transformer.quantise()
             for part in list(self.modules()):
-                if isinstance(part, GraphHead | HeadAndDependent | FineTunedFeatures):
+                if isinstance(part, GraphHead | HeadAndDependent):
                     int8.quantise_linear_layers(part)
         elif isinstance(self.features, FineTunedFeatures):
             dtype = torch.bfloat16 if precision == "bfloat16" else torch.float32

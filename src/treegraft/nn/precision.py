@@ -28,6 +28,11 @@ def choose_precision(precision: str, device: torch.device) -> str:
     return precision
 
 
+def fastest_precision(device: torch.device) -> str:
+    """For parsing."""
+    return "int8" if device.type == "cpu" and cpu_has("avx2") else choose_precision("auto", device)
+
+
 def check_precision(precision: str, device: torch.device) -> None:
     """Without the instructions for it, a lower precision would be the slower one."""
     if precision not in PRECISIONS:

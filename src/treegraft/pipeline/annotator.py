@@ -18,6 +18,7 @@ from treegraft.nn.ensemble import Ensemble
 from treegraft.nn.fast import int8
 from treegraft.nn.heads.base import Prediction
 from treegraft.nn.heads.classifier import Tagger
+from treegraft.nn.inputs.features import FineTunedFeatures
 from treegraft.nn.precision import autocast
 from treegraft.nn.transformer.words import Transformer, Weights
 from treegraft.pipeline.bundles import Bundles
@@ -73,6 +74,12 @@ class Annotator:
     @property
     def can_tag(self) -> bool:
         return Tagger.name in self.ensemble.heads
+
+    @property
+    def transformer(self) -> Transformer | None:
+        """The first member's, if it was trained with that."""
+        features = self.ensemble.members[0].features
+        return features.transformer if isinstance(features, FineTunedFeatures) else None
 
     def annotate(
         self,
@@ -204,7 +211,7 @@ class Annotator:
             changed = self.adaptations[source].changed
             self._transformers[source] = Transformer(source, changed).to(device).eval()
             if precision == "int8" and int8.works():
-                int8.quantise_linear_layers(self._transformers[source])
+                self._transformers[source].quantise()
         with autocast(precision, device):
             return self._transformers[source].embed(corpus)
 

@@ -16,7 +16,6 @@ from treegraft.corpus.token_lists import (
     with_annotations_of,
 )
 from treegraft.errors import InputError
-from treegraft.nn.inputs.features import FineTunedFeatures
 from treegraft.nn.segmenter import SegmenterNetwork
 from treegraft.pipeline.annotator import Annotator
 from treegraft.pipeline.cutting import segmenter_for
@@ -105,13 +104,13 @@ class Pipeline:
 
     def announced(self, sentences: Iterable[Sentence], language: str | None) -> Iterator[Sentence]:
         """The same, once a model that is meant for any language has said what to expect."""
-        rest, features = iter(sentences), self.annotator.ensemble.members[0].features
-        if self.pool and isinstance(features, FineTunedFeatures):
+        rest, transformer = iter(sentences), self.annotator.transformer
+        if self.pool and transformer:
             first = list(islice(rest, JUDGED_SENTENCES))
             if first and self.annotator.reads_glosses and is_glossed(first):
                 report(GLOSSED)
             elif first:
-                report(expectation(language, self.pool, first, features.transformer.tokeniser))
+                report(expectation(language, self.pool, first, transformer.tokeniser))
             yield from first
         yield from rest
 

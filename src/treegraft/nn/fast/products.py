@@ -149,6 +149,10 @@ class Linear(nn.Linear):
         return _FrozenLinear.apply(input.to(dtype), *self._frozen)
 
 
+class LowRankFactor(Linear):
+    """It is too small to gain by int8."""
+
+
 class _Packed(nn.Module):
     """A linear layer that holds its weights only as oneDNN lays them out."""
 

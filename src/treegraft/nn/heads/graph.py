@@ -66,6 +66,12 @@ class LabelScorer(nn.Module):
         scores = torch.cat([*map(self._scores, *(role.split(part) for role in roles))])
         return scores.unflatten(0, heads.shape).float().log_softmax(dim=2)
 
+    def of_sentence(self, states: Tensor, heads: Tensor) -> Tensor:
+        """`[dependent, candidate, label]`, from one sentence's `heads` `[dependent, candidate]`."""
+        as_head, as_dependent = (role[0] for role in self.roles(states[None]))
+        by_label = self.bilinear(as_dependent).unflatten(1, (-1, as_head.shape[1]))
+        return (as_head[heads] @ by_label.transpose(1, 2)).float().log_softmax(dim=2)
+
     def _scores(self, dependents: Tensor, heads: Tensor) -> Tensor:
         by_label = self.bilinear(dependents).unflatten(1, (-1, heads.shape[1]))
         return (heads[:, None] @ by_label.transpose(1, 2)).squeeze(1)
@@ -127,12 +133,10 @@ class GraphHead(TreeHead):
             of_labels = np.where(heads == 0, 1, of_labels)
 
         def labels_of(row: int, heads: Indices) -> Scores:
-            arcs = torch.from_numpy(heads.reshape(-1, lengths[row]).copy()).to(chosen.device)
-            each = [
-                head.labels(states[row, : lengths[row]].expand(len(arcs), -1, -1), arcs)
-                for head, states in members
-            ]
-            return vote.mean(each).cpu().numpy().reshape(*heads.shape, -1)
+            length = lengths[row]
+            arcs = torch.from_numpy(heads.reshape(-1, length).T.copy()).to(chosen.device)
+            each = [head.labels.of_sentence(states[row, :length], arcs) for head, states in members]
+            return vote.mean(each).cpu().numpy().swapaxes(0, 1).reshape(*heads.shape, -1)
 
         predictions, relations = [], tuple(vote.names)
         for row, length in enumerate(lengths):

@@ -7,7 +7,7 @@ from contextvars import ContextVar
 import torch
 from torch import Tensor, nn
 
-from treegraft.nn.fast.products import Linear
+from treegraft.nn.fast.products import LowRankFactor
 
 _READS_GLOSSES = ContextVar("reads glosses", default=False)
 reads_glosses = _READS_GLOSSES.get
@@ -28,8 +28,8 @@ class _Change(nn.Module):
 
     def __init__(self, base: nn.Linear, rank: int) -> None:
         super().__init__()
-        self.down = Linear(base.in_features, rank, bias=False)
-        self.up = Linear(rank, base.out_features, bias=False)
+        self.down = LowRankFactor(base.in_features, rank, bias=False)
+        self.up = LowRankFactor(rank, base.out_features, bias=False)
         nn.init.zeros_(self.up.weight)
 
     def added(self, x: Tensor, y: Tensor) -> Tensor:
@@ -69,3 +69,4 @@ def merge_low_rank(module: nn.Module) -> None:
         if isinstance(part, LowRank) and not part.merged:
             part.base.weight.addmm_(part.up.weight, part.down.weight)
             part.merged = True
+            del part.up, part.down

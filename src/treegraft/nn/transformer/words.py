@@ -13,7 +13,7 @@ from treegraft.errors import InputError
 from treegraft.nn.batches import group_by_length
 from treegraft.nn.corpus import Corpus, Features
 from treegraft.nn.device import send
-from treegraft.nn.fast import unpadded
+from treegraft.nn.fast import int8, unpadded
 from treegraft.nn.fast.products import inference_mode, use_fast_products
 from treegraft.nn.transformer.low_rank import reads_glosses
 from treegraft.nn.transformer.pretrained import load_pretrained
@@ -26,6 +26,7 @@ SHATTERED = 2  # so many subwords more than the word has without its marks
 PART_WORDS = 20_000
 MAX_WINDOW = 512
 STORED_WINDOWS = 4000
+MADE_UP_WINDOWS = (4, 12, 24, 36, 48)  # their lengths
 Weights = Mapping[str, Tensor]
 _States = tuple[Tensor, Tensor]  # after some layers, and the sum of the chosen ones so far
 
@@ -74,6 +75,16 @@ class Transformer(nn.Module):
         if layer:
             self.requires_grad_(False)
             self.blocks[layer - 1 :].requires_grad_(True)
+
+    def quantise(self) -> None:
+        """Its features' typical sizes come from made-up text, so no sentence affects another.
+
+        Subwords are numbered roughly by their frequency, so these are drawn by Zipf's law.
+        """
+        rng, known = np.random.default_rng(0), len(self.model.get_input_embeddings().weight)
+        drawn = (known ** rng.random(min(n, self._window)) for n in MADE_UP_WINDOWS)
+        windows = [self._prefix + ids.astype(int).tolist() + self._suffix for ids in drawn]
+        int8.quantise_linear_layers(self.eval(), lambda: self._run(windows))
 
     def changed_weights(self) -> Weights:
         """In half precision, which is far finer than what tuning changes."""
