@@ -3,6 +3,7 @@
 import re
 import shutil
 
+import numpy as np
 import pytest
 from helpers import SAMPLE, sample_trees
 
@@ -10,6 +11,8 @@ import treegraft
 from treegraft import InputError, Stopped
 from treegraft.corpus.conllu import FEATS, LEMMA, write_conllu
 from treegraft.methods import distilling
+from treegraft.vectors.pieces import pieces_for
+from treegraft.vectors.table import PieceVectors, Vectors
 
 TEXT = SAMPLE / "text/de.txt"
 SMALL = {"epochs": 12, "lstm_size": 32, "arc_size": 32, "label_size": 8, "batch_words": 200}
@@ -52,6 +55,20 @@ def test_a_small_parser_gives_all_columns_with_no_transformer(teacher, tmp_path,
     assert [word["feats"] for word in words] == [{"A": "1"}] * 4
     assert all(word["upos"] and word["lemma"] and word["deprel"] for word in words)
     assert "no measure of its accuracy" in (tmp_path / "small/README.md").read_text()
+
+
+@pytest.mark.parametrize(
+    "pieces", [["▁Hund", "e", "▁Katz", "▁собака", "▁und"], ["Hund", "##e", "Katz", "собака", "und"]]
+)
+def test_a_new_word_gets_its_subwords_vectors_and_other_scripts_are_left_out(pieces, tmp_path):
+    forms = ["Hund", "Katze", "unde"]
+    kept, matrix = pieces_for(forms, pieces, np.random.default_rng(0).normal(size=(5, 8)), 9, 3)
+    assert sorted(kept) == ["e", "▁Hund", "▁Katz", "▁und"]
+    PieceVectors(kept, matrix).save(tmp_path)
+    found = Vectors.load(tmp_path).lookup(["?", "Hunde", "", "und"])
+    row = dict(zip(kept, matrix.astype(float), strict=True))
+    expected = [[0] * 3, 5 * row["▁Hund"] + row["e"], [0] * 3, 4 * row["▁und"]]
+    np.testing.assert_allclose(found, expected, atol=1e-5)
 
 
 def test_too_little_text_and_a_transformer_are_refused(teacher, tmp_path):

@@ -2,7 +2,7 @@
 
 from treegraft.corpus.conllu import write_conllu
 from treegraft.jobs.treebanks import CORPUS, MakesCorpus, Size, sentences_of, size_of
-from treegraft.store.recipe import Ref
+from treegraft.store.recipe import Recipe, Ref
 from treegraft.store.runner import Job
 from treegraft.store.store import Store
 
@@ -20,3 +20,24 @@ class AnnotateText(MakesCorpus):
 
     def expected_size(self, store: Store) -> Size:
         return size_of(store, self.text)
+
+
+class TakeSubwords(Recipe):
+    """The vectors that the teacher's transformer has for a text's language. It runs likewise."""
+
+    rule, activity = "take_subwords", "Reading vectors"
+    teacher: str
+    texts: tuple[Ref, ...]
+    most: int
+    size: int
+
+    def run(self, job: Job) -> None:
+        from treegraft.vectors.pieces import pieces_for
+        from treegraft.vectors.table import PieceVectors
+
+        transformer = job.runner.shared[AnnotateText.rule].annotator.transformer
+        forms = (f for text in self.texts for s in sentences_of(job.store, text) for f in s.forms)
+        pieces = [piece or "" for piece in transformer.tokeniser.backend.pieces()]
+        embeddings = transformer.model.get_input_embeddings().weight.cpu().numpy()
+        found = pieces_for(forms, pieces[: len(embeddings)], embeddings, self.most, self.size)
+        PieceVectors(*found).save(job.out)

@@ -15,7 +15,7 @@ from treegraft.errors import InputError
 from treegraft.evaluation.metrics import Scorer
 from treegraft.files import base_name, display_name, new_folder, write_lines
 from treegraft.jobs.data import Data, Team
-from treegraft.jobs.distilling import AnnotateText
+from treegraft.jobs.distilling import AnnotateText, TakeSubwords
 from treegraft.jobs.loading import annotator_of, ensemble_of
 from treegraft.jobs.training import TrainMember
 from treegraft.jobs.treebanks import sentences_of
@@ -23,6 +23,8 @@ from treegraft.markup import escaped
 from treegraft.methods.columns import with_columns_of
 from treegraft.methods.corpora import add_sentences
 from treegraft.methods.transfer.inputs import MAX_LEARNT_WORDS
+from treegraft.nn.device import choose_device
+from treegraft.nn.precision import fastest_precision
 from treegraft.pipeline.blind import parse_blind
 from treegraft.pipeline.cutting import segmenter_for
 from treegraft.pipeline.folder import export_pipeline, load_pipeline
@@ -39,13 +41,14 @@ from treegraft.store.store import Store
 PART = 500  # sentences that the teacher parses in one job
 HELD_OUT, FEWEST = 200, 20  # sentences: twice this many are held out, and a text needs so many
 WORDS_LEARNT = 3_000_000  # over all epochs
+SUBWORDS, SUBWORD_SIZE = 56_000, 128  # with the affixes, these keep a parser under 30 MB
 SMALL = with_dropouts(
     {
-        "word_vectors": False,
+        "singleton_dropout": 0,
         "character_size": 32,
         "character_filters": 64,
         "affix_size": 96,
-        "max_affixes": 100_000,
+        "max_affixes": 45_000,
         "upos_size": 0,
         "tagger_size": 128,
         "tagger_in_context": True,
@@ -79,9 +82,10 @@ def distil(
     changes: Mapping[str, Any],
     runner: Runner,
 ) -> None:
-    if _settings([], False, changes).transformer or changes.get("word_vectors"):
-        raise InputError("--set: a small parser has no transformer and no word_vectors")
-    store, teacher = runner.store, load_pipeline(model, runner.device)
+    if _settings([], False, changes).transformer:
+        raise InputError("--set: a small parser has no transformer")
+    precision = fastest_precision(choose_device(runner.device))
+    store, teacher = runner.store, load_pipeline(model, runner.device, precision)
     if teacher.annotator.detector or not teacher.annotator.can_tag:
         raise InputError(f"{model}: the teacher must tag one language's text, as `world` does")
     reader = teacher.reader(layout, spelling.language, spelling.word_characters, to_learn=True)
@@ -90,18 +94,24 @@ def distil(
         lambda path: read_any(path, replace(reader, named=False), spelling.word_characters),
         words,
     )
-    parts = _taught(sentences, model, store)
+    files = (path for name, path in files_in(model) if not name.startswith("README"))
+    digest = hashlib.sha256(" ".join([precision, *map(store.digest, files)]).encode()).hexdigest()
+    parts = _taught(sentences, digest, store)
     runner.shared[AnnotateText.rule] = teacher
     runner.run(parts)
     dev, test, *train = parts
     trees = [tree for part in train for tree in sentences_of(store, part)]
-    settings = _settings(trees, teacher.annotator.valid_trees, changes)
-    data = tuple(Data(corpus=part) for part in train)
-    recipe = TrainMember(settings=settings, revision=1, train=data, dev=(Data(corpus=dev),))
+    changes = {**changes, **({} if teacher.annotator.transformer else {"word_vectors": False})}
+    settings, vectors = _settings(trees, teacher.annotator.valid_trees, changes), None
+    if settings.word_vectors:
+        taken = TakeSubwords(teacher=digest, texts=tuple(train), most=SUBWORDS, size=SUBWORD_SIZE)
+        vectors = store.add(taken, "the teacher's subwords")
+    held, *data = (Data(corpus=part, vectors=vectors) for part in (dev, *train))
+    recipe = TrainMember(settings=settings, revision=1, train=tuple(data), dev=(held,))
     runner.run([member := store.add(recipe, "the small parser")])
 
     annotator = annotator_of(
-        ensemble_of(Team(members=(member,), weights=(1,)), store, "cpu"), (), store
+        ensemble_of(Team(members=(member,), weights=(1,)), store, "cpu"), [held], store
     )
     spelling = Spelling(
         language=spelling.language or teacher.spelling.language,
@@ -116,7 +126,7 @@ def distil(
         for card in model.glob("README*.md"):
             shutil.copyfile(card, folder / card.name.replace("README", "README-teacher", 1))
         size = sum(path.stat().st_size for _, path in files_in(folder))
-    report(f"{_told(agreement)}\nThe parser is in {output}, and has {size / 1e6:.0f} MB.")
+    report(f"{_told(agreement)}\nThe parser is in {output}, and has {size / 1e6:.1f} MB.")
 
 
 def _read(
@@ -138,14 +148,12 @@ def _read(
     return list(found.values())
 
 
-def _taught(sentences: Sequence[Sentence], model: Path, store: Store) -> list[str]:
+def _taught(sentences: Sequence[Sentence], teacher: str, store: Store) -> list[str]:
     """The teacher's jobs: for trees that choose the epoch, those that are scored, and the rest."""
     held = min(HELD_OUT, len(sentences) // 10)
     dev, test = (sample(sentences, held, 0, skip, Sentence.words) for skip in (0, held))
     taken = set(map(id, dev + test))
     rest = [sentence for sentence in sentences if id(sentence) not in taken]
-    files = (path for name, path in files_in(model) if not name.startswith("README"))
-    teacher = hashlib.sha256(" ".join(map(store.digest, files)).encode()).hexdigest()
     parts = dev, test, *(rest[start : start + PART] for start in range(0, len(rest), PART))
     return [
         store.add(
@@ -157,7 +165,7 @@ def _taught(sentences: Sequence[Sentence], model: Path, store: Store) -> list[st
 
 
 def _settings(trees: Sequence[Sentence], valid: bool, changes: Mapping[str, Any]) -> MemberSettings:
-    epochs = max(2, min(30, WORDS_LEARNT // max(1, sum(map(len, trees)))))
+    epochs = max(2, min(20, WORDS_LEARNT // max(1, sum(map(len, trees)))))
     values = with_columns_of(trees, SMALL | {"valid_trees": valid})
     values |= {"lemma_rule_forms": 3, "epochs": epochs, "patience": epochs}
     if values["feats_size"]:
@@ -167,7 +175,8 @@ def _settings(trees: Sequence[Sentence], valid: bool, changes: Mapping[str, Any]
 
 def _agreement(small: Pipeline, trees: Sequence[Sentence]) -> dict[str, float]:
     (scorer := Scorer((), False)).read(trees, parse_blind(small, "text", None, trees))
-    return {name: scorer.metrics()[name]["f1"] or 0.0 for name in SHOWN}
+    metrics = scorer.metrics()
+    return {name: metrics[name]["f1"] or 0.0 for name in SHOWN}
 
 
 def _told(agreement: Mapping[str, float]) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 from unicodedata import normalize
 
 import numpy as np
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file, save
 
 from treegraft.files import read_json, write_json
+from treegraft.vectors.pieces import cut
 from treegraft.vectors.subwords import Subwords
 
 Matrix = NDArray[np.float32]
@@ -51,8 +52,8 @@ class Vectors:
         if not self.use_neighbours:
             return []
         word, rows = word.lower(), set[int]()
-        for cut in range(min(len(word), self._longest + 1) + 1):
-            before, after = word[:cut], word[cut:]
+        for at in range(min(len(word), self._longest + 1) + 1):
+            before, after = word[:at], word[at:]
             rows.update(self._by_gap.get((before, after), ()))
             rows.update(self._by_gap.get((before, after[1:]), ()))
             if (shorter := self._rows.get(before + after[1:])) is not None:
@@ -68,8 +69,8 @@ class Vectors:
         """Rows by what stands before and after any one character of their word."""
         index = defaultdict(list)
         for row, word in enumerate(self.words):
-            for cut in range(len(word)):
-                index[word[:cut], word[cut + 1 :]].append(row)
+            for at in range(len(word)):
+                index[word[:at], word[at + 1 :]].append(row)
         return index
 
     @cached_property
@@ -110,6 +111,8 @@ class Vectors:
 
     def save(self, folder: Path) -> None:
         description: dict[str, object] = {"use_neighbours": self.use_neighbours}
+        if isinstance(self, PieceVectors):
+            description["pieces"] = True
         tensors: dict[str, NDArray[Any]] = {"vectors": np.ascontiguousarray(self.matrix)}
         if parts := self.subwords:
             description["subwords"] = [parts.shortest, parts.longest, parts.bucket_count]
@@ -117,14 +120,30 @@ class Vectors:
         write_json(folder / "vectors.json", description | {"words": self.words})
         (folder / "vectors.safetensors").write_bytes(save(tensors))
 
-    @classmethod
-    def load(cls, folder: Path) -> Self:
+    @staticmethod
+    def load(folder: Path) -> "Vectors":
         description = read_json(folder / "vectors.json")
         tensors = load_file(folder / "vectors.safetensors")
         matrix, subwords = tensors["vectors"], None
         if matrix.ndim != 2 or len(matrix) != len(description["words"]):
             raise ValueError("vectors.json and vectors.safetensors do not belong together")
+        if description.get("pieces"):
+            return PieceVectors(description["words"], matrix)
         if "subwords" in description:
             shortest, longest, count = description["subwords"]
             subwords = Subwords(shortest, longest, count, tensors["buckets"], tensors["subwords"])
-        return cls(description["words"], matrix, description["use_neighbours"], subwords)
+        return Vectors(description["words"], matrix, description["use_neighbours"], subwords)
+
+
+class PieceVectors(Vectors):
+    """Its rows are those of subwords. A word is the sum of its own, weighted by their lengths."""
+
+    def lookup(self, words: Sequence[str]) -> Matrix:
+        found = np.zeros((len(words), self.size), np.float32)
+        each = [(index, *piece) for index, w in enumerate(words) for piece in cut(w, self._rows)]
+        if each:
+            owners, rows, lengths = np.array(each).T
+            worded, starts = np.unique(owners, return_index=True)
+            weighted = self.matrix[rows] * lengths[:, None].astype(np.float32)
+            found[worded] = np.add.reduceat(weighted, starts)
+        return found
