@@ -279,6 +279,8 @@ def _cells(line: str, names: tuple[str, ...]) -> list[str]:
 
 def _is_word(fields: list[str], expected_id: int) -> bool:
     """Or else it is a multiword token or an empty node."""
+    if fields[ID] == str(expected_id):
+        return True
     try:
         word_id = parse_id_value(fields[ID])
     except ParseException:

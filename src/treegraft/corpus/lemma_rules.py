@@ -8,6 +8,8 @@ SHORTEST_STEM = 2  # of one that does not begin both form and lemma
 
 def folded(form: str) -> str:
     """In lower case, letter for letter: `str.lower` would make two of İ."""
+    if len(lower := form.lower()) == len(form) and "Σ" not in form:  # which may be a final one
+        return lower
     return "".join(letter.lower()[0] for letter in form)
 
 

@@ -54,16 +54,22 @@ def valid_tree(
     feats: Sequence[Collection[str]],
 ) -> Tree:
     """Where a tag is None, it is the best of the `guesses` that suits the word's relation."""
-    search = _Search(scores, _tag_costs(scores.relations, tags, guesses, feats))
+    external = list(map(external_tag, feats))
+    free = np.array(list(map(bool, external)))  # its own tag need not suit its relation
+    fixed = [outer or own for outer, own in zip(external, tags, strict=True)]
+    search = _Search(scores, _tag_costs(scores.relations, fixed, guesses))
     while True:
         heads, relations = search.heads.tolist(), search.relations()
-        found = list(tags)
-        for word in (word for word, tag in enumerate(tags) if tag is None):
-            assert guesses
-            relation = "root" if external_tag(feats[word]) else relations[word]
-            penalties = _penalties((relation,), guesses.tags)[0]
-            found[word] = guesses.tags[(guesses.scores[word] + penalties).argmax()]
-        tree = Tree(heads, relations, [tag or "" for tag in found], feats)
+        best = [""] * len(tags)
+        if guesses:
+            penalties = _penalties(scores.relations, guesses.tags)[
+                np.where(free, 0, search.labels())
+            ]
+            best = [
+                guesses.tags[tag] for tag in (guesses.scores + penalties).argmax(axis=1).tolist()
+            ]
+        found = [guess if tag is None else tag for tag, guess in zip(tags, best, strict=True)]
+        tree = Tree(heads, relations, found, feats)
         if not any(search.settle(conflict.bans) for conflict in conflicts(tree)):
             return tree._replace(heads=_with_punctuation(tree, scores.arcs))
 
@@ -74,18 +80,15 @@ def _penalties(relations: tuple[str, ...], tags: tuple[str, ...]) -> Scores:
 
 
 def _tag_costs(
-    relations: tuple[str, ...],
-    tags: Sequence[str | None],
-    guesses: TagScores | None,
-    feats: Sequence[Collection[str]],
+    relations: tuple[str, ...], tags: Sequence[str | None], guesses: TagScores | None
 ) -> Scores:
     """`[place, relation]`: what it costs to have a tag that suits the relation."""
     costs = np.zeros((len(tags), len(relations)))
     if guesses:
         losses = guesses.scores - guesses.scores.max(axis=1, keepdims=True)
         costs = (losses.clip(-TAG_LIMIT)[:, None] + _penalties(relations, guesses.tags)).max(axis=2)
-    for word, given in enumerate(tags):
-        if (tag := external_tag(feats[word]) or given) is not None:
+    for word, tag in enumerate(tags):
+        if tag is not None:
             costs[word] = _penalties(relations, (tag,))[:, 0]
     return costs
 
@@ -123,9 +126,12 @@ class _Search:
         heads = _best_tree(arcs)
         return arcs[self.words, heads][1:].sum(), heads
 
-    def relations(self) -> list[str]:
+    def labels(self) -> Indices:
         chosen = (self.candidates == self.heads[:, None]).argmax(axis=1)
-        return [self.names[label] for label in self.table[self.words, chosen].argmax(axis=1)]
+        return self.table[self.words, chosen].argmax(axis=1)
+
+    def relations(self) -> list[str]:
+        return [self.names[label] for label in self.labels().tolist()]
 
     def settle(self, bans: Sequence[Ban]) -> bool:
         """Take on the ban that costs least. False if no tree among the candidates keeps any."""

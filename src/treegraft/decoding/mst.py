@@ -38,7 +38,7 @@ def best_trees(scores: Scores, lengths: Indices) -> Indices:
     `lengths` count ROOT, which is at position 0. ROOT and padding get head 0.
     """
     heads = np.zeros(scores.shape[:2], np.int64)
-    finite = np.clip(np.nan_to_num(scores, nan=-LIMIT), -LIMIT, LIMIT)
+    finite = np.fmin(np.fmax(scores, -LIMIT), LIMIT)  # NaN counts as the lowest
     _kernels.expect(pairs := int(lengths @ lengths))
     _kernels.pairs += pairs
     for row, length in enumerate(lengths):

@@ -4,7 +4,7 @@ A cut that the trees show is kept. An averaged perceptron carries it over to oth
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import accumulate
@@ -67,9 +67,14 @@ class TaughtSegmenter:
     def cut(self, paragraph: str) -> Cuts:
         base, lessons, lower = self.base.cut(paragraph), self.lessons, folded(paragraph)
         cuts = Cuts(paragraph, bytearray(min(mark, TOKEN) for mark in base.marks))
-        for at, features in _gaps(base, lessons.spaces) if lessons.weights else ():
-            cuts.marks[at] = _best(lessons.weights, features, cuts.marks[at])
-        for chunk in CHUNK.finditer(lower):
+        chunks = list(CHUNK.finditer(lower))
+        if lessons.weights:
+            shown = {
+                at for c in chunks if c[0] in lessons.chunks for at in range(c.start(), c.end() - 1)
+            }
+            for at, features in _gaps(base, lessons.spaces, passed=shown):
+                cuts.marks[at] = _best(lessons.weights, features, cuts.marks[at])
+        for chunk in chunks:
             last = chunk.end() - 1
             if cuts.marks[last] == WORD or not lessons.spaces:
                 cuts.marks[last] = TOKEN
@@ -215,20 +220,20 @@ def _kind(character: str) -> str:
     return category(character)
 
 
-def _gaps(base: Cuts, spaces: bool) -> Iterator[tuple[int, list[str]]]:
+def _gaps(base: Cuts, spaces: bool, passed: Container[int] = ()) -> Iterator[tuple[int, list[str]]]:
     """Each character after which there is a choice, and the features of that place."""
     text = f"   {folded(base.text)}    "
     kinds = [*map(_kind, f"   {base.text}    ")]
     runs = [run.span() for run in RUN.finditer(text) for _ in run[0]]
     for at, mark in enumerate(base.marks[:-1], 3):
-        if text[at] == " " or (text[at + 1] == " " and not spaces):
+        if text[at] == " " or (text[at + 1] == " " and not spaces) or at - 3 in passed:
             continue
         said, pair, around = min(mark, TOKEN), text[at : at + 2], kinds[at] + kinds[at + 1]
         # The runs of letters on both sides, past one sign or space.
         before = at - (not text[at].isalnum())
         after = at + 1 + (not text[at + 1].isalnum())
         left, right = text[runs[before][0] : at + 1][-12:], text[at + 1 : runs[after][1]][:12]
-        signs = "".join(c if not c.isalnum() else "a" for c in pair)
+        signs = "aa" if pair.isalnum() else "".join("a" if c.isalnum() else c for c in pair)
         features = [
             f"{said}{around}",
             f"{said}{signs}",
@@ -245,12 +250,12 @@ def _gaps(base: Cuts, spaces: bool) -> Iterator[tuple[int, list[str]]]:
             text[at] + right,
             f"{left}|{right}",
         ]
-        yield at - 3, [f"{number:x}{feature}" for number, feature in enumerate(features)]
+        yield at - 3, list(map(str.__add__, "0123456789abcd", features))
 
 
 def _best(weights: Mapping[str, Sequence[float]], features: Iterable[str], said: int) -> int:
     rows = filter(None, map(weights.get, features))
-    scores = [sum(column) for column in zip((0, 0, 0), *rows, strict=True)]
+    scores = list(map(sum, zip((0.0, 0.0, 0.0), *rows, strict=True)))
     scores[said] += TRUST
     return max((said, NOTHING, WORD, TOKEN), key=scores.__getitem__)
 

@@ -98,8 +98,10 @@ class Paragraph:
 
 def _kept(name: str, text: str) -> list[str]:
     """An item of MISC, with the escapes of UD."""
+    if text in ("", " ") or SPACES.fullmatch(text):
+        return []
     escaped = SPACES.sub(r"\\s", text.replace("\\", "\\\\").replace("|", r"\p"))
-    return [f"{name}={escaped}"] if SPACES.sub("", text) else []
+    return [f"{name}={escaped}"]
 
 
 def sentence_of(rows: Iterable[Row], name: object, file: str = "text", line: int = 1) -> Sentence:

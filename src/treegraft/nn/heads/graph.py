@@ -1,7 +1,7 @@
 """The deep biaffine scorers of Dozat and Manning (2017); section 3 of the paper."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from typing import Self
 
 import numpy as np
@@ -66,11 +66,20 @@ class LabelScorer(nn.Module):
         scores = torch.cat([*map(self._scores, *(role.split(part) for role in roles))])
         return scores.unflatten(0, heads.shape).float().log_softmax(dim=2)
 
-    def of_sentence(self, states: Tensor, heads: Tensor) -> Tensor:
-        """`[dependent, candidate, label]`, from one sentence's `heads` `[dependent, candidate]`."""
-        as_head, as_dependent = (role[0] for role in self.roles(states[None]))
-        by_label = self.bilinear(as_dependent).unflatten(1, (-1, as_head.shape[1]))
-        return (as_head[heads] @ by_label.transpose(1, 2)).float().log_softmax(dim=2)
+    def of_candidates(self, states: Tensor) -> Callable[[int, Tensor], Tensor]:
+        """From a sentence's row and heads `[dependent, candidate]`, their log probabilities."""
+        as_head, as_dependent = self.roles(states)
+
+        def scores(row: int, heads: Tensor) -> Tensor:
+            by_label = self.bilinear(as_dependent[row, : len(heads)])
+            by_label = by_label.view(len(heads), -1, as_head.shape[2]).transpose(1, 2)
+            return (
+                torch.bmm(as_head[row][heads].to(by_label.dtype), by_label)
+                .float()
+                .log_softmax(dim=2)
+            )
+
+        return scores
 
     def _scores(self, dependents: Tensor, heads: Tensor) -> Tensor:
         by_label = self.bilinear(dependents).unflatten(1, (-1, heads.shape[1]))
@@ -132,11 +141,12 @@ class GraphHead(TreeHead):
             of_labels = (labels / temperature).softmax(dim=2).amax(dim=2).cpu().numpy()
             of_labels = np.where(heads == 0, 1, of_labels)
 
+        scorers = cache(lambda: [head.labels.of_candidates(states) for head, states in members])
+
         def labels_of(row: int, heads: Indices) -> Scores:
-            length = lengths[row]
-            arcs = torch.from_numpy(heads.reshape(-1, length).T.copy()).to(chosen.device)
-            each = [head.labels.of_sentence(states[row, :length], arcs) for head, states in members]
-            return vote.mean(each).cpu().numpy().swapaxes(0, 1).reshape(*heads.shape, -1)
+            arcs = torch.from_numpy(heads.reshape(-1, lengths[row]).T.copy()).to(chosen.device)
+            found = vote.mean([scorer(row, arcs) for scorer in scorers()])
+            return found.cpu().numpy().swapaxes(0, 1).reshape(*heads.shape, -1)
 
         predictions, relations = [], tuple(vote.names)
         for row, length in enumerate(lengths):
