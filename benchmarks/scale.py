@@ -1,7 +1,7 @@
-"""Start-up times, parsing ten times the input, and the memory of training on much text.
+"""What `treegraft parse` takes to start, on a second core, and on ten times the input.
 
-Usage: python benchmarks/scale.py MODEL FILE
-MODEL is a parser without a transformer, and FILE is CoNLL-U. Needs Linux and 6 GB of disk.
+Usage: python benchmarks/scale.py MODEL FILE [OPTIONS OF PARSE]
+It needs Linux. `--training` adds the memory of training on much text, and needs 6 GB of disk.
 """
 
 import argparse
@@ -14,21 +14,21 @@ import sys
 import time
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from treegraft.corpus.conllu import Sentence, read_conllu, write_conllu
+from treegraft.corpus.conllu import Sentence
 
 COPIES = 10
 SENTENCES, WORDS, TYPES, STEPS = 150_000, 24, 300_000, 20
 
 
-def run(*arguments: object) -> tuple[float, float]:
+def run(*arguments: object, threads: int = 1) -> tuple[float, float]:
     """The seconds and the peak MB of a command."""
     command = [str(Path(sys.executable).with_name("treegraft")), *map(str, arguments)]
-    start = time.perf_counter()
-    _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
+    start, environment = time.perf_counter(), os.environ | {"OMP_NUM_THREADS": str(threads)}
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment)
+    _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"failed: {command}")
     return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
@@ -79,7 +79,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", type=Path)
     parser.add_argument("file", type=Path)
-    options = parser.parse_args()
+    parser.add_argument("--training", action="store_true")
+    options, of_parse = parser.parse_known_args()
 
     def report(task: str, runs: list[tuple[float, float]]) -> None:
         seconds, peak = map(statistics.median, zip(*runs, strict=True))
@@ -88,14 +89,19 @@ def main() -> None:
     print("task\tseconds\tpeak_mb")
     report("help", [run("--help") for _ in range(5)])
     with TemporaryDirectory() as folder:
-        one, many = Path(folder, "one.conllu"), Path(folder, "many.conllu")
-        write_conllu(one, islice(read_conllu(options.file), 1))
-        write_conllu(many, (s for _ in range(COPIES) for s in read_conllu(options.file)))
-        report("one sentence", [run("parse", options.model, one) for _ in range(5)])
-        report("the file", [run("parse", options.model, options.file) for _ in range(3)])
-        report(f"{COPIES} times the file", [run("parse", options.model, many)])
-        with multiprocessing.get_context("spawn").Pool(1) as pool:
-            report("training", [pool.apply(train_on_much_text, (Path(folder),))])
+        text, ending = options.file.read_text("utf-8"), options.file.suffix
+        border = "\n" if "--text" in of_parse else "\n\n"
+        (one := Path(folder, f"one{ending}")).write_text(text.partition(border)[0], "utf-8")
+        (many := Path(folder, f"many{ending}")).write_text(text * COPIES, "utf-8")
+        parse = "parse", options.model, *of_parse
+        report("one sentence", [run(*parse, one) for _ in range(5)])
+        turns = [[run(*parse, options.file, threads=n) for n in (1, 2)] for _ in range(3)]
+        report("the file", [turn[0] for turn in turns])
+        report("the file, on two cores", [turn[1] for turn in turns])
+        report(f"{COPIES} times the file, on two cores", [run(*parse, many, threads=2)])
+        if options.training:
+            with multiprocessing.get_context("spawn").Pool(1) as pool:
+                report("training", [pool.apply(train_on_much_text, (Path(folder),))])
 
 
 if __name__ == "__main__":

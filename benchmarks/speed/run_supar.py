@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import torch
 from supar import BiaffineDependencyParser
 from supar.utils import Dataset
-from worker import MBERT, TRAIN_BATCH_WORDS, Job, Run, Stopwatch, serve, timed
+from worker import MBERT, TRAIN_BATCH_WORDS, XLMR, Job, Run, Stopwatch, serve, timed
 
 SIZE = {"n_lstm_hidden": 512, "n_lstm_layers": 3, "n_arc_mlp": 512, "n_rel_mlp": 128}
 BUCKETS = 16  # of 8, 16 and 32, the fastest in parsing; in training they are level
+XLMR_BUCKETS, XLMR_BATCH = 8, 2000  # the fastest of four pairs
 
 
 def train(job: Job) -> Iterator[Run]:
@@ -50,5 +51,21 @@ def parse(job: Job) -> Iterator[Run]:
         yield run | {"decoding": decoding.seconds}
 
 
+def parse_world(job: Job) -> Iterator[Run]:
+    """Its parser on XLM-R. That is untrained, which slows only its decoder, so that is left out."""
+    files = str(job.folder / "words.conllu"), str(job.folder / "supar-world.conllu")
+    parser = BiaffineDependencyParser.build(
+        str(job.folder / "supar-world"),
+        build=True,
+        train=str(job.folder / "gold.conllu"),
+        encoder="bert",
+        feat=[],
+        bert=XLMR,
+    )
+    options = {"buckets": XLMR_BUCKETS, "batch_size": XLMR_BATCH, "tree": False, "proj": False}
+    while True:
+        yield timed(lambda: parser.predict(*files, **options, verbose=False))
+
+
 if __name__ == "__main__":
-    serve(train, parse)
+    serve(parse_world, train, parse)

@@ -1,4 +1,4 @@
-"""treegraft's side, at the paper's size, and the machine's rate of matrix products."""
+"""treegraft's side, and the machine's rate of matrix products."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -23,6 +23,7 @@ from treegraft.nn.transformer.words import Transformer
 from treegraft.pipeline.annotator import Annotator
 from treegraft.pipeline.folder import save_pipeline
 from treegraft.pipeline.pipeline import Pipeline
+from treegraft.segment.layout import Layout
 from treegraft.settings import MemberSettings
 from treegraft.training.loop import Trainer
 from treegraft.training.parsing import Parsing
@@ -78,6 +79,27 @@ def parse(job: Job) -> Iterator[Run]:
         yield run | known | {"decoding": decoding.seconds}
 
 
+def parse_world(job: Job) -> Iterator[Run]:
+    parser = treegraft.load("world", device=job.device, precision=job.variant)
+    files = job.folder / "words.conllu", job.folder / f"world-{job.variant}.conllu"
+    transformer = parser.annotator.transformer
+    assert transformer
+    cut = transformer.tokeniser.subwords
+    subwords = sum(2 + sum(len(cut(form)) for form in s.forms) for s in read_conllu(files[0]))
+    flop = 2 * 12 * transformer.size**2 * len(transformer.blocks) * subwords
+    while True:
+        run = timed(lambda: write_conllu(files[1], parser.annotate(read_conllu(files[0]))))
+        yield run | {"flop": flop}
+
+
+def parse_distilled(job: Job) -> Iterator[Run]:
+    parser = treegraft.load(job.folder / "small", device=job.device, precision=job.variant)
+    given, parsed = job.folder / "raw.txt", job.folder / "distilled-treegraft.conllu"
+    reader = parser.reader(Layout.PARAGRAPHS)
+    while True:
+        yield timed(lambda: write_conllu(parsed, parser.annotate(reader.read(given))))
+
+
 def product(job: Job) -> Iterator[Run]:
     """The faster of torch's two libraries, on the largest product of a parser, in float32."""
     x, weight = torch.randn(2, 2048, 1024, device=job.device)
@@ -100,4 +122,4 @@ def product(job: Job) -> Iterator[Run]:
 
 if __name__ == "__main__":
     collect_rarely()
-    serve(train, parse, product)
+    serve(parse_world, parse_distilled, train, parse, product)

@@ -1,19 +1,44 @@
-"""UDPipe 1's parser with its default settings, on gold tags like the others."""
+"""UDPipe 1's side."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from ufal import udpipe
 from worker import Job, Run, serve, timed
 
+# For the tokeniser, tagger and parser: as much training as fits the time that `distil` takes.
+AS_LONG = "epochs=10", "iterations=6", "iterations=5"
 
-def train(job: Job) -> Iterator[Run]:
+
+def _read(path: Path) -> udpipe.Sentences:
     reader, sentences = udpipe.InputFormat.newConlluInputFormat(), udpipe.Sentences()
-    reader.setText((job.folder / "train.conllu").read_text("utf-8"))
+    reader.setText(path.read_text("utf-8"))
     while reader.nextSentence(sentence := udpipe.Sentence()):
         sentences.append(sentence)
-    none, default = udpipe.Trainer.NONE, udpipe.Trainer.DEFAULT
-    options = "morphodita_parsito", sentences, udpipe.Sentences(), none, none, default
-    yield timed(lambda: (job.folder / "udpipe").write_bytes(udpipe.Trainer.train(*options)))
+    return sentences
+
+
+def _trained(job: Job, held_out: udpipe.Sentences, *parts: str) -> Run:
+    options = "morphodita_parsito", _read(job.folder / "train.conllu"), held_out, *parts
+    return timed(lambda: (job.folder / "udpipe").write_bytes(udpipe.Trainer.train(*options)))
+
+
+def train(job: Job) -> Iterator[Run]:
+    """Its parser with the default settings, on gold tags like the others."""
+    none = udpipe.Trainer.NONE
+    yield _trained(job, udpipe.Sentences(), none, none, udpipe.Trainer.DEFAULT)
+
+
+def train_distilled(job: Job) -> Iterator[Run]:
+    yield _trained(job, _read(job.folder / "dev.conllu"), *AS_LONG)
+
+
+def parse_distilled(job: Job) -> Iterator[Run]:
+    model, default = udpipe.Model.load(str(job.folder / "udpipe")), udpipe.Pipeline.DEFAULT
+    pipeline = udpipe.Pipeline(model, "tokenize", default, default, "conllu")
+    given, parsed = job.folder / "raw.txt", job.folder / "distilled-udpipe.conllu"
+    while True:
+        yield timed(lambda: parsed.write_text(pipeline.process(given.read_text("utf-8")), "utf-8"))
 
 
 def parse(job: Job) -> Iterator[Run]:
@@ -26,4 +51,4 @@ def parse(job: Job) -> Iterator[Run]:
 
 
 if __name__ == "__main__":
-    serve(train, parse)
+    serve(train_distilled, parse_distilled, train, parse)

@@ -16,12 +16,13 @@ from typing import Any
 
 Run = dict[str, float]
 MBERT = "google-bert/bert-base-multilingual-cased"
+XLMR = "FacebookAI/xlm-roberta-base"
 TRAIN_BATCH_WORDS = 500  # about the paper's 32 sentences
 
 
 @dataclass(frozen=True)
 class Job:
-    folder: Path  # holds train.conllu and dev.conllu, and the models
+    folder: Path  # holds the data and the models
     device: str
     variant: str  # a system to train, or a precision to parse in
 
@@ -53,10 +54,12 @@ class Stopwatch:
 
 
 def serve(*tasks: Callable[[Job], Iterator[Run]]) -> None:
+    """The first whose name begins that of the task asked for."""
     name, folder, device, variant = sys.argv[1:]
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # whatever a library prints
-    runs = next(task for task in tasks if task.__name__ == name)(Job(Path(folder), device, variant))
+    task = next(task for task in tasks if name.startswith(task.__name__))
+    runs = task(Job(Path(folder), device, variant))
     print("{}", file=answers, flush=True)  # ready
     for _, run in zip(sys.stdin, runs, strict=False):
         print(json.dumps(run | {"peak_mb": peak_mb()}), file=answers, flush=True)

@@ -4,14 +4,15 @@ The tests start hundreds of jobs, which would each take longer to import torch t
 Nothing here may read the environment as it is imported, which rules out Hugging Face's libraries.
 """
 
+import atexit
 import gc
 import json
 import os
 import runpy
 import select
-import signal
 import socket
 import sys
+import threading
 from importlib import import_module
 from pathlib import Path
 
@@ -20,24 +21,32 @@ MODULES = """
     treegraft.cli treegraft.jobs.loading treegraft.training.parsing treegraft.papers.plan
     treegraft.papers.exhibits
 """
+status = None  # of the program, once it has ended in the usual way
+
+
+def answer(client, worker):
+    with client:
+        client.send(bytes([os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1]) % 256]))
 
 
 def requests(server):
     """Returns only in a fork, with what it is to run. The server ends with its standard input."""
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     while server in select.select([server, sys.stdin], [], [])[0]:
-        with server.accept()[0] as client:
-            if os.fork():
-                continue
-            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-            streams = socket.recv_fds(client, 1, 3)[1]
-            with client.makefile() as lines:
-                request = json.loads(lines.readline())
-            if not (worker := os.fork()):
-                return streams, *request
-            client.send(bytes([os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1]) % 256]))
-            os._exit(0)
+        client = server.accept()[0]
+        if worker := os.fork():
+            threading.Thread(target=answer, args=(client, worker)).start()
+            continue
+        with client, client.makefile() as lines:
+            return socket.recv_fds(client, 1, 3)[1], *json.loads(lines.readline())
     os._exit(0)
+
+
+def leave():
+    """Without freeing each object, which would copy every page of the server's memory."""
+    if isinstance(status, int):
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(status)
 
 
 def run(streams, command, folder, environment):
@@ -61,6 +70,7 @@ def run(streams, command, folder, environment):
 
 if __name__ == "__main__":
     gc.disable()
+    atexit.register(leave)  # it is called last
     for name in MODULES.split():
         import_module(name)
     assert "huggingface_hub" not in sys.modules
@@ -68,4 +78,9 @@ if __name__ == "__main__":
     gc.enable()
     with socket.socket(fileno=int(sys.argv[1])) as listening:
         request = requests(listening)
-    run(*request)
+    try:
+        run(*request)
+        status = 0
+    except SystemExit as end:
+        status = end.code or 0
+        raise

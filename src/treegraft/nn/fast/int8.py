@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from treegraft.nn import precision
 from treegraft.nn.fast.products import LowRankFactor
 
-MIDDLE = torch.tensor(128.5)  # of an unsigned byte, and a half since conversion rounds down
+MIDDLE = 128.5  # of an unsigned byte, and a half since conversion rounds down
 
 
 class Int8Linear(nn.Module):
@@ -27,14 +27,15 @@ class Int8Linear(nn.Module):
         self._scales = _largest(weight.detach()) / levels
         rounded = (weight.detach() / self._scales).round_().to(torch.int8)
         self._weight = torch.ops.onednn.qlinear_prepack(rounded, None)
+        self._middle = torch.full(weight.shape[1:], MIDDLE)  # beside one scalar, torch vectorises
         self._zeros = torch.zeros(len(weight), dtype=torch.long)
         self._bias = torch.zeros(len(weight)) if bias is None else bias.detach()
 
     def forward(self, x: Tensor) -> Tensor:
         if self._bounded:
-            return self._product(torch.add(MIDDLE, x, alpha=127), 1 / 127, self._bias)
+            return self._product(torch.add(self._middle, x, alpha=127), 1 / 127, self._bias)
         largest = _largest(x)
-        product = self._product(torch.addcmul(MIDDLE, x, 127 / largest), 1 / 127, None)
+        product = self._product(torch.addcmul(self._middle, x, 127 / largest), 1 / 127, None)
         return torch.addcmul(self._bias, product, largest, out=product)
 
     def _product(self, shifted: Tensor, scale: float, bias: Tensor | None) -> Tensor:

@@ -1,0 +1,131 @@
+"""The rows for `world`, and for the small parsers that it teaches."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+import torch
+from turns import RIVAL, Side, can_run, in_turns, medians
+
+import treegraft
+from treegraft.collector import collect_rarely, reuse_freed_memory
+from treegraft.corpus.conllu import Sentence, read_conllu, write_conllu
+from treegraft.corpus.surface import paragraphs_of
+from treegraft.files import read_lines, write_lines
+from treegraft.jobs.text import TEXT
+from treegraft.jobs.training import TrainMember
+from treegraft.jobs.treebanks import sentences_of
+from treegraft.methods.corpora import Text
+from treegraft.nn.precision import fastest_precision
+from treegraft.settings import read_setting
+from treegraft.store.recipe import Recipe, parents
+from treegraft.store.runner import Runner
+from treegraft.store.store import Store
+from treegraft.study.launch import Launch
+from treegraft.study.plan import Plan
+
+TASKS = "parse_world", "parse_distilled"
+TREEBANKS = {"de": "German-GSD", "fi": "Finnish-TDT", "ko": "Korean-GSD"}
+TIMED_WORDS = 2000  # of each language, with a transformer
+GOLD = "gold.conllu"
+
+
+def prepare(code: str, options: argparse.Namespace) -> Path:
+    """A folder with the language's test set and text, found or downloaded as a study would."""
+    folder = options.output.parent / f"{code}-{options.words}"
+    if (folder / TEXT).exists():
+        return folder
+    folder.mkdir(exist_ok=True)
+    config = {"ud_release": "2.16", "source": code, "systems": ["graft"], "monolingual": [code]}
+    config["languages"] = {code: {"family": code, "treebanks": TREEBANKS[code]}}
+    launch = Launch(config | dict(read_setting(each, "--config") for each in options.config))
+    store, corpora = launch.store, Plan(launch).corpora
+    words = corpora.unlabeled(code, Text(sentences=options.words // 10, tagged=False))
+    (text,), test = parents(store.recipe(words, Recipe)), corpora.treebank(code, "test")
+    Runner(store).run([text, test])
+    trees = list(sentences_of(store, test))
+    write_conllu(folder / GOLD, trees)
+    write_lines(folder / "raw.txt", (f"{paragraph}\n" for paragraph in paragraphs_of(trees)))
+    timed = trees[:: max(1, sum(map(len, trees)) // TIMED_WORDS)]
+    # Without comments and multiword tokens, so that every side reads the same lines.
+    bare = (
+        replace(s, lines=[s.lines[n] for n in s.word_lines])
+        for s in map(Sentence.words_only, timed)
+    )
+    write_conllu(folder / "words.conllu", bare)
+    write_lines(folder / TEXT, read_lines(store.path(text, TEXT)))
+    return folder
+
+
+def train_small_parsers(code: str, options: argparse.Namespace) -> None:
+    """Ours, and UDPipe's on the same trees. They are kept for later runs."""
+    folder = prepare(code, options)
+    collect_rarely()
+    reuse_freed_memory()
+    if not (folder / "small").exists():
+        given = {"language": code, "words": options.words, "lines": "sentences"}
+        treegraft.distil("world", folder / TEXT, folder / "small", cache=folder / "cache", **given)
+    if options.supar and not (folder / "udpipe").exists():
+        store = Store(folder / "cache/store")
+        (member, *_) = (store.root / TrainMember.rule).iterdir()
+        recipe = store.recipe(f"{TrainMember.rule}/{member.name}", TrainMember)
+        for name, sets in (("train", recipe.train), ("dev", recipe.dev)):
+            trees = (tree for data in sets for tree in sentences_of(store, data.corpus))
+            write_conllu(folder / f"{name}.conllu", trees)
+        in_turns([Side("train_distilled", "udpipe", "float32")], 1, options, folder)
+
+
+def _of_world(folder: Path, options: argparse.Namespace) -> pd.DataFrame:
+    """`reference_las` is that in float32."""
+    fastest = fastest_precision(torch.device(options.device))
+    ours = {"parse_world": fastest, "parse_world_float32": "float32"}
+    sides = [Side(task, "treegraft", precision) for task, precision in ours.items()]
+    sides.append(Side("parse_world", RIVAL, "float32"))
+    table = medians([s for s in sides if can_run(s, options)], 1 + options.runs, options, folder)
+    scores = {each: _las(folder, "words", each, options) for each in {*ours.values()}}
+    return table.assign(
+        words=sum(map(len, read_conllu(folder / "words.conllu"))),
+        las=table.variant.map(scores).where(table.system != RIVAL),
+        reference_las=scores["float32"],
+    )
+
+
+def _of_distilled(folder: Path, options: argparse.Namespace) -> pd.DataFrame:
+    """`reference_las` is the teacher's."""
+    sides = [Side("parse_distilled", system, "float32") for system in ("treegraft", "udpipe")]
+    table = medians([s for s in sides if can_run(s, options)], 1 + options.runs, options, folder)
+    files = (folder / f"distilled-{system}.conllu" for system in table.system)
+    return table.assign(
+        words=sum(map(len, read_conllu(folder / GOLD))),
+        las=[treegraft.evaluate(folder / GOLD, file)["metrics"]["LAS"]["f1"] for file in files],
+        reference_las=_las(
+            folder, "text", fastest_precision(torch.device(options.device)), options
+        ),
+    )
+
+
+def _las(folder: Path, given: str, precision: str, options: argparse.Namespace) -> float:
+    """`world`'s, on the whole test set."""
+    model = treegraft.load("world", device=options.device, precision=precision)
+    language = folder.name.partition("-")[0]
+    found = treegraft.evaluate(folder / GOLD, model=model, given=given, language=language)
+    return found["metrics"]["LAS"]["f1"]
+
+
+def race(task: str, options: argparse.Namespace) -> pd.DataFrame:
+    """For each side, a row for all languages together and then one for each."""
+    for code in options.languages if task == "parse_distilled" else ():
+        train_small_parsers(code, options)
+    measure = _of_distilled if task == "parse_distilled" else _of_world
+    each = pd.concat(
+        measure(prepare(code, options), options).assign(language=code) for code in options.languages
+    )
+    by_side = each.groupby(list(Side._fields), sort=False)
+    together = by_side.mean(numeric_only=True).assign(peak_mb=by_side.peak_mb.max(), language="all")
+    table = pd.concat([together.reset_index(), each], ignore_index=True)
+    return table.assign(
+        words_per_second=table.words / table.seconds,
+        flop_per_word=table.get("flop", float("nan")) / table.words,
+        precision=table.variant,
+    )
