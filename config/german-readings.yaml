@@ -13,7 +13,8 @@ tables:
       - {label: Our reading}
       - label: Confidence as printed
         set: {confidence_same_family: {intercept: 0.03, slope: 0.6}}
-      - {label: '15,000 sentences', set: {text_sentences: 15000}}
+      - label: '15,000 sentences, 2 epochs' # about as many steps
+        set: {text_sentences: 15000, student_epochs: 2}
       - {label: Epoch chosen by the teacher, set: {choose_student_by: teacher}}
       - {label: Last epoch, set: {choose_student_by: last_epoch}}
       - {label: Starting from the teacher, set: {start_from_teacher: true}}

@@ -95,6 +95,16 @@ def test_int8_is_close_to_float32_and_keeps_rows_apart(monkeypatch, vnni):
     assert not torch.equal(rounded, exact)
 
 
+@pytest.mark.parametrize("zero", [int8.MIDDLE, int8.LOW])
+def test_int8_sums_do_not_overflow_at_the_largest_inputs(zero):
+    need("int8")
+    torch.manual_seed(0)
+    weight, x = torch.randn(48, 257), torch.ones(40, 257)
+    weight[0], weight[1], weight[2, ::2] = 1, -1, 5
+    found = int8.Int8Linear(weight, zero=zero)(x)
+    torch.testing.assert_close(found, x @ weight.T, atol=1.5, rtol=0.02)
+
+
 def test_int8_keeps_the_small_features_beside_a_huge_one():
     need("int8")
     torch.manual_seed(0)

@@ -10,7 +10,8 @@ from torch import Tensor, nn
 from treegraft.nn import precision
 from treegraft.nn.fast.products import LowRankFactor
 
-MIDDLE = 128.5  # of an unsigned byte, and a half since conversion rounds down
+# The unsigned byte that stands for 0: in general, and for a GELU's output, which is hardly negative.
+MIDDLE, LOW = 128, 16
 
 
 class Int8Linear(nn.Module):
@@ -19,30 +20,31 @@ class Int8Linear(nn.Module):
     `bounded` inputs lie within ±1, as an LSTM's states do, and need none.
     """
 
-    def __init__(self, weight: Tensor, bias: Tensor | None = None, bounded: bool = False) -> None:
+    def __init__(
+        self, weight: Tensor, bias: Tensor | None = None, bounded: bool = False, zero: int = MIDDLE
+    ) -> None:
         super().__init__()
-        self._bounded = bounded
-        # Without VNNI, pairs of products are summed in 16 bits.
-        levels = 127 if precision.cpu_has("avx512_vnni", "avx_vnni") else 63
-        self._scales = _largest(weight.detach()) / levels
+        self._bounded, self._zero = bounded, zero
+        self._scales = _weight_steps(weight.detach())
         rounded = (weight.detach() / self._scales).round_().to(torch.int8)
         self._weight = torch.ops.onednn.qlinear_prepack(rounded, None)
-        self._middle = torch.full(weight.shape[1:], MIDDLE)  # beside one scalar, torch vectorises
+        # A half more, since conversion rounds down. A row, since torch vectorises beside one scalar.
+        self._offset = torch.full(weight.shape[1:], zero + 0.5)
         self._zeros = torch.zeros(len(weight), dtype=torch.long)
         self._bias = torch.zeros(len(weight)) if bias is None else bias.detach()
 
     def forward(self, x: Tensor) -> Tensor:
         if self._bounded:
-            return self._product(torch.add(self._middle, x, alpha=127), 1 / 127, self._bias)
-        largest = _largest(x)
-        product = self._product(torch.addcmul(self._middle, x, 127 / largest), 1 / 127, None)
-        return torch.addcmul(self._bias, product, largest, out=product)
+            return self._product(torch.add(self._offset, x, alpha=127), 1 / 127, self._bias)
+        step = _step(x, -self._zero, 255 - self._zero)
+        product = self._product(torch.addcmul(self._offset, x, 1 / step), 1.0, None)
+        return torch.addcmul(self._bias, product, step, out=product)
 
     def _product(self, shifted: Tensor, scale: float, bias: Tensor | None) -> Tensor:
+        rows = shifted.to(torch.uint8), scale, self._zero
         weight = self._weight, self._scales[:, 0], self._zeros, bias
         as_float = 1.0, 0, torch.float32, "none", (), ""
-        rounded = shifted.to(torch.uint8)
-        return torch.ops.onednn.qlinear_pointwise.default(rounded, scale, 128, *weight, *as_float)
+        return torch.ops.onednn.qlinear_pointwise.default(*rows, *weight, *as_float)
 
 
 class BalancedLinear(Int8Linear):
@@ -64,8 +66,16 @@ class BalancedLinear(Int8Linear):
         return super().forward(torch.addcmul(self._shift, x, self._factor))
 
 
-def _largest(rows: Tensor) -> Tensor:
-    extremes = rows.amax(dim=-1, keepdim=True), rows.amin(dim=-1, keepdim=True).neg_()
+def _weight_steps(weight: Tensor) -> Tensor:
+    """Without VNNI, the products of two neighbours are summed in 16 bits, so their sum must fit."""
+    if not precision.cpu_has("avx512_vnni", "avx_vnni"):
+        weight = torch.cat([weight, weight[:, :-1:2] + weight[:, 1::2]], dim=1)
+    return _step(weight, -127, 127)
+
+
+def _step(rows: Tensor, lowest: int, highest: int) -> Tensor:
+    """For each row, the smallest that brings it between these levels."""
+    extremes = rows.amin(dim=-1, keepdim=True) / lowest, rows.amax(dim=-1, keepdim=True) / highest
     return torch.maximum(*extremes).clamp_(min=1e-12)
 
 
@@ -87,13 +97,18 @@ def quantise_linear_layers(module: nn.Module, run: Callable[[], object] = lambda
     """`run` passes typical input through the module. The layers that it reaches are balanced."""
     typical: dict[nn.Module, Tensor] = {}
     for _, _, layer in _linear_layers(module):
-        if layer.in_features <= layer.out_features:  # a GELU's output gains nothing by it
-            layer.register_forward_pre_hook(lambda layer, given: typical.update({layer: given[0]}))
+        layer.register_forward_pre_hook(lambda layer, given: typical.update({layer: given[0]}))
     run()
     for parent, name, layer in _linear_layers(module):
-        x = typical.pop(layer, None)
-        rounded = Int8Linear(layer.weight, layer.bias) if x is None else BalancedLinear(layer, x)
-        setattr(parent, name, rounded)
+        setattr(parent, name, _rounded(layer, typical.pop(layer, None)))
+
+
+def _rounded(layer: nn.Linear, typical: Tensor | None) -> Int8Linear:
+    if typical is None:
+        return Int8Linear(layer.weight, layer.bias)
+    if layer.in_features > layer.out_features:  # a GELU's output gains nothing by balance
+        return Int8Linear(layer.weight, layer.bias, zero=LOW)
+    return BalancedLinear(layer, typical)
 
 
 def _linear_layers(module: nn.Module) -> Iterator[tuple[nn.Module, str, nn.Linear]]:
