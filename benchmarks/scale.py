@@ -95,10 +95,9 @@ def main() -> None:
         (many := Path(folder, f"many{ending}")).write_text(text * COPIES, "utf-8")
         parse = "parse", options.model, *of_parse
         report("one sentence", [run(*parse, one) for _ in range(5)])
-        turns = [[run(*parse, options.file, threads=n) for n in (1, 2)] for _ in range(3)]
-        report("the file", [turn[0] for turn in turns])
-        report("the file, on two cores", [turn[1] for turn in turns])
+        report("the file, on two cores", [run(*parse, options.file, threads=2) for _ in range(3)])
         report(f"{COPIES} times the file, on two cores", [run(*parse, many, threads=2)])
+        report(f"{COPIES} times the file, on one core", [run(*parse, many)])
         if options.training:
             with multiprocessing.get_context("spawn").Pool(1) as pool:
                 report("training", [pool.apply(train_on_much_text, (Path(folder),))])

@@ -51,7 +51,7 @@ def test_a_small_parser_gives_all_columns_with_no_transformer(teacher, tmp_path,
     assert float(scores["lemmas"]) > 80
     assert float(scores["UPOS"]) > 50
     monkeypatch.setattr("treegraft.nn.transformer.words.load_pretrained", None)
-    (words,) = treegraft.load(tmp_path / "small").parse_text("Der Hund schläft.")
+    (words,) = treegraft.load(tmp_path / "small").parse_text("Der Hund schläft.", language="de")
     assert [word["feats"] for word in words] == [{"A": "1"}] * 4
     assert all(word["upos"] and word["lemma"] and word["deprel"] for word in words)
     assert "no measure of its accuracy" in (tmp_path / "small/README.md").read_text()

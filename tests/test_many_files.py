@@ -1,6 +1,9 @@
 """`parse` on several files, and going on after an interruption."""
 
+import threading
+
 import pytest
+import torch
 from helpers import ROOT, SAMPLE, sample_file
 from typer.testing import CliRunner
 
@@ -72,6 +75,28 @@ def test_mending_a_file_keeps_the_work_on_those_before_it(tmp_path, monkeypatch,
     assert read == {str(second)}
     written = (path for path in sorted(tmp_path.rglob("*.conllu")) if path != second)
     assert "".join(path.read_text("utf-8") for path in written) == expected
+
+
+def test_two_cores_give_what_one_gives(monkeypatch):
+    expected, fill, lanes = parse(*FILES).stdout, annotator.Annotator._fill, set()
+
+    def noting(*arguments):
+        lanes.add((threading.current_thread(), torch.get_num_threads()))
+        return fill(*arguments)
+
+    monkeypatch.setattr(annotator.Annotator, "_fill", noting)
+    torch.set_num_threads(2)
+    try:
+        assert parse(*FILES).stdout == expected
+        assert torch.get_num_threads() == 2
+        assert len(lanes) > 1
+        assert {threads for _, threads in lanes} == {1}
+        monkeypatch.setattr(annotator.Annotator, "_fill", lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            parse(*FILES)
+        assert torch.get_num_threads() == 2
+    finally:
+        torch.set_num_threads(1)
 
 
 def test_two_files_of_one_name_are_refused():

@@ -6,7 +6,7 @@ import gc
 import sys
 from collections.abc import Callable
 
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # from glibc's malloc.h
 TRIM_THRESHOLD, MMAP_THRESHOLD = 512 << 20, 32 << 20
 
 
@@ -26,6 +26,7 @@ def reuse_freed_memory() -> None:
     """By default, glibc returns a batch's tensors to the kernel and faults them in again."""
     _of_glibc("mallopt")(M_TRIM_THRESHOLD, TRIM_THRESHOLD)
     _of_glibc("mallopt")(M_MMAP_THRESHOLD, MMAP_THRESHOLD)
+    _of_glibc("mallopt")(M_ARENA_MAX, 1)  # or a thread could not reuse what another has freed
 
 
 def return_freed_memory() -> None:

@@ -98,12 +98,12 @@ def parse(
             found = map(without_graph, rows) if clear_deps else warn_of_graphs(rows)
         return pipeline.announced(found, language) if file == files[0] else found
 
-    annotate = partial(pipeline.annotate, language=language, confidence=confidence, keep=keep)
+    by_chunk = partial(pipeline.by_chunk, language=language, confidence=confidence, keep=keep)
     if outputs:
-        for _ in progress(outputs.write(read, annotate, pipeline.annotator.in_chunks)):
+        for _ in progress(outputs.write(read, by_chunk)):
             pass
         return
-    parsed = progress(tree for file in files for tree in annotate(read(file)))
+    parsed = progress(tree for file in files for chunk in by_chunk(read(file)) for tree in chunk)
     if html:
         from treegraft.drawing.figure import figure_of
         from treegraft.drawing.page import tree_page

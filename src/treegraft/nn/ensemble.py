@@ -31,7 +31,9 @@ class Ensemble:
         self.members, self.precision = members, precision
         self.weights = list(weights or [1.0] * len(members))
         self.device = members[0].device
-        self._batch_words = BATCH_WORDS[self.device.type]
+        # A transformer on a CPU gains nothing by large batches, which only take memory.
+        self.is_slow = self.device.type == "cpu" and members[0].settings.fine_tune
+        self._batch_words = BATCH_WORDS[self.device.type] // (3 if self.is_slow else 1)
         check_precision(precision, self.device)
         self.heads: dict[str, Head] = {
             name: head

@@ -118,9 +118,8 @@ class Annotator:
             stored = {source: rest[sum(lengths) :] for source, rest in (stored or {}).items()}
 
     def in_chunks(self, sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
-        """A transformer on a CPU is slow and needs no padding, so it gets less at a time."""
-        is_slow = self.ensemble.device.type == "cpu" and self.ensemble.members[0].settings.fine_tune
-        return in_chunks(sentences, CHUNK_LINES // (4 if is_slow else 1))
+        """A transformer on a CPU needs no padding, so it gets less at a time."""
+        return in_chunks(sentences, CHUNK_LINES // (8 if self.ensemble.is_slow else 1))
 
     def corpus_of(
         self,

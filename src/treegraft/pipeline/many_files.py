@@ -113,8 +113,7 @@ class Outputs:
     def write(
         self,
         read: Callable[[Path], Iterator[Sentence]],
-        annotate: Stream,
-        in_chunks: Callable[[Iterable[Sentence]], Iterator[list[Sentence]]],
+        by_chunk: Callable[[Iterable[Sentence]], Iterator[list[Sentence]]],
     ) -> Iterator[Sentence]:
         """Gives the trees as it goes. Its chunks are those of an unbroken run."""
         try:
@@ -128,8 +127,8 @@ class Outputs:
                 with _hidden(self.targets[number]).open("ab") as file:
                     file.truncate(places[-1].size)
                     sentences = islice(read(self.files[number]), places[-1].sentences, None)
-                    for chunk in in_chunks(sentences):
-                        yield from self._append(list(annotate(chunk)), file)
+                    for trees in by_chunk(sentences):
+                        yield from self._append(trees, file)
                 places.append(self._start_of(number + 1, places))
                 self._save()
             waiting = [target for target in dict.fromkeys(self.targets) if _hidden(target).exists()]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import conllu
 from conllu import TokenList
@@ -16,6 +17,7 @@ from treegraft.corpus.token_lists import (
     with_annotations_of,
 )
 from treegraft.errors import InputError
+from treegraft.nn.lanes import in_lanes
 from treegraft.nn.segmenter import SegmenterNetwork
 from treegraft.pipeline.annotator import Annotator
 from treegraft.pipeline.cutting import segmenter_for
@@ -88,9 +90,15 @@ class Pipeline:
         keep: bool = False,
     ) -> Iterator[Sentence]:
         temperature = self.temperature if confidence else None
-        if self.pool and not self.annotator.detector:
-            language = None  # any will do, and none changes a tree
+        if (self.pool or language == self.spelling.language) and not self.annotator.detector:
+            language = None  # it changes no tree
         return self.annotator.annotate(sentences, None, language, temperature, keep)
+
+    def by_chunk(self, sentences: Iterable[Sentence], **options: Any) -> Iterator[list[Sentence]]:
+        """`annotate`, for a command that has the machine's cores to itself."""
+        each = in_lanes if self.annotator.ensemble.is_slow else map
+        chunks = self.annotator.in_chunks(sentences)
+        return each(lambda chunk: list(self.annotate(chunk, **options)), chunks)
 
     def borrow(self, sentences: Iterable[Sentence], lenders: Sequence[Path] = ()) -> None:
         """From now on, a word without a gloss is read with the one that it has in these."""
