@@ -1,6 +1,7 @@
 """The network's parts against plain reference forms."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ import torch
 from helpers import TINY, conllu_of, sentences_in
 from hypothesis import given
 from hypothesis import strategies as st
+from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer
 from torch import nn
 from transformers import (
@@ -176,6 +178,16 @@ def test_xlmr_reads_pieces_at_its_shifted_positions(xlmr, monkeypatch, request, 
     ours = features(xlmr, ["the", "dog", "sat"], ["a", "longer", "one"], ["word"] * 40)
     np.testing.assert_allclose(ours[:4], expected, atol=2e-3)
     assert len(ours) == 4 + 4 + 41  # the last overflows a window, and its positions
+
+
+def test_xlmr_opens_as_transformers_5_0_saved_it(xlmr, tmp_path):
+    file = shutil.copytree(xlmr, tmp_path / "saved") / "model.safetensors"
+    weights = {
+        name.replace("Norm.weight", "Norm.gamma").replace("Norm.bias", "Norm.beta"): weight
+        for name, weight in load_file(xlmr / file.name).items()
+    }
+    save_file(weights, file)
+    np.testing.assert_array_equal(features(file.parent, ["the"]), features(xlmr, ["the"]))
 
 
 def test_xlmr_without_padding_has_the_plain_gradients(xlmr, monkeypatch, by_transformers):

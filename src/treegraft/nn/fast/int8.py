@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from treegraft.nn import precision
 from treegraft.nn.fast.products import LowRankFactor
 
-# The unsigned byte that stands for 0: in general, and for a GELU's output, which is hardly negative.
+# The unsigned byte that stands for 0: in general, and after a GELU, which is hardly negative.
 MIDDLE, LOW = 128, 16
 
 
@@ -28,7 +28,7 @@ class Int8Linear(nn.Module):
         self._scales = _weight_steps(weight.detach())
         rounded = (weight.detach() / self._scales).round_().to(torch.int8)
         self._weight = torch.ops.onednn.qlinear_prepack(rounded, None)
-        # A half more, since conversion rounds down. A row, since torch vectorises beside one scalar.
+        # A half more, as conversion rounds down. A row, as torch vectorises beside one scalar.
         self._offset = torch.full(weight.shape[1:], zero + 0.5)
         self._zeros = torch.zeros(len(weight), dtype=torch.long)
         self._bias = torch.zeros(len(weight)) if bias is None else bias.detach()
@@ -69,7 +69,7 @@ class BalancedLinear(Int8Linear):
 def _weight_steps(weight: Tensor) -> Tensor:
     """Without VNNI, the products of two neighbours are summed in 16 bits, so their sum must fit."""
     if not precision.cpu_has("avx512_vnni", "avx_vnni"):
-        weight = torch.cat([weight, weight[:, :-1:2] + weight[:, 1::2]], dim=1)
+        weight = torch.cat([weight, weight[:, :-1] + weight[:, 1:]], dim=1)
     return _step(weight, -127, 127)
 
 

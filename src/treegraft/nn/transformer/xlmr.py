@@ -26,6 +26,11 @@ FILES = CONFIG, "tokenizer_config.json", TOKENISER, WEIGHTS
 MAX_HEADER = 10_000_000  # bytes
 
 
+def _usual(name: str) -> str:
+    """Some releases of transformers save a layer norm's weights under BERT's first names."""
+    return name.removeprefix("roberta.").replace(".gamma", ".weight").replace(".beta", ".bias")
+
+
 class _Checkpoint:
     """A safetensors file. Its library would copy the embeddings, or keep all that it has read."""
 
@@ -35,7 +40,7 @@ class _Checkpoint:
             size = min(MAX_HEADER, int.from_bytes(file.read(8), "little"))
             header = json.loads(file.read(size))
         header.pop("__metadata__", None)
-        self.entries = {name.removeprefix("roberta."): entry for name, entry in header.items()}
+        self.entries = {_usual(name): entry for name, entry in header.items()}
         self.start = 8 + size
         if self.start + max(e["data_offsets"][1] for e in header.values()) != path.stat().st_size:
             raise ValueError(f"{path.name} is cut short")
