@@ -102,8 +102,8 @@ class Process:
         ended = self.end()
         for other in psutil.process_iter():
             with suppress(ProcessLookupError, psutil.Error):
-                is_left = os.getsid(other.pid) == self.pid and other.status() != "zombie"
-                assert not is_left, f"{other.cmdline()} is left running"
+                command = os.getsid(other.pid) == self.pid and other.cmdline()
+                assert not command, f"{command} is left running"  # one that is ending has none
         return ended
 
 
