@@ -9,6 +9,7 @@ from typing import Any
 import conllu
 from conllu import TokenList
 
+from treegraft.collector import return_freed_memory
 from treegraft.corpus.conllu import Sentence
 from treegraft.corpus.token_lists import (
     SentenceLike,
@@ -96,9 +97,14 @@ class Pipeline:
 
     def by_chunk(self, sentences: Iterable[Sentence], **options: Any) -> Iterator[list[Sentence]]:
         """`annotate`, for a command that has the machine's cores to itself."""
-        each = in_lanes if self.annotator.ensemble.is_slow else map
-        chunks = self.annotator.in_chunks(sentences)
-        return each(lambda chunk: list(self.annotate(chunk, **options)), chunks)
+        is_slow = self.annotator.ensemble.is_slow
+
+        def parsed(chunk: list[Sentence]) -> list[Sentence]:
+            if is_slow:  # or its large tensors would in time touch every gap in the heap
+                return_freed_memory()
+            return list(self.annotate(chunk, **options))
+
+        return (in_lanes if is_slow else map)(parsed, self.annotator.in_chunks(sentences))
 
     def borrow(self, sentences: Iterable[Sentence], lenders: Sequence[Path] = ()) -> None:
         """From now on, a word without a gloss is read with the one that it has in these."""
