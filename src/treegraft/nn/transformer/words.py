@@ -21,7 +21,7 @@ from treegraft.nn.transformer.respelling import romanised, without_marks
 from treegraft.settings import FeatureSource
 
 BATCH_SUBWORDS = 4096  # with padding
-CPU_SUBWORDS = 1024  # in parsing; more take memory, and are no faster
+CPU_SUBWORDS = 512  # in parsing; more take memory, and are no faster
 SHATTERED = 2  # so many subwords more than the word has without its marks
 PART_WORDS = 20_000
 MAX_WINDOW = 512
