@@ -37,8 +37,13 @@ def prepare(code: str, options: argparse.Namespace) -> Path:
     if (folder / TEXT).exists():
         return folder
     folder.mkdir(exist_ok=True)
-    config = {"ud_release": "2.16", "source": code, "systems": ["graft"], "monolingual": [code]}
-    config["languages"] = {code: {"family": code, "treebanks": TREEBANKS[code]}}
+    config = {
+        "ud_release": "2.16",
+        "languages": {code: {"family": code, "treebanks": TREEBANKS[code]}},
+        "source": code,
+        "monolingual": [code],
+        "systems": ["graft"],
+    }
     launch = Launch(config | dict(read_setting(each, "--config") for each in options.config))
     store, corpora = launch.store, Plan(launch).corpora
     words = corpora.unlabeled(code, Text(sentences=options.words // 10, tagged=False))

@@ -11,7 +11,8 @@ from typing import TypeVar
 
 import torch
 
-Item, Made = TypeVar("Item"), TypeVar("Made")
+Item = TypeVar("Item")
+Made = TypeVar("Made")
 LANES = 2  # each more would take the memory of a batch
 
 

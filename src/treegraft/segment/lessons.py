@@ -255,7 +255,7 @@ def _gaps(base: Cuts, spaces: bool, passed: Container[int] = ()) -> Iterator[tup
 
 def _best(weights: Mapping[str, Sequence[float]], features: Iterable[str], said: int) -> int:
     rows = filter(None, map(weights.get, features))
-    scores = list(map(sum, zip((0.0, 0.0, 0.0), *rows, strict=True)))
+    scores: list[float] = list(map(sum, zip((0.0, 0.0, 0.0), *rows, strict=True)))
     scores[said] += TRUST
     return max((said, NOTHING, WORD, TOKEN), key=scores.__getitem__)
 

@@ -30,7 +30,7 @@ class Vectors:
     def __init__(
         self,
         words: Sequence[str],
-        matrix: Matrix,
+        matrix: NDArray[np.floating],
         use_neighbours: bool = False,
         subwords: Subwords | None = None,
     ) -> None:
