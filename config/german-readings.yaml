@@ -1,14 +1,14 @@
 # Laid over german.yaml: other readings of the paper, on German's dev set. All share its round 1,
-# and go on for two rounds of one student. Ask for results/tables/readings.tsv alone.
+# and go on to one student. Ask for results/tables/readings.tsv alone.
 notice: >-
-  Small models on 4,000 English sentences. Five teachers, then one student a round, on 4,000
+  Small models on 4,000 English sentences. Five teachers, then one student, on 4,000
   unlabeled sentences for 4 epochs unless the row says otherwise.
 
 tables:
   readings:
     title: Readings of the paper
     scored_on: dev
-    set: {rounds: 3, members: [5, 1], text_sentences: 4000, student_epochs: 4}
+    set: {rounds: 2, members: [5, 1], text_sentences: 4000, student_epochs: 4}
     experiments:
       - {label: Our reading}
       - label: Confidence as printed

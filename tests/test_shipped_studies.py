@@ -52,7 +52,7 @@ def test_the_readings_share_round_1_and_read_no_test_set():
     readings = [plan.store.recipe(entry.ref, object).rounds for entry in plan.exhibit("readings")]
     assert {each[0].team for each in readings} == {rounds[0].team}
     assert len({each[1].team for each in readings}) == len(readings)
-    assert [round_.confidence for round_ in readings[1]] == [None, 1.23, 1.83]
+    assert [round_.confidence for round_ in readings[1]] == [None, 1.23]
     scored = {plan.store.label(r.reads[0].corpus) for each in readings for r in each}
     assert scored == {"German-GSD dev"}
 
