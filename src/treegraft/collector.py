@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # from glibc's malloc.h
-TRIM_THRESHOLD, MMAP_THRESHOLD = 512 << 20, 32 << 20
+TRIM_THRESHOLD, MMAP_THRESHOLD, LARGE_TENSOR = 512 << 20, 32 << 20, 4 << 20
 
 
 def collect_rarely() -> None:
@@ -31,3 +31,9 @@ def reuse_freed_memory() -> None:
 
 def return_freed_memory() -> None:
     _of_glibc("malloc_trim")(0)
+
+
+def keep_heap_small() -> None:
+    """Or a transformer's tensors would in time touch every gap in it. It costs 5% of the speed."""
+    _of_glibc("mallopt")(M_MMAP_THRESHOLD, LARGE_TENSOR)
+    return_freed_memory()

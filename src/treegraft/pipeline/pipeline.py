@@ -9,7 +9,7 @@ from typing import Any
 import conllu
 from conllu import TokenList
 
-from treegraft.collector import return_freed_memory
+from treegraft.collector import keep_heap_small
 from treegraft.corpus.conllu import Sentence
 from treegraft.corpus.token_lists import (
     SentenceLike,
@@ -100,8 +100,8 @@ class Pipeline:
         is_slow = self.annotator.ensemble.is_slow
 
         def parsed(chunk: list[Sentence]) -> list[Sentence]:
-            if is_slow:  # or its large tensors would in time touch every gap in the heap
-                return_freed_memory()
+            if is_slow:
+                keep_heap_small()
             return list(self.annotate(chunk, **options))
 
         return (in_lanes if is_slow else map)(parsed, self.annotator.in_chunks(sentences))
