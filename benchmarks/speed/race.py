@@ -14,6 +14,7 @@ from treegraft.errors import exit_on_error
 OF_BOTH = "words_per_second", "las", "peak_mb", "decoding_share"
 COLUMNS = ["task", "peer", "ratio", *OF_BOTH, "share", "product_gflops"]
 COLUMNS += [*(f"peer_{name}" for name in OF_BOTH), "precision", "reference_las", "language"]
+COLUMNS += ["las_of_words", "peer_las_of_words"]
 
 
 def against_peers(table: pd.DataFrame) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """UDPipe 1's side."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ufal import udpipe
@@ -33,12 +33,22 @@ def train_distilled(job: Job) -> Iterator[Run]:
     yield _trained(job, _read(job.folder / "dev.conllu"), *AS_LONG)
 
 
+def annotate(folder: Path, form: str, given: Path, parsed: Path) -> Callable[[], object]:
+    """A function that tags and parses the file, with the model loaded."""
+    model, default = udpipe.Model.load(str(folder / "udpipe")), udpipe.Pipeline.DEFAULT
+
+    def work() -> None:
+        pipeline = udpipe.Pipeline(model, form, default, default, "conllu")
+        parsed.write_text(pipeline.process(given.read_text("utf-8")), "utf-8")
+
+    return work
+
+
 def parse_distilled(job: Job) -> Iterator[Run]:
-    model, default = udpipe.Model.load(str(job.folder / "udpipe")), udpipe.Pipeline.DEFAULT
-    pipeline = udpipe.Pipeline(model, "tokenize", default, default, "conllu")
-    given, parsed = job.folder / "raw.txt", job.folder / "distilled-udpipe.conllu"
+    files = job.folder / "raw.txt", job.folder / "distilled-udpipe.conllu"
+    work = annotate(job.folder, "tokenize", *files)
     while True:
-        yield timed(lambda: parsed.write_text(pipeline.process(given.read_text("utf-8")), "utf-8"))
+        yield timed(work)
 
 
 def parse(job: Job) -> Iterator[Run]:

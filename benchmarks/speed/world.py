@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
+import run_udpipe
 import torch
 from turns import RIVAL, Side, can_run, in_turns, medians
 
@@ -104,10 +105,23 @@ def _of_distilled(folder: Path, options: argparse.Namespace) -> pd.DataFrame:
     return table.assign(
         words=sum(map(len, read_conllu(folder / GOLD))),
         las=[treegraft.evaluate(folder / GOLD, file)["metrics"]["LAS"]["f1"] for file in files],
+        las_of_words=[_las_of_words(folder, system) for system in table.system],
         reference_las=_las(
             folder, "text", fastest_precision(torch.device(options.device)), options
         ),
     )
+
+
+def _las_of_words(folder: Path, system: str) -> float:
+    """A small parser's from gold words, which leaves its cutting of the text out."""
+    if system == "treegraft":
+        found = treegraft.evaluate(folder / GOLD, model=folder / "small", given="words")
+    else:
+        bare, parsed = folder / "bare.conllu", folder / "words-udpipe.conllu"
+        write_conllu(bare, map(Sentence.words_only, read_conllu(folder / GOLD)))
+        run_udpipe.annotate(folder, "conllu", bare, parsed)()
+        found = treegraft.evaluate(folder / GOLD, parsed)
+    return found["metrics"]["LAS"]["f1"]
 
 
 def _las(folder: Path, given: str, precision: str, options: argparse.Namespace) -> float:
