@@ -33,12 +33,14 @@ def train_distilled(job: Job) -> Iterator[Run]:
     yield _trained(job, _read(job.folder / "dev.conllu"), *AS_LONG)
 
 
-def annotate(folder: Path, form: str, given: Path, parsed: Path) -> Callable[[], object]:
-    """A function that tags and parses the file, with the model loaded."""
-    model, default = udpipe.Model.load(str(folder / "udpipe")), udpipe.Pipeline.DEFAULT
+def annotate(
+    folder: Path, form: str, given: Path, parsed: Path, tagger: str = udpipe.Pipeline.DEFAULT
+) -> Callable[[], object]:
+    """A function that parses the file, with the model loaded."""
+    model = udpipe.Model.load(str(folder / "udpipe"))
 
-    def work() -> None:
-        pipeline = udpipe.Pipeline(model, form, default, default, "conllu")
+    def work() -> None:  # it holds the model, which a pipeline does not keep alive
+        pipeline = udpipe.Pipeline(model, form, tagger, udpipe.Pipeline.DEFAULT, "conllu")
         parsed.write_text(pipeline.process(given.read_text("utf-8")), "utf-8")
 
     return work
@@ -52,12 +54,10 @@ def parse_distilled(job: Job) -> Iterator[Run]:
 
 
 def parse(job: Job) -> Iterator[Run]:
-    model = udpipe.Model.load(str(job.folder / "udpipe"))
-    none, default = udpipe.Pipeline.NONE, udpipe.Pipeline.DEFAULT
-    pipeline = udpipe.Pipeline(model, "conllu", none, default, "conllu")
-    given, parsed = job.folder / "dev.conllu", job.folder / "udpipe-float32.conllu"
+    files = job.folder / "dev.conllu", job.folder / "udpipe-float32.conllu"
+    work = annotate(job.folder, "conllu", *files, tagger=udpipe.Pipeline.NONE)
     while True:
-        yield timed(lambda: parsed.write_text(pipeline.process(given.read_text("utf-8")), "utf-8"))
+        yield timed(work)
 
 
 if __name__ == "__main__":
