@@ -11,7 +11,6 @@ import pytest
 import yaml
 from helpers import ROOT, SAMPLE, TINY, sample_file, sample_trees
 from publishers import Publishers
-from scipy.spatial.distance import cosine
 from studies import Run, build, plan_of
 
 from treegraft import InputError
@@ -248,16 +247,23 @@ def test_mapped_vectors_from_a_dump_and_ntrex(server):
     )
     assert mapped.coverage(["Stadtbibliotheken"]) == {"own_vector": 0, "any_vector": 100}
 
-    # eflomal takes no seed, so the words compared are those that it linked this time.
+    # eflomal takes no seed, so what follows must hold whichever words it linked this time.
     files = (plan.store.path(recipe.alignments, name) for name in (LINKS, ENGLISH, FOREIGN))
-    words, translations = zip(*dictionary_of(read_alignments(*files)), strict=True)
-    assert ("und", "and") in zip(words, translations, strict=True)
+    pairs = [
+        (word, translation)
+        for word, translation in dictionary_of(read_alignments(*files))
+        if None not in (unmapped.row(word), english.row(translation))
+    ]
+    assert ("und", "and") in pairs
 
-    def closeness(german):
-        pairs = zip(german.lookup(words), english.lookup(translations), strict=True)
-        return np.mean([1 - cosine(*pair) for pair in pairs])
+    def directions(vectors, side):
+        rows = vectors.lookup([pair[side] for pair in pairs])
+        return rows / np.linalg.norm(rows, axis=1, keepdims=True)
 
-    assert closeness(mapped) > closeness(unmapped) + 0.1
+    # No rotation gives a greater sum of cosines than the sum of the singular values.
+    before, after = (directions(v, 0).T @ directions(english, 1) for v in (unmapped, mapped))
+    assert after.trace() == pytest.approx(np.linalg.norm(before, "nuc"), rel=1e-3)
+    assert after.trace() > before.trace()
 
 
 @pytest.mark.parametrize(
