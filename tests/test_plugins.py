@@ -137,7 +137,8 @@ def test_the_manuals_study_plans():
         entry.conditions["label"]: entry.conditions["source"] for entry in plan.exhibit("ideas")
     }
     assert list(sources.values()) == ["en"] * 4 + ["en+et"]
-    assert plan.experiment("graft,tuned=False,dev", "en+et-fi").sources == ("en", "et")
+    system = "graft,tuned=False,members=[2, 1],dev"
+    assert plan.experiment(system, "en+et-fi").sources == ("en", "et")
 
 
 @pytest.mark.parametrize(
