@@ -43,7 +43,7 @@ def line_chart(sheet: Sheet, x_label: str | None, gain: bool = False) -> Figure:
         axes.grid(alpha=0.3)
     if any(lines):
         handles = [Line2D([], [], color=f"C{number}") for number in range(len(lines))]
-        for text in figure.axes[0].legend(handles, list(lines)).get_texts():
+        for text in figure.legend(handles, list(lines), loc="outside right center").get_texts():
             text.set_parse_math(False)
     return figure
 
