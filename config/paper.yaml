@@ -87,8 +87,9 @@ vectors:
 
 systems:
   biaffine:
-  multitask:
-  bert:
+  # The paper does not say what a student starts from. German's dev set chose this reading.
+  multitask: {start_from_teacher: true}
+  bert: {start_from_teacher: true}
   graft: # not in the paper; docs/graft.md describes it
     members: [5, 5, 4, 3]
     rounds: 4

@@ -3,9 +3,9 @@
 # docs/paper-study.md what each saves.
 notice: >-
   Departures from the paper: one run, not five. Of the monolingual parsers, only English's. After
-  the five members of round 1, two a round, not 5, 4, 3 and then 2. Each student starts from one of
-  its teachers, not from scratch, and trains for 5 epochs, not until source dev stalls. All 8
-  rounds run, whatever they gain.
+  the five members of round 1, two a round, not 5, 4, 3 and then 2. Each student trains for 5
+  epochs, not until source dev stalls. All 8 rounds run, whatever they gain. Students start from a
+  teacher, a reading that German's dev set chose.
 
 ud_release: "2.2"
 languages:

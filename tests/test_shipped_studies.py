@@ -41,6 +41,8 @@ def test_the_weekend_has_the_papers_data_and_sizes_and_fits():
         ours, theirs = (dict(each.system(name, "de", 1)) for each in (study, paper))
         changed = {key for key in ours if ours[key] != theirs[key]}
         assert changed <= {"members", "start_from_teacher", "student_epochs"}
+    for each in (study, paper):
+        assert all(each.system(name, "de", 2).start_from_teacher for name in ("multitask", "bert"))
     assert 24 < plan.estimate().gpu_hours <= 48
     assert f"{plan.estimate().gpu_hours:.0f} GPU hours" in Launch({}).study.afterword
 
