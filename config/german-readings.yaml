@@ -1,8 +1,8 @@
 # Laid over german.yaml: other readings of the paper, on German's dev set. All share its round 1,
-# and go on to one student. Ask for results/tables/readings.tsv alone.
+# and go on to one student a round. Ask for readings.tsv or more_text.tsv in results/tables alone.
 notice: >-
-  Small models on 4,000 English sentences. Five teachers, then one student, on 4,000
-  unlabeled sentences for 4 epochs unless the row says otherwise.
+  Small models on 4,000 English sentences. Five teachers, then one student a round, on 4,000
+  unlabeled sentences for 4 epochs unless the row or the title says otherwise.
 
 tables:
   readings:
@@ -22,3 +22,9 @@ tables:
     columns: round
     baseline: Our reading
     correction: holm
+  more_text:
+    title: Students that start from their teacher, on 15,000 sentences for 2 epochs
+    scored_on: dev
+    set: {start_from_teacher: true, members: [5, 1]}
+    rounds: all
+    rows: round
