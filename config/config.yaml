@@ -11,7 +11,7 @@ afterword: |
     snakemake --cores all results/tables/table1.tsv --configfile config/cpu.yaml
     # Our system graft on all 21 targets: 2 CPU hours
     snakemake --cores all results/tables/table1.tsv --configfile config/best.yaml
-    # Five systems, small, on all 21 targets: 4 CPU hours
+    # Five systems, small, on all 21 targets: 3 CPU hours
     snakemake --cores all results/tables/table1.tsv --configfile config/targets.yaml
     # The paper's systems at full size, in one run: 42 GPU hours
     snakemake --cores all results/tables/table1.tsv --configfile config/weekend.yaml
