@@ -40,7 +40,6 @@ def need(name, device="cpu"):
 
 
 def test_clipping_and_decay_equal_a_hand_written_adam():
-    torch.manual_seed(0)
     layer, options = torch.nn.Linear(7, 1, bias=False), LoopSettings(decay=0.9, clip=2)
     weight, mean, square = layer.weight.detach().clone(), 0, 0
     optimiser = Optimiser(layer, options, None)
@@ -73,7 +72,6 @@ print("numba" in sys.modules)
 
 @pytest.mark.parametrize("rate", [0.05, 0.33, 0.999999])
 def test_dropout_keeps_its_share_at_every_place(rate):
-    torch.manual_seed(0)
     mask = keep_mask(torch.zeros(()), (50_001, 4), rate)
     assert (mask == 0).float().mean(dim=0).tolist() == pytest.approx([rate] * 4, abs=0.01)
     assert mask[mask != 0].tolist() == pytest.approx([1 / (1 - rate)] * int(mask.count_nonzero()))
@@ -84,7 +82,6 @@ def test_int8_is_close_to_float32_and_keeps_rows_apart(monkeypatch, vnni):
     need("int8")
     if not vnni:
         monkeypatch.setattr(precision, "cpu_has", lambda *_: False)
-    torch.manual_seed(0)
     layer, x = LSTM(40, 24, settings()).eval(), torch.randn(5, 9, 40)
     torch.nn.init.normal_(layer.bias)
     x[0] *= 1000
@@ -98,7 +95,6 @@ def test_int8_is_close_to_float32_and_keeps_rows_apart(monkeypatch, vnni):
 @pytest.mark.parametrize("zero", [int8.MIDDLE, int8.LOW])
 def test_int8_sums_do_not_overflow_at_the_largest_inputs(zero):
     need("int8")
-    torch.manual_seed(0)
     weight, x = torch.randn(48, 257), torch.ones(40, 257)
     weight[0], weight[1], weight[2, ::2] = 1, -1, 5
     found = int8.Int8Linear(weight, zero=zero)(x)
@@ -107,7 +103,6 @@ def test_int8_sums_do_not_overflow_at_the_largest_inputs(zero):
 
 def test_int8_keeps_the_small_features_beside_a_huge_one():
     need("int8")
-    torch.manual_seed(0)
     layers, (typical, x) = torch.nn.Sequential(torch.nn.Linear(64, 64)), torch.randn(2, 200, 64)
     for rows in (typical, x):
         rows[:, 3], rows[:, 5] = rows[:, 3] + 300, rows[:, 5] * 10
@@ -147,7 +142,6 @@ def test_a_precision_that_the_cpu_lacks_is_refused(model, monkeypatch):
 
 def test_a_large_lstm_in_bfloat16_has_nearly_the_same_gradients():
     need("bfloat16")
-    torch.manual_seed(0)
     layer, x, gradients = (
         LSTM(200, lstm.STEPPED_FROM, settings()).eval(),
         torch.randn(3, 5, 200),

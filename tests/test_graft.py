@@ -68,7 +68,6 @@ def planned(plan, rule):
 
 
 def test_the_encoder_knows_distance_but_not_direction_or_padding():
-    torch.manual_seed(0)
     encoder = AttentionEncoder(6, MemberSettings(**SMALL | {"attention_layers": 2})).eval()
     for layer in encoder.layers:
         torch.nn.init.normal_(layer.bias.weight, std=0.2)

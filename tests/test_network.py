@@ -40,11 +40,6 @@ from treegraft.settings import FeatureSource, MemberSettings
 SETTINGS = MemberSettings(**TINY | {"lstm_layers": 2})
 
 
-@pytest.fixture(autouse=True)
-def seeded():
-    torch.manual_seed(0)
-
-
 @pytest.mark.parametrize("size", [24, STEPPED_FROM])
 @torch.no_grad()
 def test_bilstm_equals_torchs_on_each_unpadded_sentence(size):
