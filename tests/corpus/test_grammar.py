@@ -81,6 +81,13 @@ def test_a_faulty_grammar_is_named_with_its_cause(saved, text, message):
         ("NOUN", "Gloss=dog-GEN-ERG", "_", "Case=Erg,Gen"),
         ("NUM", "Gloss=2", "NumType=Card", "NumType=Card"),
         ("ADJ", "Gloss=ill", "_", "_"),
+        ("DET", "Gloss=dem", "_", "_"),
+        ("NOUN", "Gloss=Nom-PL", "_", "Number=Plur"),
+        ("ADP", "Gloss=zu.dem", "_", "_"),
+        ("DET", "Gloss=DEM", "_", "PronType=Dem"),
+        ("DET", "Gloss=dem.pl", "_", "Number=Plur|PronType=Dem"),
+        ("NOUN", "Gloss=dog-erg", "_", "Case=Erg"),
+        ("AUX", "Gloss=pst", "_", "Tense=Past"),
         ("NOUN", "_", "Number=Sing", "Number=Sing"),
     ],
 )  # fmt: skip
@@ -95,6 +102,15 @@ def test_the_users_meanings_replace_the_usual_ones():
     grammar = Grammar(labels={"OBL": "Case=Obl", "SUBJ": "Mood=Sub", "PL": ""})
     word = Word("a", misc=Attributes("Gloss=SUBJ-go-PL-OBL"))
     assert features_of(word, grammar) == "Case=Obl|Mood=Sub"
+
+
+def test_a_gloss_that_may_be_a_word_is_named_and_can_be_defined_as_a_label(saved, tmp_path):
+    text, draft = saved("tölu-mi ma\ndog-PL neg\n'No dogs.'\n", "text.txt"), tmp_path / "draft"
+    done = CliRunner().invoke(app, ["convert", str(text), "--draft-grammar", str(draft)])
+    assert "read as words, and give no features: neg (1)" in done.stderr
+    assert "Polarity" not in convert(text, "--grammar", draft)
+    edited = saved(draft.read_text().replace("#  neg", "  neg"))
+    assert "Polarity=Neg" in convert(text, "--grammar", edited)
 
 
 def test_only_a_tag_that_follows_from_the_users_own_analysis_counts_as_checked():

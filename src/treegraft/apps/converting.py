@@ -5,9 +5,11 @@ from pathlib import Path
 
 from treegraft.corpus.analysis import with_features
 from treegraft.corpus.clitics import split_clitics
+from treegraft.corpus.conllu import MISC
 from treegraft.corpus.glossary import glossary_of, lend_analyses, lend_glosses
-from treegraft.corpus.glosses import glosses_in
+from treegraft.corpus.glosses import LENT, glosses_in
 from treegraft.corpus.grammar import NO_GRAMMAR, Grammar
+from treegraft.corpus.labels import doubted_labels
 from treegraft.corpus.lexicon import Lexicon
 from treegraft.corpus.sentence import Sentence
 from treegraft.reading.analysed import read_analysed
@@ -18,6 +20,8 @@ from treegraft.reading.plain_text import TEXT
 from treegraft.reading.source import ReadOptions, Source
 from treegraft.support.errors import InputError
 from treegraft.support.progress import report
+
+MAX_SHOWN = 8
 
 
 def convert_file(
@@ -48,13 +52,24 @@ def convert_file(
     sentences = list(read_analysed(source, options, grammar))
     if lend:
         sentences = _with_loans(sentences, lenders, options.word_characters, grammar)
+    _report_doubted(sentences, grammar)
     return [with_features(each, grammar) for each in sentences] if gives_features else sentences
+
+
+def _report_doubted(sentences: Sequence[Sentence], grammar: Grammar) -> None:
+    cells = (misc for each in sentences for misc in each.attributes(MISC) if LENT not in misc)
+    if doubted := doubted_labels(cells, grammar.labels):
+        shown = ", ".join(f"{label.written} ({count:,})" for label, count in doubted[:MAX_SHOWN])
+        report(
+            f"These glosses are read as words, and give no features: {shown}. If they are labels, "
+            "write them in capitals, or define them in a --grammar."
+        )
 
 
 def _with_loans(
     sentences: list[Sentence], lenders: Sequence[Path], word_characters: str, grammar: Grammar
 ) -> list[Sentence]:
-    glosses, morphemes = read_loans(lenders, word_characters, grammar)
+    glosses, morphemes = read_loans(lenders, word_characters, grammar, sentences)
     own, lexicon, before = glossary_of(sentences), Lexicon(morphemes), _unglossed(sentences)
     sentences = [lend_analyses(lend_glosses(each, own, glosses), lexicon) for each in sentences]
     report(f"Lent a gloss to {before - _unglossed(sentences):,} of {before:,} unglossed words.")

@@ -9,7 +9,7 @@ from treegraft.corpus.analysis import meaning_of_class, stated_tag
 from treegraft.corpus.clitics import parts_of
 from treegraft.corpus.conllu import LEMMA, MISSING, UPOS, XPOS
 from treegraft.corpus.grammar import VERSION, Grammar
-from treegraft.corpus.labels import Glossing
+from treegraft.corpus.labels import Glossing, doubted_labels
 from treegraft.corpus.sentence import Sentence
 from treegraft.corpus.tokens import Word
 
@@ -26,6 +26,7 @@ def draft_grammar(sentences: Sequence[Sentence], given: Grammar) -> Iterator[str
     yield f"version: {VERSION}"
     yield "labels:  # features such as Case=Erg; a UPOS tag, for words that have no other gloss"
     yield from _labels(words, given)
+    yield from _doubted(words, given)
     yield "classes:  # a UPOS tag, and any features; leave it empty for the parser to choose"
     yield from _classes(words, given)
     found = Counter[str]()
@@ -51,6 +52,13 @@ def _labels(words: Sequence[Word], given: Grammar) -> Iterator[str]:
                 meanings.setdefault(name, " ".join(label.meaning.features))
     for name in sorted(meanings, key=lambda name: -counts[name]):
         yield _entry(name, meanings[name], counts[name], examples.get(name, ""))
+
+
+def _doubted(words: Sequence[Word], given: Grammar) -> Iterator[str]:
+    """Yield, as comments, the glosses in lower case that would give a feature as labels."""
+    advice = "read as a word; if it is a label, remove the first #"
+    for label, count in doubted_labels((word.misc for word in words), given.labels):
+        yield "#" + _entry(label.written, " ".join(label.meaning.features), count, advice)
 
 
 def _classes(words: Sequence[Word], given: Grammar) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """The UD features and tags that follow from a word's gloss and word class."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -43,6 +43,7 @@ EXCLUDES = {
 AGREEMENT = "Person", "Number", "Gender", "Clusivity"
 OBJECTS = {"OBJ", "P", "ACC"}
 NOUNS = {"NOUN", "PROPN"}
+SPEAKABLE = regex.compile(r"(?i)[a-z]*[aeiouy][a-z]{0,2}")  # unlike `pst` and `ipfv`
 
 
 def _usual_features() -> dict[str, tuple[str, ...]]:
@@ -65,10 +66,16 @@ class Label(NamedTuple):
 
 
 class Glossing(NamedTuple):
-    """What a word's gloss says in grammatical terms."""
+    """What a word's gloss says in grammatical terms.
+
+    Small capitals are often typed in lower case, but `dem`, `nom` and `ela` are also words. Such a
+    piece is a label only as an affix to another stem (`dog-erg`), or if it shares its morpheme with
+    a small label that is no word (`3sg.nom`), or if the user defines it as it is written.
+    """
 
     groups: list[list[Label]]  # by morpheme; the two sides of `1SG>3PL` are two groups
     is_lexical: bool
+    doubted: list[Label]  # pieces that spell a label, and are read as words
 
     @classmethod
     def of(cls, misc: Attributes, meanings: Mapping[str, str]) -> "Glossing":
@@ -81,7 +88,7 @@ class Glossing(NamedTuple):
             by_morpheme = misc.get("Morf", MISSING)
         readings = [_read(gloss, meanings) for gloss in (by_morpheme, whole) if gloss != MISSING]
         groups = next((each.groups for each in readings if each.groups), [])
-        return cls(groups, bool(readings) and readings[0].is_lexical)
+        return readings[0]._replace(groups=groups) if readings else cls([], False, [])
 
     @property
     def labels(self) -> list[Label]:
@@ -114,6 +121,14 @@ class Glossing(NamedTuple):
         return {each for label in self.labels for each in EXCLUDES.get(label.usual, ())}
 
 
+def doubted_labels(
+    cells: Iterable[Attributes], meanings: Mapping[str, str]
+) -> list[tuple[Label, int]]:
+    """Count the glosses in MISC cells that are read as words, but would give features as labels."""
+    found = (label for misc in cells for label in Glossing.of(misc, meanings).doubted)
+    return Counter(label for label in found if label.meaning.features).most_common()
+
+
 def _layer(labels: Collection[str], upos: str) -> str:
     if not any(map(str.isdecimal, labels)):
         return ""
@@ -122,22 +137,52 @@ def _layer(labels: Collection[str], upos: str) -> str:
     return "[psor]" if "POSS" in labels or upos in NOUNS else ""
 
 
+class _Piece(NamedTuple):
+    written: str
+    usual: list[str]  # the labels that it spells
+    may_be_word: bool  # in the language of the glosses, as `dem` is in German
+
+
 def _read(gloss: str, meanings: Mapping[str, str]) -> Glossing:
-    groups, is_lexical, place = list[list[Label]](), False, 0
-    is_alone = len(PIECES.findall(gloss)) == 1
-    for border, morpheme in regex.findall(r"(^|[-=~<>])([^-=~<>]+)", gloss):
+    morphemes = list(_morphemes(gloss, meanings))
+    has_stem = [any(_is_stem(piece, meanings) for piece in pieces) for _, pieces in morphemes]
+    groups, is_lexical, doubted = list[list[Label]](), False, list[Label]()
+    for (border, pieces), is_stem in zip(morphemes, has_stem, strict=True):
+        is_affix = any(has_stem) and not is_stem
+        is_among_labels = any(
+            piece.usual and not (piece.may_be_word or piece.written.isupper()) for piece in pieces
+        )
         group: list[Label] = []
-        for piece in [morpheme] if morpheme in meanings else PIECES.findall(morpheme):
-            usual = labels_of(piece, place, is_alone, bool(group or groups))
-            found = list(_labels(piece, usual, meanings))
+        for written, usual, may_be_word in pieces:
+            found = list(_labels(written, usual, meanings))
+            if may_be_word and not (is_affix or is_among_labels or written in meanings):
+                doubted += [label._replace(written=written) for label in found]
+                found = []
             group += found
-            is_lexical |= not found and any(map(str.isalnum, piece))
-            place += 1
+            is_lexical |= not found and any(map(str.isalnum, written))
         if group and border == ">" and "<" not in gloss:  # rather than the end of an infix
             group.append(Label("", ">", Meaning("", ())))
         if group:
             groups.append(group)
-    return Glossing(groups, is_lexical)
+    return Glossing(groups, is_lexical, doubted)
+
+
+def _morphemes(gloss: str, meanings: Mapping[str, str]) -> Iterator[tuple[str, list[_Piece]]]:
+    """Yield the border before each morpheme of a gloss, and the morpheme's pieces."""
+    is_alone, follows_label, place = len(PIECES.findall(gloss)) == 1, False, 0
+    for border, morpheme in regex.findall(r"(^|[-=~<>])([^-=~<>]+)", gloss):
+        pieces = []
+        for written in [morpheme] if morpheme in meanings else PIECES.findall(morpheme):
+            usual = labels_of(written, place, is_alone, follows_label)
+            is_cased_as_word = written.islower() or (written.istitle() and place == 0)
+            may_be_word = bool(usual and is_cased_as_word and SPEAKABLE.fullmatch(written))
+            pieces.append(_Piece(written, usual, may_be_word))
+            follows_label, place = follows_label or bool(usual) or written in meanings, place + 1
+        yield border, pieces
+
+
+def _is_stem(piece: _Piece, meanings: Mapping[str, str]) -> bool:
+    return not (piece.usual or piece.written in meanings) and any(map(str.isalnum, piece.written))
 
 
 def _labels(piece: str, usual: list[str], meanings: Mapping[str, str]) -> Iterator[Label]:

@@ -1,6 +1,6 @@
 """What word lists and glossed texts can lend: glosses of whole words, and morphemes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from treegraft.corpus.conllu import MISSING
 from treegraft.corpus.glossary import glossary_of
 from treegraft.corpus.grammar import NO_GRAMMAR, Grammar
 from treegraft.corpus.lexicon import Morpheme
+from treegraft.corpus.sentence import Sentence
 from treegraft.reading.formats import format_of, read
 from treegraft.reading.interlinear.tags import TagMap
 from treegraft.reading.source import ReadOptions, Source
@@ -29,15 +30,22 @@ class Loans(NamedTuple):
 
 
 def read_loans(
-    paths: Sequence[Path], word_characters: str = "", grammar: Grammar = NO_GRAMMAR
+    paths: Sequence[Path],
+    word_characters: str = "",
+    grammar: Grammar = NO_GRAMMAR,
+    text: Iterable[Sentence] = (),
 ) -> Loans:
-    """Read word lists, interlinear texts or CoNLL-U. A form's first file and first sense count."""
+    """Read word lists, interlinear texts or CoNLL-U. A form's first file and first sense count.
+
+    The `text` that is to be glossed shows whether the columns of a word list are swapped.
+    """
+    words = {form for sentence in text for form in sentence.forms}
     glosses, morphemes = dict[str, str](), list[Morpheme]()
     options = ReadOptions(otherwise=WORD_LIST.name, word_characters=word_characters)
     for source in map(Source.open, paths):
         own = list[Morpheme]()
         if format_of(source, options) is WORD_LIST:
-            entries = read_entries(source.lines(), source.name)
+            entries = read_entries(source.lines(), source.name, words)
             tags = {tag: _upos_of(tag, grammar) for tag in {entry.tag for entry in entries}}
             own = [Morpheme(each.form, each.gloss, each.kind, tags[each.tag]) for each in entries]
             found = {each.form: each.gloss for each in reversed(own) if each.kind == "stem"}

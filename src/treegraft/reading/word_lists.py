@@ -1,6 +1,6 @@
 """Word lists: LIFT, a Toolbox lexicon, or columns."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NoReturn
 
 from treegraft.reading import tables
@@ -14,15 +14,16 @@ from treegraft.support.errors import InputError
 from treegraft.support.progress import report
 
 
-def read_entries(lines: Iterable[str], file: str) -> list[Entry]:
+def read_entries(lines: Iterable[str], file: str, words: Collection[str] = ()) -> list[Entry]:
     """Read a word list, with an entry for each sense of each headword, allomorph and variant.
 
     Headwords come first, in the file's order. Pass `lines` as a stream, so that a file over the
-    limit is refused before it is in memory.
+    limit is refused before it is in memory. `words` are those of the user's text, if it is known.
     """
     held = held_whole(lines, file)
     reader = read_lift if is_lift(held) else read_mdf if is_toolbox(held[:200]) else read_columns
-    entries = list(dict.fromkeys(reader(held, file)))
+    found = read_columns(held, file, words) if reader is read_columns else reader(held, file)
+    entries = list(dict.fromkeys(found))
     if not entries:
         lacks = {
             read_lift: "no sense has a gloss or a short definition",

@@ -1,7 +1,7 @@
 """A word list in columns: a spreadsheet with a header, or a form and its gloss on each line."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from treegraft.corpus.text import clean
@@ -31,11 +31,13 @@ class Columns(NamedTuple):
     headword: int | None
 
 
-def read_columns(lines: Sequence[str], file: str) -> Iterator[Entry]:
+def read_columns(lines: Sequence[str], file: str, words: Collection[str] = ()) -> Iterator[Entry]:
+    """Yield the entries. Without a header, the `words` of the user's text check the order."""
     rows = from_header(lines, lambda cells: _named_columns(cells) is not None, file)
     columns = _named_columns(rows.pop(0).cells) if rows else None
     if not columns:
         rows, columns = list(_pairs(lines, file)), Columns(0, 1, None, None, None)
+        _refuse_swapped(rows, words, file)
     unread = []
     for row in rows:
         form = row.cell(columns.form)
@@ -49,6 +51,17 @@ def read_columns(lines: Sequence[str], file: str) -> Iterator[Entry]:
         yield from entries
     if 0 < len(unread) < len(rows):
         report(f"{file}:{unread[0]}: left out lines that lack a form or a gloss: {len(unread):,}.")
+
+
+def _refuse_swapped(rows: Sequence[Row], words: Collection[str], file: str) -> None:
+    """Raise `InputError` if the second column has far more of the text's words than the first."""
+    folded = {clean(word).lower() for word in words}
+    first, second = (folded & {clean(row.cell(at)).lower() for row in rows} for at in (0, 1))
+    if len(second) > 2 * len(first) + 1:
+        raise InputError(
+            f"{file}: the columns seem to be swapped, since words of your text, such as "
+            f"'{min(second - first)}', stand second; name the columns gloss and form in a first row"
+        )
 
 
 def _pairs(lines: Sequence[str], file: str) -> Iterator[Row]:
