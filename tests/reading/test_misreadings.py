@@ -302,3 +302,24 @@ def test_utf_16_is_named(tmp_path):
     (path := tmp_path / "list.txt").write_text("wenu\tgood\n", "utf-16")
     with pytest.raises(InputError, match="this is UTF-16; save it as UTF-8"):
         read(path)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "A title\n7\ttölu-mi\tsepa-ka\ndog-PL\trun-PST\n\n8\tke\twenu-mi\nthis\tgood-PL",
+        "7 tölu-mi sepa-ka\ndog-PL run-PST\n\n8 ke wenu-mi\nthis good-PL",
+        "(7)\ttölu-mi\tsepa-ka\n\tdog-PL  run-PST\n\n(8)\tke\twenu-mi\n\tthis\tgood-PL",
+        "(7) tölu-mi\tsepa-ka\n\tdog-PL run-PST\n\n(8) ke\twenu-mi\nthis\tgood-PL",
+        "```tsv\nid\ttext\tgloss\n7\ttölu-mi sepa-ka\tdog-PL run-PST\n"
+        "8\tke wenu-mi\tthis good-PL\n```",
+    ],
+)
+def test_numbers_stray_spaces_and_code_fences_move_no_gloss(sentences, text):
+    found = sentences(text)
+    assert (shown(found), comments(found, "sent_id")) == ([DOGS, GOOD], ["7", "8"])
+
+
+def test_a_cell_of_several_words_is_one_gloss_though_the_next_word_has_none(sentences):
+    found = sentences("tölu-mi\tsepa\tMika\ndog-PL\trun away\n'Dogs flee Mika.'")
+    assert shown(found) == ["tölumi/dog-PL sepa/run.away Mika"]

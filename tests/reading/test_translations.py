@@ -76,6 +76,11 @@ def test_real_usfm(shared):
         {"both_txt": 'Waaw; de\t"""Yes"", he said"\n\nAlone\t\nNone\t\n'},
         {"both_tsv": 'Waaw; de\t"Yes", he said\n'},
         {"both_csv": '"Waaw; de";"""Yes"", he said"\n'},
+        {"both_tsv": '```\n"Waaw; de"\t"""Yes"", he said"\n```'},
+        {"both_tsv": '"Waaw; de","""Yes"", he said",\n'},
+        {"both_csv": 'My notes\nNo.,English,Wolof\n1,"""Yes"", he said",Waaw; de\n'},
+        {"both_tsv": 'fr\two\ten\nOui\tWaaw; de\t"Yes", he said\n'},
+        {"both_tsv": 'text\tgloss\ttranslation\nWaaw; de\tyes FOC\t"Yes", he said\n'},
         {
             "both_conllu": '# text = Waaw; de\n# text_en = "Yes", he said\n'
             + conllu_of(["Waaw;", "de"])
@@ -84,6 +89,19 @@ def test_real_usfm(shared):
 )
 def test_one_file_with_both_sides(pairs_of, file):
     assert pairs_of(**file) == [("Waaw; de", '"Yes", he said')]
+
+
+def test_a_table_is_never_read_by_a_guess(pairs_of):
+    with pytest.raises(InputError, match=r"both\.csv:1: need two columns.* found 3"):
+        pairs_of(both_csv="French,Wolof,English\nOui,Waaw,Yes\n")
+    with pytest.raises(InputError, match=r"both\.csv:2: found more columns than the header"):
+        pairs_of(both_csv="Wolof,English\nWaaw, de,Yes\n")
+
+
+def test_a_line_without_a_reference_is_reported(pairs_of, capsys):
+    own = [f"MRK\u00a01:{number} Waaw." for number in range(1, 12)]
+    assert len(pairs_of(a=[*own[:2], "that goes on", *own[2:]], b=own)) == 11
+    assert "a:3: left out lines that start with no reference" in capsys.readouterr().err
 
 
 def test_sides_that_do_not_match_are_found(pairs_of, capsys):

@@ -25,6 +25,7 @@ def entries(text):
         "tölu \u2013 dog; cur\nsepa \u2013 run away",
         "tölu = dog; cur\n\nsepa = run away",
         "tölu  \u2018dog; cur\u2019\nsepa \u2018run away\u2019",
+        "```csv\ntölu,dog; cur\nsepa,run away\n```",
         "English,Qaa\ndog; cur,tölu\nrun away,sepa",
         "My words, May\n;;\nNo.;Form;Gloss\n1;tölu;dog\n2;tölu;cur\n3;sepa;run away",
         "Lexeme Form\tGlosses (Eng)\tDefinition\ntölu\tdog; cur\nsepa\t\trun away (of game)",
@@ -43,6 +44,20 @@ def test_the_first_entry_is_shown_and_so_are_lines_without_one(capsys):
     said = capsys.readouterr().err
     assert "the first form is 'dog', glossed 'tölu'" in said
     assert "list:2: left out lines that lack a form or a gloss: 1." in said
+
+
+def test_columns_that_the_text_shows_to_be_swapped_are_refused_unless_they_are_named():
+    lines, words = ["dog,tölu", "run,sepa", "good,wenu"], ["Tölu", "sepa", "."]
+    with pytest.raises(InputError, match="seem to be swapped, since words of your text, such as"):
+        read_entries(lines, "list", words)
+    assert read_entries(["gloss,form", *lines], "list", words)[0].form == "tölu"
+    assert read_entries(lines, "list", [*words, "dog"])[0].form == "dog"
+
+
+def test_flexs_export_names_a_writing_system_in_each_marker_and_numbers_homographs():
+    text = "\\lx ka\n\\hm 1\n\\g_Ind air\n\\g_Eng water\n\\lx ka\n\\lx_Qaa ka\n\\hm 2\n"
+    text += "\\ps_Eng Verb\n\\d_Eng go\n\\lx ko\n\\mn ka2"
+    assert entries(text) == ["ka water  ka stem", "ka go Verb ka stem", "ko go Verb ka stem"]
 
 
 def test_hyphens_give_the_kind():

@@ -17,6 +17,7 @@ from treegraft.support.files import MAX_LINE, OPENERS, display_name, read_lines
 HEAD_LINES, HEAD_WIDTH = 200, 2000  # of a file, by which its format is recognised
 # The characters and lines of a file that is held whole. Unpacking is slow, so such files get less.
 MAX_HELD, MAX_UNPACKED = (250_000_000, 5_000_000), (25_000_000, 500_000)
+FENCE = re.compile(r"\s*```\w*\s*")
 
 
 def first_lines(lines: Iterator[str]) -> list[str]:
@@ -28,6 +29,11 @@ def first_lines(lines: Iterator[str]) -> list[str]:
         if size > MAX_LINE:
             break
     return first
+
+
+def without_fences(lines: Iterable[str]) -> list[str]:
+    """Return the lines with Markdown's code fences blanked. They come along with a pasted table."""
+    return ["" if "```" in line and FENCE.fullmatch(line) else line for line in lines]
 
 
 def held_whole(lines: Iterable[str], file: str) -> list[str]:
@@ -46,7 +52,7 @@ def held_whole(lines: Iterable[str], file: str) -> list[str]:
         if "\0" in line:
             raise InputError(f"{file}:{number}: this is not text; save it as UTF-8")
         held.append(line)
-    return held
+    return without_fences(held)
 
 
 class Source:

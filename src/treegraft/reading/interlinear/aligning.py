@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise, zip_longest
 from unicodedata import combining
 
-from treegraft.reading.interlinear.morphemes import is_bound, plain_borders
+from treegraft.corpus.text import is_punctuation
+from treegraft.reading.interlinear.morphemes import is_bound, parts, plain_borders
 from treegraft.reading.interlinear.phrases import GlossedWord, Values
 from treegraft.reading.interlinear.tiers import Tiers
 
@@ -27,7 +28,7 @@ def align(upper: str, lower: str) -> Groups | None:
         cells = zip_longest(upper.split("\t"), lower.split("\t"), fillvalue="")
         groups = [under.split() for cell, under in cells if len(cell.split()) == 1]
         if len(groups) == len(above) and sum(map(len, groups)) == len(below):
-            return groups
+            return [[token] for token in below] if _lacks_tabs(above, groups) else groups
     elif _has_columns(upper, lower):
         for width in WIDTHS:
             if found := _by_columns(upper, lower, width):
@@ -40,6 +41,22 @@ def align(upper: str, lower: str) -> Groups | None:
             rest = iter(groups)
             return [next(rest) if is_word else [] for is_word in worded]
     return None
+
+
+def _lacks_tabs(above: Sequence[str], groups: Groups) -> bool:
+    """Whether spaces were typed for tabs, so that a word's gloss stands under its neighbour.
+
+    There must be a gloss for each word, with as many morphemes in most. A cell of plain words, such
+    as `run away`, is one gloss.
+    """
+    below = [token for group in groups for token in group]
+    if len(_by_hyphens(below)) != len(above) or len(below) != len(above):
+        return False
+    if all(group or is_punctuation(word) for word, group in zip(above, groups, strict=True)):
+        return False
+    piles = ["".join(group) for group in groups if len(group) > 1]
+    alike = sum(len(parts(a)) == len(parts(b)) for a, b in zip(above, below, strict=True))
+    return 2 * alike > len(above) and not all(pile.isalpha() and pile.islower() for pile in piles)
 
 
 def _has_columns(upper: str, lower: str) -> bool:

@@ -65,12 +65,17 @@ def examples_of(lines: Sequence[str]) -> list[Example]:
 
 def _blocks(lines: Sequence[str]) -> Iterator[Example]:
     """Split lines at blank lines and at examples' numbers. Those are blanked, so columns stay."""
-    block, number = Example(1, ""), ""
+    block, number, is_numbered = Example(1, ""), "", _has_bare_numbers(lines)
     for index, line in enumerate([*lines, ""], 1):
         below = next(filter(str.strip, lines[index : index + 2]), "")
         if block.lines and not line.strip() and _goes_on(block.lines[-1], below):
             continue
-        label = (below[:1].isspace() and BARE_LABEL.match(line)) or LABEL.match(line)
+        bare, is_flush = BARE_LABEL.match(line), not below[:1].isspace()
+        if bare and is_flush:  # the number may be a word, or a person in a line of glosses
+            is_words = not block.lines or has_labels(below)
+            is_spare = is_words and len(line.split()) == len(below.split()) + 1
+            bare = bare if (is_numbered or is_spare) and not has_labels(line) else None
+        label = bare or LABEL.match(line)
         assert label
         labelled = any(label.groups())
         if labelled or not line.strip():
@@ -80,10 +85,17 @@ def _blocks(lines: Sequence[str]) -> Iterator[Example]:
             if block.lines or labelled:
                 block = Example(index, number + (label[3] or "") if labelled else "")
         if labelled:
-            line = re.sub(r"\S", " ", label[0]) + line[label.end() :]
+            indent = "" if bare and is_flush else re.sub(r"\S", " ", label[0])
+            line = indent + line[label.end() :]
         if line.strip():
             block.line = block.line if block.lines else index
             block.lines.append(line.rstrip())
+
+
+def _has_bare_numbers(lines: Sequence[str]) -> bool:
+    """Whether most paragraphs start with a number that has no brackets or full stop."""
+    firsts = [line for above, line in pairwise(["", *lines]) if line.strip() and not above.strip()]
+    return 2 * sum(bool(BARE_LABEL.match(line)) for line in firsts) > len(firsts) > 1
 
 
 def _goes_on(above: str, below: str) -> bool:

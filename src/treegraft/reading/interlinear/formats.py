@@ -16,7 +16,7 @@ from treegraft.reading.interlinear.sentences import sentences_of
 from treegraft.reading.interlinear.tags import TagMap
 from treegraft.reading.interlinear.tiers import Choices, Tiers
 from treegraft.reading.interlinear.tokens import find_segmented, is_unspoken
-from treegraft.reading.source import Format, ReadOptions, Source, held_whole
+from treegraft.reading.source import Format, ReadOptions, Source, held_whole, without_fences
 from treegraft.support.errors import InputError
 from treegraft.support.progress import report
 
@@ -122,7 +122,7 @@ def _is_toolbox(source: Source) -> bool:
 
 
 def _is_sheet(source: Source) -> bool:
-    return sheets.is_sheet(source.head, source.name)
+    return sheets.is_sheet(without_fences(source.head), source.name)
 
 
 def _page(lines: Iterable[str], source: Source) -> list[str]:

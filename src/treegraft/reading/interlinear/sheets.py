@@ -19,6 +19,7 @@ CLDF_ROLES = {
     "Translated_Text": "translation",
 }
 JUDGEMENT, LANGUAGE = "Grammaticality_Judgement", "Language_ID"
+GLOSS_ROLES = "gloss", "word-gloss"
 MAX_NAME = 3  # words in the name of a column
 
 
@@ -30,6 +31,13 @@ def is_sheet(lines: Sequence[str], file: str) -> bool:
     columns = [at for at, name in enumerate(rows[0].cells) if _role(name) in WORDING]
     is_sentence = [any(len(row.cell(at).split()) > 1 for at in columns) for row in rows[1:]]
     return 2 * sum(is_sentence) >= len(is_sentence) > 0
+
+
+def has_glosses(lines: Sequence[str], file: str) -> bool:
+    """Whether the lines are a table of sentences whose header names a column of glosses."""
+    header = from_header(lines, _is_header, file)[:1]
+    names = (name for row in header for name in row.cells)
+    return any(_role(name) in GLOSS_ROLES for name in names) and is_sheet(lines, file)
 
 
 def read_sheet(lines: Sequence[str], file: str, chosen: Choices) -> tuple[list[Phrase], Tiers]:
@@ -77,4 +85,4 @@ def _role(name: str) -> str | None:
 
 def _is_header(cells: Sequence[str]) -> bool:
     roles = set(map(_role, cells))
-    return bool(roles & {*WORDING} and roles & {"gloss", "word-gloss", "translation"})
+    return bool(roles & {*WORDING} and roles & {*GLOSS_ROLES, "translation"})

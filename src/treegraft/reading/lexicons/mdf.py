@@ -1,13 +1,15 @@
 """A Toolbox lexicon, with the markers of the Multi-Dictionary Formatter."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from treegraft.reading.interlinear.toolbox import Field, fields_of
 from treegraft.reading.lexicons.entries import Entry, Sense, entries_of, short_definitions
 
 HEADWORDS, SPELLINGS = ("lx", "se"), ("a", "va", "lc")
-GLOSSES, DEFINITIONS = ("ge", "gl", "g", "gn", "gr"), ("de", "dn")  # the best first
-TAG, MAIN_ENTRY = "ps", "mn"
+GLOSSES, DEFINITIONS = ("ge", "gl", "g", "gn", "gr"), ("de", "dn", "d")  # the best first
+TAG, MAIN_ENTRY, HOMOGRAPH = "ps", "mn", "hm"
+ENGLISH = "en", "eng"
 
 
 def is_mdf(lines: Sequence[str]) -> bool:
@@ -19,12 +21,13 @@ def is_mdf(lines: Sequence[str]) -> bool:
 def read_mdf(lines: Sequence[str], file: str) -> Iterator[Entry]:
     """Yield the entries of headwords, and then those of their other spellings."""
     records: list[list[Field]] = []
-    for field in fields_of(lines):
+    for field in _in_one_language(fields_of(lines)):
         if field.marker in HEADWORDS:
             records.append([])
         if records:
             records[-1].append(field._replace(value=field.value.strip()))
     by_headword = {record[0].value: record for record in reversed(records)}
+    by_headword |= {r[0].value + number: r for r in records if (number := _first(r, HOMOGRAPH))}
     for markers in HEADWORDS, SPELLINGS:
         for record in records:
             main = record
@@ -33,6 +36,25 @@ def read_mdf(lines: Sequence[str], file: str) -> Iterator[Entry]:
             for form in (field.value for field in record if field.marker in markers):
                 for sense in _senses(main):
                     yield from entries_of(form, sense, main[0].value)
+
+
+def _in_one_language(fields: Sequence[Field]) -> Iterator[Field]:
+    """Yield the fields, without the writing system that FLEx adds to markers, as in `\\g_Eng`.
+
+    Of a marker's writing systems, English is kept, or else the first. A bare marker is preferred.
+    """
+    systems = defaultdict[str, list[str]](list)
+    for marker in dict.fromkeys(field.marker for field in fields):
+        bare, _, system = marker.partition("_")
+        systems[bare].append(system)
+    best = {
+        bare: min(found, key=lambda system: (bool(system), system.lower() not in ENGLISH))
+        for bare, found in systems.items()
+    }
+    for field in fields:
+        bare, _, system = field.marker.partition("_")
+        if system == best[bare]:
+            yield field._replace(marker=bare)
 
 
 def _first(record: Sequence[Field], marker: str) -> str:

@@ -1,17 +1,16 @@
 """Reading the pairs of a translation, from two files or folders, or from one file with both."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from treegraft.corpus.sentence import Sentence
 from treegraft.corpus.surface import text_of, translations_of
 from treegraft.corpus.text import clean
-from treegraft.reading import tables
 from treegraft.reading.formats import format_of, read
 from treegraft.reading.plain_text import TEXT
-from treegraft.reading.source import ReadOptions, Source
+from treegraft.reading.source import ReadOptions, Source, without_fences
 from treegraft.reading.translations import verses
+from treegraft.reading.translations.columns import column_pairs, is_columns
 from treegraft.reading.translations.matching import Pair, matching
 from treegraft.reading.translations.tmx import is_tmx, tmx_pairs
 from treegraft.reading.translations.verses import RANGE, Verses
@@ -19,7 +18,6 @@ from treegraft.support.errors import InputError
 from treegraft.support.files import display_name, read_lines
 
 Row = tuple[str, str, str]  # a place and two texts, of which either may be empty or `RANGE`
-QUOTED = re.compile(r'"[^"]*(?:""[^"]*)+"')
 REFERENCES = "vref.txt"  # eBible's list of the verse on each line
 
 
@@ -74,10 +72,10 @@ def _of_two(own: Path, other: Path) -> Iterable[Row]:
 def _side(path: Path) -> Verses | list[str]:
     if path.is_dir():
         return verses.usfm_folder(path)
-    lines = list(Source.open(path).lines())
+    lines = without_fences(Source.open(path).lines())
     if verses.is_usfm(lines):
         return verses.usfm(lines)
-    return verses.referenced(lines) if verses.has_references(lines) else lines
+    return verses.referenced(lines, display_name(path)) if verses.has_references(lines) else lines
 
 
 def _as_verses(side: Verses | list[str], path: Path) -> Verses:
@@ -90,50 +88,14 @@ def _as_verses(side: Verses | list[str], path: Path) -> Verses:
             f"{display_name(path)}: the other side has verses, but these lines name none; put a "
             f"{REFERENCES} beside this file, with a reference for each of its {len(side):,} lines"
         )
-    return verses.referenced(map(" ".join, zip(references, side, strict=True)))
+    lines = map(" ".join, zip(references, side, strict=True))
+    return verses.referenced(lines, display_name(listed))
 
 
 def _of_one(path: Path, language: str) -> Iterable[Row]:
     source = Source.open(path)
     if is_tmx(source.head):
         return tmx_pairs(list(source.lines()), source.name, language)
-    is_table = source.suffix in tables.SUFFIXES or _rows_of_two(source, "\t") > len(source.head) / 2
-    if not is_table and format_of(source, ReadOptions()) is not TEXT:
+    if not is_columns(source) and format_of(source, ReadOptions()) is not TEXT:
         return free_translations(read(source))
-    return _columns(source)
-
-
-def _columns(source: Source) -> Iterator[Row]:
-    lines = list(source.lines())
-    delimiter = "\t"
-    if source.suffix == ".csv":
-        likeliest = tables.delimiter_of(source.head) or ","
-        marks = likeliest, *tables.DELIMITERS
-        delimiter = max(marks, key=lambda mark: _rows_of_two(source, mark))
-    for row in _rows(lines, delimiter, source.name):
-        if len(row.cells) >= 2 and not any(row.cells[2:]):
-            yield f"line {row.line}", row.cells[0], row.cells[1]
-        elif any(row.cells):
-            raise InputError(
-                f"{source.name}:{row.line}: need two columns, your language and then its "
-                f"translation, and found {len(row.cells)}"
-            )
-
-
-def _rows(lines: Sequence[str], delimiter: str, file: str) -> Iterable[tables.Row]:
-    """Return a table's rows. With tabs, a sentence may start with a quotation mark."""
-    if delimiter != "\t":
-        return tables.rows_of(lines, delimiter, file)
-    return (
-        tables.Row(number, [_unquoted(cell.strip()) for cell in line.split("\t")])
-        for number, line in enumerate(lines, 1)
-    )
-
-
-def _unquoted(cell: str) -> str:
-    """Undo a spreadsheet's quoting, which shows by the doubled quotation marks inside."""
-    return cell[1:-1].replace('""', '"') if QUOTED.fullmatch(cell) else cell
-
-
-def _rows_of_two(source: Source, delimiter: str) -> int:
-    return sum(len(row.cells) == 2 for row in _rows(source.head, delimiter, source.name))
+    return column_pairs(source, language)

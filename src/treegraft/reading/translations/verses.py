@@ -8,6 +8,7 @@ from typing import NamedTuple
 from treegraft.corpus.text import clean
 from treegraft.support.errors import InputError
 from treegraft.support.files import display_name, read_lines
+from treegraft.support.progress import report
 
 RANGE = "<range>"  # as eBible writes a verse that is merged into the one before it
 USFM_SUFFIXES = ".usfm", ".sfm", ".ptx"
@@ -46,7 +47,7 @@ def is_usfm(lines: Sequence[str]) -> bool:
 
 def has_references(lines: Sequence[str]) -> bool:
     """Whether nearly all lines start with a reference, such as `MAT 1:1`."""
-    filled = [line for line in lines if line.strip()]
+    filled = list(filter(None, map(clean, lines)))
     return sum(bool(REFERENCE.match(line)) for line in filled) > 0.9 * len(filled)
 
 
@@ -77,12 +78,21 @@ def usfm(lines: Iterable[str]) -> Verses:
     return verses
 
 
-def referenced(lines: Iterable[str]) -> Verses:
-    """Read lines such as `MAT 1:1 The book of...`."""
+def referenced(lines: Iterable[str], file: str) -> Verses:
+    """Read lines such as `MAT 1:1 The book of...`, and report any that have no reference."""
     verses: Verses = {}
-    for found in filter(None, map(REFERENCE.match, lines)):
-        first = Verse(found[1].upper(), int(found[2]), int(found[3]))
-        _add(verses, first, found[4], found[5] or "")
+    unread = []
+    for number, line in enumerate(map(clean, lines), 1):
+        if found := REFERENCE.match(line):
+            first = Verse(found[1].upper(), int(found[2]), int(found[3]))
+            _add(verses, first, found[4], found[5] or "")
+        elif line:
+            unread.append(number)
+    if unread:
+        report(
+            f"warning: {file}:{unread[0]}: left out lines that start with no reference such as "
+            f"MAT 1:1: {len(unread):,}"
+        )
     return verses
 
 
