@@ -8,6 +8,7 @@ import random
 import shutil
 from collections import Counter
 from contextlib import closing, suppress
+from dataclasses import replace
 
 import pytest
 from editing import Page
@@ -25,9 +26,11 @@ from treegraft.apps.editor.sources import Origin, take_in
 from treegraft.cli import app as command
 from treegraft.corpus.conllu import DEPREL, FEATS, HEAD, LEMMA, MISC
 from treegraft.corpus.files import read_conllu, write_conllu
+from treegraft.corpus.glossary import lend_glosses
 from treegraft.corpus.guesses import without_guesses
 from treegraft.corpus.surface import text_of
 from treegraft.corpus.trees import obstacles
+from treegraft.model.components.base import Component
 from treegraft.model.folder import bundle
 from treegraft.model.nn.transformer.words import Transformer
 from treegraft.reading.source import ReadOptions
@@ -248,6 +251,41 @@ def test_interlinear_text_comes_with_its_glosses_and_translation(visit):
     with visit([ROOT / "tests/interlinear/story.flextext"]) as session:
         view = Page(session).view
     assert ('class="gloss"' in view["svg"], len(view["translations"]) > 0) == (True, True)
+
+
+class Guesser(Component):
+    """A component that guesses glosses, as the lexicon from translations does."""
+
+    name, load, save = "guesser", None, None
+
+    def prepare(self, sentence):
+        return lend_glosses(sentence, {"cat": "feline", "The": "DEF", "dog": "hound"})
+
+
+def test_a_models_glosses_are_shown_as_guesses_and_never_saved(page, monkeypatch):
+    monkeypatch.setattr("treegraft.model.pipeline.in_order", list)  # which knows only our kinds
+    learner = page.session.learner
+    learner.pipeline = replace(learner.pipeline, components=[Guesser()])
+    view = page.go("1")
+    assert (view["glosses"][:3], view["lent"][:3]) == (["DEF", "feline", ""], [True, True, False])
+    assert view["svg"].count('class="gloss lent"') == 2
+    view = page.edit("gloss", 2, "puss")
+    assert (view["glosses"][:2], view["lent"][:2]) == (["DEF", "puss"], [True, False])
+    page.edit("accept")
+    for text in page.trees.read_text(), page.get("export.conllu").text:
+        assert "Gloss=puss" in text
+        assert "DEF" not in text
+        assert "GlossLent" not in text
+
+
+def test_a_gloss_is_lent_to_the_other_sentences_at_once(visit, tmp_path):
+    (text := tmp_path / "twice.txt").write_text("The cat sat. A cat ran.\n")
+    with visit([text]) as session:
+        page = Page(session)
+        page.edit("gloss", 2, "puss")
+        assert (page.go("2")["glosses"][1], page.view["lent"][1]) == ("puss", True)
+        page.post("undo")
+        assert page.go("2")["glosses"][1] == ""
 
 
 def test_the_parser_learns_and_goes_on_in_the_next_visit(visit, tagging_model, tmp_path):

@@ -11,6 +11,7 @@ from unicodedata import bidirectional
 from treegraft.corpus.attributes import Attributes
 from treegraft.corpus.confidence import ARC, LABEL
 from treegraft.corpus.conllu import FEATS, LEMMA, MISC, MISSING, universal_relation
+from treegraft.corpus.glosses import LENT
 from treegraft.corpus.sentence import Sentence
 from treegraft.corpus.surface import characters
 from treegraft.corpus.tokens import Token, Word
@@ -56,7 +57,7 @@ def figure_of(sentence: Sentence, morphology: bool = False) -> Figure:
     rows = [
         [Text(form, "word") for form in sentence.forms],
         _row([each.get("MSeg", MISSING) for each in misc], "morphemes"),
-        _row([each.get("MGloss") or each.get("Gloss", MISSING) for each in misc], "gloss"),
+        list(map(_gloss, misc)),
         _row(sentence.tags, "tag"),
     ]
     if morphology:
@@ -120,6 +121,11 @@ def _values(word: Word, morphology: bool) -> list[Text]:
     if morphology:
         values += [Text(word.lemma, "lemma"), *_row(word.feats.entries, "feature")]
     return values
+
+
+def _gloss(misc: Attributes) -> Text:
+    gloss = misc.get("MGloss") or misc.get("Gloss", MISSING)
+    return Text("" if gloss == MISSING else gloss, "gloss lent" if LENT in misc else "gloss")
 
 
 def _row(texts: Sequence[str], style: str) -> list[Text]:

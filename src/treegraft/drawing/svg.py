@@ -24,6 +24,8 @@ STYLE = f""".tree {{ direction: ltr }}
 .tag, .feature, .token {{ color: #50575e; color: light-dark(#50575e, #b0b8c0) }}
 .tree .lemma, .tree .morphemes {{ font-style: italic }}
 .gloss {{ color: #6b3fa0; color: light-dark(#6b3fa0, #c9a8f5) }}
+.lent {{ color: #50575e; color: light-dark(#50575e, #b0b8c0) }}
+.tree .lent {{ font-style: italic }}
 .doubtful {{ color: #b34700; color: light-dark(#b34700, #ffab66); stroke-dasharray: 4 2 }}
 .wrong {{ color: #c4161c; color: light-dark(#c4161c, #ff8a8a); stroke-width: 2 }}
 .gold {{ color: #16743a; color: light-dark(#16743a, #6fd692); stroke-dasharray: 4 2 }}

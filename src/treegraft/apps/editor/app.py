@@ -13,6 +13,7 @@ from treegraft.apps.editor.project import export
 from treegraft.apps.editor.session import Edit, Session, Stale, View
 from treegraft.apps.server.local import local_app, plain, require_token
 from treegraft.corpus.conllu import MISC
+from treegraft.corpus.glosses import LENT
 from treegraft.corpus.guesses import asked_words
 from treegraft.corpus.proofreading import faults
 from treegraft.corpus.sentence import Sentence
@@ -116,7 +117,8 @@ def editor_app(session: Session, host: str, token: str) -> Flask:
 def _for_page(session: Session, view: View, morphology: bool) -> dict[str, Any]:
     entry, shown = view.entry, view.shown
     entries = [e for e in session.project.entries if e.status != "removed" or e is entry]
-    figure = figure_of(shown, morphology)
+    glossed = session.glossed(shown)
+    figure = figure_of(glossed, morphology)
     return {
         "id": entry.name,
         "version": entry.version,
@@ -130,7 +132,8 @@ def _for_page(session: Session, view: View, morphology: bool) -> dict[str, Any]:
         "rightToLeft": figure.right_to_left,
         "svg": draw(figure).element(),
         "forms": shown.forms,
-        "glosses": [m.get("MGloss") or m.get("Gloss", "") for m in shown.attributes(MISC)],
+        "glosses": [m.get("MGloss") or m.get("Gloss", "") for m in glossed.attributes(MISC)],
+        "lent": [LENT in misc for misc in glossed.attributes(MISC)],
         "asked": [word + 1 for word in asked_words(shown)],
         "cells": {name: shown.column(column) for name, column in CELLS.items()},
         "fixed": {

@@ -25,8 +25,10 @@ from treegraft.apps.editor.learner import Learner
 from treegraft.apps.editor.project import Project
 from treegraft.apps.editor.sources import SOURCE
 from treegraft.corpus.conllu import FEATS, HEAD
+from treegraft.corpus.glossary import glossary_of, lend_glosses
 from treegraft.corpus.sentence import Sentence
 from treegraft.corpus.trees import obstacles
+from treegraft.model.annotator import prepared
 from treegraft.model.choices import Choices, with_choices
 from treegraft.support.errors import InputError
 
@@ -71,6 +73,7 @@ class Session:
         self.background = Background(project, learner, learns)
         self._history: dict[str, list[_Step]] = defaultdict(list)
         self._lock = RLock()
+        self._glossary = _glossary_of(project.entries)
 
     def close(self) -> None:
         self.background.close()
@@ -81,6 +84,7 @@ class Session:
             before = self.project.entries
             self.project.refresh()
             if self.project.entries is not before:
+                self._glossary = _glossary_of(self.project.entries)
                 self.background.wake()
             return self.project.entries
 
@@ -117,11 +121,19 @@ class Session:
         shows_draft = draft.guessed and not self.learner.has_learnt and not any(obstacles(draft))
         if shows_draft:
             given = draft.with_guessed([guessed & {FEATS} for guessed in given.guessed])
+        given = lend_glosses(given, self._glossary)
         parsed, choices = with_choices(self.learner.pipeline, given, keep=entry.is_sound)
         shown = _overlaid(entry, parsed)
         if parsed.confidence and not (shows_draft and None not in draft.heads):
             shown = shown.with_confidence(parsed.confidence)
         return View(entry, shown, choices)
+
+    def glossed(self, sentence: Sentence) -> Sentence:
+        """Return a sentence with the glosses that the parser guesses, to be shown and never saved.
+
+        A form's gloss elsewhere in the project comes before those of the model's lexicons.
+        """
+        return prepared(lend_glosses(sentence, self._glossary), self.learner.pipeline.components)
 
     def edit(self, edit: Edit) -> View:
         """Apply an edit, save it to disk, and return the new view.
@@ -186,7 +198,13 @@ class Session:
 
     def _replace(self, old: Sequence[Entry], new: Sequence[Entry]) -> None:
         self.project.replace(old, new)
+        if _glossary_of(old) != _glossary_of(new):
+            self._glossary = _glossary_of(self.project.entries)
         self.background.wake()
+
+
+def _glossary_of(entries: Sequence[Entry]) -> dict[str, str]:
+    return glossary_of(entry.sentence for entry in entries if "Gloss=" in entry.conllu)
 
 
 def _as_shown(entry: Entry, cells: Mapping[str, Sequence[str]]) -> Sentence:

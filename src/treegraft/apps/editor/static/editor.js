@@ -59,7 +59,9 @@ function choose(number) {
   all("#words bdi").forEach((span, index) => span.classList.toggle("chosen", index + 1 === word));
   $("#tree rect.chosen").scrollIntoView({ block: "nearest", inline: "nearest" });
   $("#form").textContent = view.forms[word - 1];
-  $("#word [data-action=gloss] bdi").textContent = view.glosses[word - 1] || "_";
+  const gloss = $("#word [data-action=gloss] bdi");
+  gloss.textContent = view.glosses[word - 1] || "_";
+  gloss.classList.toggle("lent", view.lent[word - 1]);
   for (const [name, cells] of Object.entries(view.cells)) {
     const shown = $(`#word [data-action=${name}] bdi`);
     shown.textContent = name === "head" ? nameOf(head) : cells[word - 1];
