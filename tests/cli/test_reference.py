@@ -1,9 +1,12 @@
-"""`--help`, and the reference that is generated from it and from docstrings."""
+"""`--help`, the reference that is generated from it and from docstrings, and the site."""
 
 import inspect
 import runpy
 import shlex
 from enum import Enum
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 from typing import Literal, get_args, get_origin, get_type_hints
 
 import pytest
@@ -77,3 +80,21 @@ def test_the_examples_are_valid_command_lines(name):
     assert COMMANDS[name].examples()
     for example in COMMANDS[name].examples():
         COMMANDS[name].make_context(name, shlex.split(example.partition(">")[0])[2:])
+
+
+@pytest.mark.slow
+def test_the_site_has_the_manuals_menu_and_a_search_that_finds_a_setting(tmp_path, browser):
+    site = tmp_path / "site"
+    runpy.run_path(str(ROOT / "docs/tools/build_site.py"))["build"](site)
+    handler = partial(SimpleHTTPRequestHandler, directory=site)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server, browser.new_page() as page:
+        Thread(target=server.serve_forever, daemon=True).start()
+        address = f"http://127.0.0.1:{server.server_port}/"
+        page.route(lambda url: not url.startswith(address), lambda route: route.abort())
+        page.goto(address)
+        page.locator("nav").get_by_role("link", name="Commands", exact=True).first.click()
+        page.get_by_role("heading", name="annotate").wait_for()
+        page.get_by_role("button", name="Search").first.click()
+        page.keyboard.type("transformer_learning_rate")
+        page.locator("a[href*='reference/settings/?h=']").first.wait_for()
+        server.shutdown()
