@@ -1,5 +1,6 @@
 """What must stay as it is: keys, defaults, and stores of each released format."""
 
+import csv
 import hashlib
 import json
 import shutil
@@ -8,7 +9,7 @@ from itertools import groupby
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, SAMPLE, sample_trees
+from helpers import ROOT, SAMPLE, is_tree, sample_trees
 from studies import Run, build, plan_of, tiny_config
 
 import treegraft
@@ -155,6 +156,22 @@ def test_an_old_store_trains_nothing_and_gives_its_table(tmp_path, format_):
         )
         assert linked == exported
         assert (round_ / "member-1/curve.tsv").exists()
+
+
+def test_a_study_of_format_3_is_finished_and_its_folders_hold_parsers(tmp_path, monkeypatch):
+    with tarfile.open(ROOT / "tests/formats/3/study.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    monkeypatch.chdir(tmp_path / "study")
+    shutil.copytree(SAMPLE, "sample")
+    shutil.copytree(ROOT / "tests/formats/1/graft/pretrained/encoder", "encoder")
+    plan = ReportPlan(Launch.from_files([Path("study.yaml")]))
+    assert Runner(plan.store).unfinished(plan.outcomes.values()) == []
+    last = plan.rounds[plan.experiment("multitask", "en-de")][-1]
+    table = Path("results/tables/table1.tsv").read_text().splitlines()
+    german = next(row for row in csv.DictReader(table, delimiter="\t") if row["language"] == "de")
+    assert f"{round_scores(plan.store, last)['las']:.2f}" == german["cross_multitask_las"]
+    parser = treegraft.load("results/runs/multitask/en-de/repeat-1/round-2")
+    assert all(is_tree(tree.heads) for tree in parser.annotate(sample_trees("de", "test")))
 
 
 def left_to_train(plan):
