@@ -20,7 +20,8 @@ jobs:
           activate-environment: true
       - run: uv pip install --torch-backend cpu ".[dev]"
       - run: >-
-          pytest tests/test_formats.py tests/test_glosses.py tests/test_suggest.py
-          tests/test_distil.py tests/test_many_files.py tests/test_editor.py tests/test_python.py
+          pytest tests/store/test_formats.py tests/model/test_glosses.py tests/apps/test_suggest.py
+          tests/methods/test_distil.py tests/apps/test_many_files.py tests/apps/test_editor.py
+          tests/cli/test_python.py
       - run: treegraft parse world --text sample/text/de.txt --output parsed.conllu
       - run: treegraft transfer sample/text/de.txt --language de --quick --output german
