@@ -88,7 +88,7 @@ def commands_page() -> Iterator[str]:
 
 def as_markdown(help_text: str) -> str:
     """Put the options and file patterns in a command's help into code spans."""
-    code = r"(`[^`]*`)|(--\w[\w-]*|\*\.\w+|\$\w+)"
+    code = r"(`[^`]*`)|(--\w[\w-]*(?: \w+=\w+)?|\*\.\w+|\$\w+)"
     return re.sub(code, lambda found: found[1] or f"`{found[2]}`", help_text)
 
 

@@ -182,7 +182,8 @@ def transfer(
         translations = list(map(_paths, parallel))
         if translations and (sources or not glosses):
             raise InputError(
-                "translations are read as glosses by `world`; leave out --source and --no-glosses"
+                "only the built-in model `world` learns from translations, and it reads them as "
+                "glosses; leave out --source and --no-glosses"
             )
         if not sources:
             require_same_shape(changes)

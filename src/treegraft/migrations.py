@@ -123,7 +123,7 @@ def open_store(root: Path, private: bool = True) -> Store:
         return FORMAT_VERSION
 
     if (store.note("format") or 1) > FORMAT_VERSION:
-        raise InputError(f"{root}: written by a newer treegraft; upgrade")
+        raise InputError(f"{root}: written by a newer treegraft; upgrade treegraft")
     if root.is_dir() and is_due(store.note("format")):
         store.update_note("format", upgrade)
     return store

@@ -200,7 +200,10 @@ class ModelSettings(Record):
     def _fits_together(self) -> Self:
         reads_words = self.reads_forms or self.transformer
         if not (reads_words or self.upos_size):
-            raise ValueError("turn on word_vectors, word_size, character_size or upos_size")
+            raise ValueError(
+                "the parser has no input; turn on word_vectors, word_size, character_size or "
+                "upos_size"
+            )
         if self.tagger_size and self.tagger_in_context and self.needs_upos:
             raise ValueError("tagger_in_context needs hidden_upos, or a upos_size of 0")
         if self.tagger_size and not reads_words:
@@ -215,7 +218,7 @@ class ModelSettings(Record):
         if self.gloss_rank and self.fine_tune and not self.lora_rank:
             raise ValueError("gloss_rank needs a lora_rank")
         if self.valid_trees and self.decoder != "graph":
-            raise ValueError("valid_trees needs the decoder graph")
+            raise ValueError("valid_trees needs `decoder: graph`")
         if self.attention_size % self.attention_heads:
             raise ValueError("attention_size must be a multiple of attention_heads")
         return self
@@ -598,9 +601,13 @@ class System(MemberSettings, SelfTrainingSettings, DetectorSettings):
     @model_validator(mode="after")
     def _students_can_be_taught(self) -> Self:
         if self.pipeline and self.models_language and self.choose_student_by == "last_epoch":
-            raise ValueError("pipeline needs a dev set, so choose_student_by cannot be last_epoch")
+            raise ValueError(
+                "the setting `pipeline` needs a dev set, so choose_student_by cannot be last_epoch"
+            )
         if self.min_confidence and self.decoder != "graph":
-            raise ValueError("min_confidence needs the decoder graph; the others give none")
+            raise ValueError(
+                "min_confidence needs `decoder: graph`, since other decoders give no confidences"
+            )
         return self
 
     @property

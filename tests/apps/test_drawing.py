@@ -85,7 +85,7 @@ def test_files_that_only_overlap_are_compared_to_the_end(tmp_path):
     write_conllu(theirs := tmp_path / "theirs.conllu", [trees[5], retagged, trees[2], respelt])
     page = draw(ours, "--against", theirs)
     assert "differ: 2 of 3. Words with other tags: 2. Sentences with other words: 1." in page
-    assert re.findall(r"(\w+).conllu, and not drawn: (\d)", page) == [
+    assert re.findall(r"(\w+).conllu, and are not drawn: (\d)", page) == [
         ("ours", "2"),
         ("theirs", "1"),
     ]

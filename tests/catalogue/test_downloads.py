@@ -238,7 +238,7 @@ def test_a_transformer_without_a_revision_is_pointed_out():
         (remotes.treebank, ("2.2", "German-GDS", "dev", "de"), "did you mean 'German-GSD'"),
         (remotes.treebank, ("2.9", "German", "dev", "de"), "like 'German-GSD'"),
         (remotes.treebank, ("2.2", "German-GSD", "tests", "de"), "did you mean 'test'"),
-        (remotes.treebank, ("latest", "German-GSD", "dev", "de"), "no UD release"),
+        (remotes.treebank, ("latest", "German-GSD", "dev", "de"), "not a UD release"),
         (remotes.fasttext_vectors, ("la", 10, True), "fasttext_aligned has nothing for 'la'"),
         (remotes.alignment_matrix, ("nob",), "did you mean 'no'"),
         (remotes.udpipe_model, ("Wolof-WTB",), "udpipe has nothing for 'Wolof-WTB'"),
@@ -246,7 +246,7 @@ def test_a_transformer_without_a_revision_is_pointed_out():
         (remotes.parallel, ("europarl", "ko", 10), "europarl has nothing for 'ko'"),
         (remotes.parallel, ("europal", "de", 10), "did you mean 'europarl'"),
         (remotes.wikipedia_dump, ("de", "latest", 10), "YYYYMMDD"),
-        (remotes.wikipedia_snapshot, ("../de", 10), "no language code"),
+        (remotes.wikipedia_snapshot, ("../de", 10), "not a language code"),
     ],
 )
 def test_what_is_not_published_is_refused_when_planning(constructor, arguments, message):

@@ -137,7 +137,7 @@ def test_a_folder_named_world_wins_and_bundle_makes_one(command, tmp_path):
         ("nb", "a", "learnt from a treebank"),
         ("kk", "a", "no treebank of 'kk', but its encoder knows it"),
         ("wo", "the cat", "Neither this model nor its encoder has seen 'wo'"),
-        (None, "dog ran far " + "the cat " * 300, "For what to expect"),
+        (None, "dog ran far " + "the cat " * 300, "what accuracy to expect"),
         (None, "dog ran far " + "the cat sat " * 2, "seems to have seen"),
         ("my language", "dog ran far " * 2, "seems never to have seen"),
     ],

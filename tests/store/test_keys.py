@@ -155,7 +155,7 @@ def test_auto_means_one_precision_in_a_store(monkeypatch, first_has_bfloat16):
     build(plan, first)
     monkeypatch.setattr(precision, "_has_bfloat16", lambda _: not first_has_bfloat16)
     if first_has_bfloat16:
-        with pytest.raises(InputError, match="`auto` means bfloat16, which this machine lacks"):
+        with pytest.raises(InputError, match="in bfloat16, which this machine lacks"):
             build(plan, second)
     else:
         build(plan, second)

@@ -179,7 +179,7 @@ def test_the_paper_study_plans_the_licensed_tables_once_their_files_are_there(tm
 @pytest.mark.parametrize(
     ("tables", "message"),
     [
-        ("table9", "'table9' is not built in; lay it out, or did you mean 'table8'"),
+        ("table9", "'table9' is not built in; define its experiments, or did you mean 'table8'"),
         ("table3", "tables.table3: pairs: 'it' is not defined"),
         ({"scores": {"title": "Mine"}}, "another output has this name"),
         ({"mine": {"set": {"lstm_sise": 1}}}, "did you mean 'lstm_size'"),

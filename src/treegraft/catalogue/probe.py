@@ -57,7 +57,9 @@ def run_checks(checks: Sequence[Check]) -> list[Failure]:
 
     def run(check: Check) -> Failure | None:
         if unanswered[check.host] >= MAX_UNANSWERED or monotonic() > deadline:
-            return Failure(check, "not asked, as its host is too slow or gives no answers", False)
+            return Failure(
+                check, "not checked, since its host is too slow or does not answer", False
+            )
         failure = None
         try:
             with Client(check.url, check.contact, attempts=1, timeout=TIMEOUT_SECONDS) as client:

@@ -56,7 +56,7 @@ def treebank(release: str, name: str, split: str, code: str) -> list[Remote]:
     """Return the downloads of one split, in order; none if the treebank is known to lack it."""
     facts = manifest().treebanks
     if not RELEASE.fullmatch(release):
-        raise InputError(f"'{release}' is no UD release; write it like '2.2'")
+        raise InputError(f"'{release}' is not a UD release; write it like '2.2'")
     if split not in SPLITS:
         raise InputError(f"a treebank has no split '{split}'; {suggest(split, SPLITS)}")
     if known := facts.releases.get(release):
@@ -67,7 +67,7 @@ def treebank(release: str, name: str, split: str, code: str) -> list[Remote]:
         if name in known.without.get(split, ()):
             return []
     if not re.fullmatch(r"\w+-\w+", name):
-        raise InputError(f"'{name}' is no UD treebank; write it like 'German-GSD'")
+        raise InputError(f"'{name}' is not the name of a UD treebank; write it like 'German-GSD'")
     corpus = name_in(name, release).partition("-")[2].lower()
     if corpus == "pud" and split != "test":  # the parallel treebanks are test sets by design
         return []
@@ -152,7 +152,7 @@ def berkeley_jar() -> Remote:
 def _code(language: str) -> str:
     """Validate and return a language code, which becomes part of a URL and of a file name."""
     if not re.fullmatch(r"[a-z]+([-_][a-z]+)*", language):
-        raise InputError(f"'{language}' is no language code; write it like 'de'")
+        raise InputError(f"'{language}' is not a language code; write it like 'de'")
     return language
 
 

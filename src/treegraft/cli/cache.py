@@ -39,5 +39,6 @@ def cache(
     print(f"{sizes.total() / 1e6:10,.1f} MB  {fate} {store.root}")
     if sizes and not delete:
         print(
-            "Add --delete to delete all this. Transformers are kept elsewhere: see `hf cache ls`."
+            "Add --delete to delete all this. Downloaded transformers, such as XLM-R, are in "
+            "Hugging Face's cache, which `hf cache ls` lists."
         )

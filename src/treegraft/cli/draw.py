@@ -88,7 +88,10 @@ def draw(
         unmatched = len(chosen) - len(panels), 0 if names else len(theirs) - len(panels)
         for path, number in zip((file, against), unmatched, strict=True):
             if number:
-                summary += f" Only in {display_name(path)}, and not drawn: {number:,}."
+                summary += (
+                    f" Sentences that are only in {display_name(path)}, and are not drawn: "
+                    f"{number:,}."
+                )
         report(summary)
         page = comparison_page(panels, base_name(file), summary)
     figures = (figure for panel in panels for figure in panel.figures)

@@ -51,7 +51,7 @@ def status(
         "Running": status.running(plan),
         "Failed or killed": status.failed(plan),
         "This config would retrain": status.retraining(plan),
-        "Made by other source code than today's": status.by_other_code(plan),
+        "Made by another version of treegraft's code": status.by_other_code(plan),
     }
     for title, found in sections.items():
         if lines := list(found):

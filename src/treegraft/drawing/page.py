@@ -41,8 +41,8 @@ DOUBTFUL_KEY = (
     f"label together less than {DOUBTFUL:.0%}."
 )
 COMPARISON_KEY = (
-    "What is <span class='wrong'>red</span> differs from the other file. What that has "
-    "instead is below it, in <span class='gold'>green</span>."
+    "Whatever is <span class='wrong'>red</span> differs from the other file. The other file's "
+    "analysis is below it, in <span class='gold'>green</span>."
 )
 
 

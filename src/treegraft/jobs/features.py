@@ -54,8 +54,9 @@ def precision_in(job: Job, setting: Precision) -> str:
     settled = job.store.update_note("precision", lambda old: old or best)
     if (settled, best) == ("bfloat16", "float32"):
         raise InputError(
-            f"{job.store.root}: in this store `auto` means bfloat16, which this machine lacks; "
-            "set precision and transformer_precision to float32, or use another store"
+            f"{job.store.root}: this store's results with the precision `auto` were computed in "
+            "bfloat16, which this machine lacks; set precision and transformer_precision to "
+            "float32, or use another store"
         )
     return settled
 

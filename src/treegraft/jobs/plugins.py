@@ -44,8 +44,8 @@ def classes_in(store: Store, file: str, shown_as: str) -> dict[str, Any]:
     }
     if not found:
         raise InputError(
-            f"{shown_as}: has no class with a capital that derives from Objective, Head or Filter "
-            "of treegraft.plugins"
+            f"{shown_as}: has no class whose name starts with a capital and that derives from "
+            "Objective, Head or Filter of treegraft.plugins"
         )
     for name, kind in found.items():
         if lacking := getattr(kind, "__abstractmethods__", ()):

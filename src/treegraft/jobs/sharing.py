@@ -42,7 +42,9 @@ def embed_others(runner: Runner, done: EmbedCorpus, loaded: dict[Any, Any], gpu:
                 if monotonic() + 60 * (cost.runtime(gpu) - cost.minutes) < end:
                     runner.build(ref, "While the encoder is loaded", loaded)
         except Exception as error:  # it is that job's to fail, not this one's
-            report(f"{ref} is left to its own job: {error}")
+            report(
+                f"{ref} could not be computed along with this job, and will run on its own: {error}"
+            )
 
 
 class Submissions:

@@ -34,7 +34,7 @@ class Plugins:
         for name, (_, kind) in self._classes.items():
             known.update(f"{name}.{setting}" for setting in settings_of(kind).model_fields)
         for key in sorted(set(keys) - known):
-            hint = suggest(key, known) if known else "a capital starts the setting of a plugin"
+            hint = suggest(key, known) if known else "only a plugin's setting starts with a capital"
             if key.lower() in System.model_fields:
                 hint = f"did you mean '{key.lower()}'?"
             raise InputError(f"config: unknown key '{key}'; {hint}")

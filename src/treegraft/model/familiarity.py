@@ -116,8 +116,8 @@ def expectation(
         return f"Neither this model nor its encoder has seen '{language}'. {UNSEEN}"
     if len(_recurring(_word_counts(sentences))) < COMMONEST:
         return (
-            "For what to expect of this language, give its code as --language. In one that is new "
-            "to this model, most arcs will be wrong."
+            "To learn what accuracy to expect, give the language's code as --language. In a "
+            "language that is new to this model, most arcs will be wrong."
         )
     is_seen = familiarity(sentences, tokeniser).seen
     seems, outlook = ("seems", ENCODER_ONLY) if is_seen else ("seems never", UNSEEN)

@@ -155,7 +155,10 @@ class Pipeline:
             return self
         grammar = read_grammar(path)
         if grammar.linkers and not self.has_confidences:
-            report("warning: linkers need a parser with the decoder graph, such as `world`")
+            report(
+                "warning: the grammar's `linkers` have no effect, since they need a graph-based "
+                "parser such as `world`"
+            )
         return replace(self, components=[*self.components, SketchGrammar(grammar)])
 
     def with_glosses(
@@ -177,7 +180,7 @@ class Pipeline:
         """Return a copy that takes missing glosses from these word lists or glossed texts."""
         if not self.annotator.reads_glosses:
             if lenders:
-                report("warning: no glosses are read, so --lend-from changes nothing")
+                report("warning: this parser reads no glosses, so --lend-from changes nothing")
             return self
         return self.with_glosses(*read_loans(lenders, self.spelling.word_characters, self.grammar))
 

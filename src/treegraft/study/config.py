@@ -125,7 +125,10 @@ class LanguageEntry(Record):
         if self.words and (self.text or self.text_from_train):
             raise ValueError("`words` takes the place of `text` and `text_from_train`")
         if self.same_as and (self.parallel or self.alignments):
-            raise ValueError(f"give the parallel text to '{self.same_as}'; this shares it")
+            raise ValueError(
+                f"give the parallel text to '{self.same_as}'; a language with `same_as` shares "
+                "that language's parallel text"
+            )
         if (self.text and self.text_from_train) or (self.vectors and self.glove):
             raise ValueError("give `text` or `text_from_train`, and `vectors` or `glove`, not both")
         if len(set(map(treebank_name, self.treebanks))) < len(self.treebanks):

@@ -119,7 +119,10 @@ class CorpusPlanner:
         entry, language = self.study.languages[code], self.study.language_of(code)
         if entry.words:
             if wanted.held_out:
-                raise InputError(f"config: languages.{code}.words: none of these can be held out")
+                raise InputError(
+                    f"config: languages.{code}.words: a setting needs held-out text, which cannot "
+                    "be taken from `words`; give the language `treebanks` and `text`"
+                )
             return self.root.named(entry.words, f"languages.{code}.words")
         options, label = self.study.text, f"{code} {'held-out ' if wanted.held_out else ''}text"
         sentences = wanted.sentences or options.sentences

@@ -156,7 +156,7 @@ def over_built_in(section: str, given: Any) -> Any:
     for name, entry in layouts.items():
         if not entry and name not in known:
             raise ValueError(
-                f"'{name}' is not built in; lay it out, or {suggest(str(name), known)}"
+                f"'{name}' is not built in; define its experiments, or {suggest(str(name), known)}"
             )
         changes = entry or {}
         result[name] = {**known.get(name, {}), **changes} if isinstance(changes, Mapping) else entry

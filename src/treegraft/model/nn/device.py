@@ -70,7 +70,7 @@ def why_no_gpu() -> str:
     build, visible = f"torch {torch.__version__}", os.environ.get("CUDA_VISIBLE_DEVICES")
     if torch.cuda.is_available():
         name = torch.cuda.get_device_name(0)
-        return f"{build} has no kernels for the {name}; install a build that has"
+        return f"{build} has no kernels for the {name}; install a build that supports this GPU"
     driver = _driver_version()
     if driver is None:
         return "this machine has no NVIDIA GPU with a working driver (nvidia-smi finds none)"
@@ -85,7 +85,9 @@ def why_no_gpu() -> str:
             f"{torch.version.cuda}, needs {_oldest_driver()} or later; {remedy}"
         )
     if visible is not None:
-        return f"CUDA_VISIBLE_DEVICES is '{visible}', and CUDA finds no GPU by that"
+        return (
+            f"CUDA_VISIBLE_DEVICES is '{visible}', and CUDA finds no GPU with that number or name"
+        )
     return f"{build} cannot start CUDA, although NVIDIA's driver {driver} suits it"
 
 
