@@ -152,7 +152,9 @@ def test_long_sentences_are_read_in_overlapping_windows(transformer):
     np.testing.assert_allclose(ours, np.concatenate([first[:18], last[10:23]]), atol=2e-3)
 
 
-def test_xlmr_reads_pieces_at_its_shifted_positions(xlmr):
+@pytest.mark.parametrize("long", [0, 512])
+def test_xlmr_reads_pieces_at_its_shifted_positions(xlmr, monkeypatch, long):
+    monkeypatch.setattr("treegraft.model.nn.transformer.xlmr.LONG_WINDOW", long)
     states = reference_states(xlmr, "the dog sat")  # <s> ▁the ▁ d o g ▁sat </s>
     expected = [states[0], states[1], states[2:6].mean(axis=0), states[6]]
     ours = features(xlmr, ["the", "dog", "sat"], ["a", "longer", "one"], ["word"] * 40)

@@ -26,12 +26,13 @@ class DistanceBias(nn.Module):
 
     def forward(self, length: int) -> Tensor:
         """Return the bias for every pair of positions, as `[output, position, position]`."""
-        positions = torch.arange(length, device=self.weight.device)
-        offsets = (positions[:, None] - positions).clamp(-self.limit, self.limit)
-        distances = offsets + self.limit if self.signed else offsets.abs()
-        distances[0] = distances[:, 0] = self.weight.shape[1] - 1
-        chosen = (BIAS_SCALE * self.weight).index_select(1, distances.flatten())
-        return chosen.unflatten(1, distances.shape)
+        weight = BIAS_SCALE * self.weight
+        offsets = torch.arange(length - 1, -length, -1, device=weight.device)
+        offsets = offsets.clamp(-self.limit, self.limit)
+        by_offset = weight.index_select(1, offsets + self.limit if self.signed else offsets.abs())
+        bias = by_offset.unfold(1, length, 1).flip(1).contiguous()  # each row is the last, shifted
+        bias[:, 0] = bias[:, :, 0] = weight[:, -1:]
+        return bias
 
 
 class _Layer(nn.Module):

@@ -11,6 +11,7 @@ from treegraft.model.nn import precision
 
 # The unsigned byte that stands for 0: in general, and after a GELU, which is hardly negative.
 MIDDLE, LOW = 128, 16
+ROW_MULTIPLE = 16  # of a product, since oneDNN compiles code for each new shape
 
 
 class FloatLinear(nn.Linear):
@@ -32,21 +33,31 @@ class Int8Linear(nn.Module):
         self._scales = _weight_steps(weight.detach())
         rounded = (weight.detach() / self._scales).round_().to(torch.int8)
         self._weight = torch.ops.onednn.qlinear_prepack(rounded, None)
+        self._zeros = torch.zeros(len(weight), dtype=torch.long)
+        self._bias = torch.zeros(len(weight)) if bias is None else bias.detach()
+        # The input is quantised as `x * factor + shift`.
+        self._factor, self._shift = torch.ones(weight.shape[1]), torch.zeros(weight.shape[1])
         # Add 0.5, since conversion to uint8 rounds down. The offset is a row, since torch
         # vectorises with only one scalar operand.
         self._offset = torch.full(weight.shape[1:], zero + 0.5)
-        self._zeros = torch.zeros(len(weight), dtype=torch.long)
-        self._bias = torch.zeros(len(weight)) if bias is None else bias.detach()
 
     def forward(self, x: Tensor) -> Tensor:
         if self._bounded:
-            return self._product(torch.add(self._offset, x, alpha=127), 1 / 127, self._bias)
-        step = _step(x, -self._zero, 255 - self._zero)
-        product = self._product(torch.addcmul(self._offset, x, 1 / step), 1.0, None)
-        return torch.addcmul(self._bias, product, step, out=product)
+            rounded = torch.add(self._offset, x, alpha=127).to(torch.uint8)
+            return self._product(rounded, 1 / 127, self._bias)
+        from treegraft.model.nn.fast import kernels
 
-    def _product(self, shifted: Tensor, scale: float, bias: Tensor | None) -> Tensor:
-        rows = shifted.to(torch.uint8), scale, self._zero
+        rows = x.detach().flatten(0, -2).contiguous().numpy()
+        count, size = rows.shape
+        rounded = torch.empty(count + -count % ROW_MULTIPLE, size, dtype=torch.uint8)
+        balance = self._factor.numpy(), self._shift.numpy()
+        steps = kernels.round_rows(rows, *balance, self._zero, rounded.numpy())
+        product = self._product(rounded, 1.0, None)[:count]
+        kernels.scale_rows(product.numpy(), steps, self._bias.numpy())
+        return product.unflatten(0, x.shape[:-1])
+
+    def _product(self, rounded: Tensor, scale: float, bias: Tensor | None) -> Tensor:
+        rows = rounded, scale, self._zero
         weight = self._weight, self._scales[:, 0], self._zeros, bias
         as_float = 1.0, 0, torch.float32, "none", (), ""
         return torch.ops.onednn.qlinear_pointwise.default(*rows, *weight, *as_float)
@@ -67,24 +78,17 @@ class BalancedLinear(Int8Linear):
         super().__init__(weight * balance, nn.functional.linear(mean, weight, layer.bias))
         self._factor, self._shift = 1 / balance, -mean / balance
 
-    def forward(self, x: Tensor) -> Tensor:
-        return super().forward(torch.addcmul(self._shift, x, self._factor))
-
 
 def _weight_steps(weight: Tensor) -> Tensor:
     """Return the quantisation step of each row of the weights.
 
     Without VNNI, the products of two neighbours are summed in 16 bits, so their sum must fit too.
     """
+    largest = weight.abs().amax(dim=1, keepdim=True)
     if not precision.cpu_has("avx512_vnni", "avx_vnni"):
-        weight = torch.cat([weight, weight[:, :-1] + weight[:, 1:]], dim=1)
-    return _step(weight, -127, 127)
-
-
-def _step(rows: Tensor, lowest: int, highest: int) -> Tensor:
-    """Return each row's smallest quantisation step that keeps it between the two levels."""
-    extremes = rows.amin(dim=-1, keepdim=True) / lowest, rows.amax(dim=-1, keepdim=True) / highest
-    return torch.maximum(*extremes).clamp_(min=1e-12)
+        pairs = (weight[:, :-1] + weight[:, 1:]).abs_().amax(dim=1, keepdim=True)
+        largest = torch.maximum(largest, pairs)
+    return (largest / 127).clamp_(min=1e-12)
 
 
 @cache

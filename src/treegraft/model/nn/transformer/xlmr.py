@@ -2,12 +2,13 @@
 
 Importing that library takes longer than parsing a page. The word embeddings are most of the
 file, and a text needs few of them, so they are memory-mapped. The layers take the subwords of a
-batch end to end, and only attention pads them.
+batch end to end, without padding.
 """
 
 import json
 import mmap
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -28,6 +29,7 @@ from treegraft.support.files import read_json
 CONFIG, WEIGHTS, TOKENISER = "config.json", "model.safetensors", "tokenizer.json"
 FILES = CONFIG, "tokenizer_config.json", TOKENISER, WEIGHTS
 MAX_HEADER = 10_000_000  # bytes
+LONG_WINDOW = 192  # subwords; the scores of a longer one outgrow a CPU's cache
 
 
 class _Checkpoint:
@@ -135,6 +137,32 @@ def _layer(checkpoint: _Checkpoint, name: str, epsilon: float) -> nn.Module:
     )
 
 
+def _attend_padded(
+    heads: int, mask: Tensor, slots: Tensor, real: Tensor, rate: float, roles: list[Tensor]
+) -> Tensor:
+    """Attend in all windows at once. `roles` are the queries, keys and values, without padding."""
+    queries, keys, values = (
+        rows.index_select(0, slots).view(*mask.shape, heads, -1).transpose(1, 2) for rows in roles
+    )
+    read = functional.scaled_dot_product_attention(queries, keys, values, mask[:, None, None], rate)
+    return read.transpose(1, 2).reshape(mask.numel(), -1).index_select(0, real)
+
+
+@torch.autocast("cpu", enabled=False)  # oneDNN would compile bfloat16 products for each length
+def _attend_by_window(heads: int, lengths: list[int], roles: list[Tensor]) -> Tensor:
+    """Attend in one window after another. On a CPU that takes half as long as with padding."""
+    by_head = (rows.float().unflatten(1, (heads, -1)).transpose(0, 1) for rows in roles)
+    read = []
+    for queries, keys, values in zip(*(rows.split(lengths, 1) for rows in by_head), strict=True):
+        if queries.shape[1] > LONG_WINDOW:
+            each = functional.scaled_dot_product_attention(queries[None], keys[None], values[None])
+            read.append(each[0])
+        else:
+            scores = torch.bmm(queries, keys.mT).mul_(queries.shape[2] ** -0.5)
+            read.append(torch.bmm(scores.softmax(dim=2), values))
+    return torch.cat([each.transpose(0, 1) for each in read]).flatten(1)
+
+
 class XLMR(nn.Module):
     def __init__(self, checkpoint: _Checkpoint, config: Any, layers: int) -> None:
         super().__init__()
@@ -161,12 +189,13 @@ class XLMR(nn.Module):
     ) -> Iterator[Tensor]:
         """Yield the hidden states `[subword, feature]` after each of these layers."""
         config = self.config
-        slots = (mask.flatten().cumsum(0) - 1).view_as(mask)  # padding repeats a real subword
-        visible = mask.bool()[:, None, None]
-
-        def by_head(rows: Tensor) -> Tensor:
-            padded = rows.index_select(0, slots.flatten())
-            return padded.view(*mask.shape, config.num_attention_heads, -1).transpose(1, 2)
+        heads = config.num_attention_heads
+        if x.is_cpu and not self.training:
+            attend = partial(_attend_by_window, heads, mask.sum(dim=1).tolist())
+        else:
+            rate = config.attention_probs_dropout_prob if self.training else 0.0
+            slots = mask.flatten().cumsum(0) - 1  # padding repeats a real subword
+            attend = partial(_attend_padded, heads, mask.bool(), slots, real, rate)
 
         def residual(output: Any, update: Tensor, x: Tensor) -> Tensor:
             update = output.dense(update)
@@ -177,10 +206,7 @@ class XLMR(nn.Module):
         for layer in list(self.encoder.layer)[layers]:
             attention, rounded = layer.attention.self, x.to(product_type(x))
             roles = attention.query, attention.key, attention.value
-            queries, keys, values = (by_head(role(rounded)) for role in roles)
-            rate = config.attention_probs_dropout_prob if self.training else 0.0
-            read = functional.scaled_dot_product_attention(queries, keys, values, visible, rate)
-            read = read.transpose(1, 2).reshape(mask.numel(), -1).index_select(0, real)
+            read = attend([role(rounded) for role in roles])
             x = residual(layer.attention.output, read, x)
             x = residual(layer.output, layer.intermediate(x.to(product_type(x))), x)
             yield x
