@@ -7,7 +7,7 @@ from helpers import is_tree
 from ufal.chu_liu_edmonds import chu_liu_edmonds
 
 from treegraft.model.decoding import mst
-from treegraft.model.decoding.mst import best_trees
+from treegraft.model.decoding.mst import best_tree_among, best_trees
 
 
 @pytest.fixture(autouse=True, params=["interpreted", "compiled"])
@@ -53,9 +53,27 @@ def test_equals_another_decoder_on_long_sentences(words):
         assert decode(scores).tolist() == chu_liu_edmonds(costly_roots)[0][1:]
 
 
+@pytest.mark.parametrize(("words", "width"), [(1, 2), (2, 2), (6, 3), (30, 2), (200, 8)])
+def test_the_best_tree_among_candidates_equals_another_decoders(words, width):
+    rng, places = np.random.default_rng(words), np.arange(words + 1)
+    for case in range(2000 // (words + 20)):
+        scores = rng.normal(size=(words + 1, words + 1))
+        scores[:, 0] += case % 4
+        ranks = rng.random(scores.shape) * abs(places - places[:, None]) ** (case % 2)
+        ranks[places[1:], decode(-ranks)] = -1  # so that the candidates hold a tree
+        candidates = ranks.argsort(axis=1)[:, :width]
+        allowed = np.full_like(scores, -1e8)
+        np.put_along_axis(allowed, candidates, own := np.take_along_axis(scores, candidates, 1), 1)
+        allowed[:, 0] -= 1e4
+        assert best_tree_among(candidates, own)[1:].tolist() == chu_liu_edmonds(allowed)[0][1:]
+
+
 @pytest.mark.parametrize("value", [0.0, np.nan, np.inf, -np.inf])
 def test_useless_scores_still_give_a_tree(value):
-    assert is_tree(decode(np.full((9, 9), value, np.float32)))
+    scores = np.full((9, 9), value, np.float32)
+    assert is_tree(decode(scores))
+    scores[:, 0] = 0
+    assert is_tree(best_tree_among(np.tile(np.arange(9), (9, 1)), scores)[1:])
 
 
 def test_padding_has_no_influence():

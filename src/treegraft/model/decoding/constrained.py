@@ -6,17 +6,19 @@ costs less to give up is banned, and the tree is decoded again. Punctuation is a
 
 from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from treegraft.corpus.conllu import universal_relation
-from treegraft.model.decoding.mst import Indices, Scores, best_trees
+from treegraft.model.decoding.mst import Indices, Scores, best_tree_among, best_trees
 from treegraft.model.decoding.validity import (
     LEFT_TO_RIGHT,
     PUNCT,
     Ban,
+    Conflict,
     Tree,
     conflicts,
     external_tag,
@@ -44,7 +46,7 @@ class TagScores(NamedTuple):
 def likeliest_tree(scores: TreeScores) -> tuple[list[int], list[str]]:
     """Decode heads and relations jointly, without UD's rules."""
     search = _Search(scores, None)
-    return search.heads.tolist(), search.relations()
+    return search.heads.tolist(), [scores.relations[label] for label in search.labels]
 
 
 def valid_tree(
@@ -58,23 +60,28 @@ def valid_tree(
     A tag that is None becomes the best of the `guesses` that the word's relation allows.
     """
     external = list(map(external_tag, feats))
-    free = np.array(list(map(bool, external)))  # with ExtPos, a word's own tag is unconstrained
     fixed = [outer or own for outer, own in zip(external, tags, strict=True)]
     search = _Search(scores, _tag_costs(scores.relations, fixed, guesses))
+    relations, found = [""] * len(tags), [tag or "" for tag in tags]
+    arcs = np.full((2, len(tags)), -1)  # each word's head and label, when they were last checked
+    broken: list[tuple[int, Conflict]] = []  # each with its head's first dependent, to sort by
     while True:
-        heads, relations = search.heads.tolist(), search.relations()
-        best = [""] * len(tags)
-        if guesses:
-            penalties = _penalties(scores.relations, guesses.tags)[
-                np.where(free, 0, search.labels())
-            ]
-            best = [
-                guesses.tags[tag] for tag in (guesses.scores + penalties).argmax(axis=1).tolist()
-            ]
-        found = [guess if tag is None else tag for tag, guess in zip(tags, best, strict=True)]
-        tree = Tree(heads, relations, found, feats)
-        broken = conflicts(tree, marks_are_leaves=True)  # so that each can be attached anew
-        if not any(search.settle(conflict.bans) for conflict in broken):
+        before, arcs = arcs, np.stack([search.heads, search.labels])
+        changed = np.flatnonzero((arcs != before).any(axis=0))
+        for word, label in zip(changed.tolist(), search.labels[changed].tolist(), strict=True):
+            relations[word] = scores.relations[label]
+            if guesses and tags[word] is None:
+                # With ExtPos, a word's own tag is unconstrained.
+                allowed = _penalties(scores.relations, guesses.tags)[0 if external[word] else label]
+                found[word] = guesses.tags[(guesses.scores[word] + allowed).argmax()]
+        tree = Tree(search.heads.tolist(), relations, found, feats)
+        # Check only around the changes. Marks are leaves, so that each can be attached anew.
+        near = set(np.concatenate([changed, before[0, changed], arcs[0, changed]]).tolist())
+        broken = [each for each in broken if each[1].head not in near]
+        for conflict in conflicts(tree, marks_are_leaves=True, under=near):
+            broken.append((tree.heads.index(conflict.head), conflict))
+        broken.sort(key=itemgetter(0))
+        if not any(search.settle(conflict.bans) for _, conflict in broken):
             return tree._replace(heads=_with_punctuation(tree, scores.arcs))
 
 
@@ -111,9 +118,9 @@ class _Search:
         """Score the candidate arcs and decode a tree. Without `tag_costs`, no rule applies."""
         arcs, self.names = scores.arcs, scores.relations
         self.words = np.arange(len(arcs))
-        ranks = arcs.copy()
-        ranks[self.words, _best_tree(arcs)] = np.inf  # so that the candidates hold a tree
-        self.candidates = np.argsort(-ranks, axis=1)[:, :CANDIDATES]
+        ranks, tree = -arcs, best_trees(arcs[None], np.array([len(arcs)]))[0]
+        ranks[self.words, tree] = -np.inf  # so that the candidates hold a tree
+        self.candidates = np.argsort(ranks, axis=1)[:, :CANDIDATES].copy()
         labels = scores.labels(self.candidates.T).swapaxes(0, 1)
         is_root, from_root = np.arange(len(self.names)) == 0, self.candidates[..., None] == 0
         labels = np.where(is_root == from_root, np.where(from_root, 0, labels), -np.inf)
@@ -124,42 +131,35 @@ class _Search:
             banned = leftward & _among(self.names, *sorted(LEFT_TO_RIGHT))
             banned |= _among(self.names, "goeswith")  # only a person can tell that it is a slip
             self.table += BANNED * banned + tag_costs[:, None]
-        self.heads = self._decode(self.table.max(axis=2))[1]
+        self.best, self.best_labels = self.table.max(axis=2), self.table.argmax(axis=2)
+        self._take(*self._decode(self.best))
 
     def _decode(self, best: Scores) -> tuple[float, Indices]:
-        arcs = np.full((len(best), len(best)), -np.inf)
-        np.put_along_axis(arcs, self.candidates, best, 1)
-        heads = _best_tree(arcs)
-        return arcs[self.words, heads][1:].sum(), heads
+        """Return the best tree's score, and which of its candidates each word takes."""
+        heads = best_tree_among(self.candidates, best)
+        chosen = (self.candidates == heads[:, None]).argmax(axis=1)
+        return best[self.words, chosen][1:].sum(), chosen
 
-    def labels(self) -> Indices:
-        chosen = (self.candidates == self.heads[:, None]).argmax(axis=1)
-        return self.table[self.words, chosen].argmax(axis=1)
-
-    def relations(self) -> list[str]:
-        return [self.names[label] for label in self.labels().tolist()]
+    def _take(self, score: float, chosen: Indices) -> None:
+        self.score, self.heads = score, self.candidates[self.words, chosen]
+        self.labels = self.best_labels[self.words, chosen]
 
     def settle(self, bans: Sequence[Ban]) -> bool:
         """Apply the cheapest of the bans. Return False if no candidate tree obeys any of them."""
         options = []
         for word, head, covers in bans:
-            row, best = self.table[word].copy(), self.table.max(axis=2)
+            row, best = self.table[word].copy(), self.best.copy()
             arcs = (self.candidates[word] == head) | (head is None)
             row[np.ix_(arcs, list(map(covers, self.names)))] += BANNED
             best[word] = row.max(axis=1)
             options.append((*self._decode(best), word, row))
-        score, heads, word, row = max(options, key=lambda option: option[0])
-        if score < self._score() + BANNED / 2:
+        score, chosen, word, row = max(options, key=lambda option: option[0])
+        if score < self.score + BANNED / 2:
             return False
-        self.table[word], self.heads = row, heads
+        self.table[word] = row
+        self.best[word], self.best_labels[word] = row.max(axis=1), row.argmax(axis=1)
+        self._take(score, chosen)
         return True
-
-    def _score(self) -> float:
-        return self.table.max(axis=2)[1:][self.candidates[1:] == self.heads[1:, None]].sum()
-
-
-def _best_tree(arcs: Scores) -> Indices:
-    return best_trees(arcs[None], np.array([len(arcs)]))[0]
 
 
 def _with_punctuation(tree: Tree, arcs: Scores) -> list[int]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from treegraft.corpus.conllu import MISSING, ROOT, universal_relation
@@ -67,6 +68,7 @@ class Conflict(NamedTuple):
     """Two arcs that break a rule together."""
 
     rule: str
+    head: int  # whose dependents break it
     bans: list[Ban]  # any one would mend it
 
 
@@ -118,8 +120,8 @@ def violations(tree: Tree) -> Iterator[tuple[int, str]]:
             yield word, "the arc of a punctuation mark must cross no other"
         elif relation == PUNCT and _causes_crossing(tree.heads, word):
             yield word, "a punctuation mark must not make another arc cross its own"
-    for rule, bans in conflicts(tree):
-        word, head = bans[0].word, tree.heads[bans[0].word]
+    for rule, head, bans in conflicts(tree):
+        word = bans[0].word
         # Under a word whose own arc crosses others, a mark may have no other place.
         if not (relations[word] == PUNCT and _is_nonprojective(tree.heads, head)):
             yield word, rule
@@ -170,40 +172,44 @@ def _of_broken_words(words: Sequence[Word]) -> Iterator[tuple[int, str]]:
             yield first.id, "the first of the words that goeswith joins needs the feature Typo=Yes"
 
 
-def conflicts(tree: Tree, marks_are_leaves: bool = False) -> Iterator[Conflict]:
+def conflicts(
+    tree: Tree, marks_are_leaves: bool = False, under: Collection[int] | None = None
+) -> Iterator[Conflict]:
     """Yield each violation that involves two arcs, with the bans that would mend it.
 
     With `marks_are_leaves`, no punctuation depends on punctuation, although UD allows it.
+    `under` limits the search to the dependents of these heads.
     """
     children = defaultdict(list)
     for word, head in enumerate(tree.heads):
-        if head:
+        if head and (under is None or head in under):
             children[head].append(word)
     for head, words in children.items():
         for role, covers in (("subject", _is_subject), ("object", _is("obj"))):
             if len(rivals := [word for word in words if covers(tree.relations[word])]) > 1:
                 bans = [Ban(word, head, covers) for word in rivals[:2]]
-                yield Conflict(f"a word can have only one {role}", bans)
+                yield Conflict(f"a word can have only one {role}", head, bans)
         above = universal_relation(tree.relations[head])
         below = {word: universal_relation(tree.relations[word]) for word in words}
         is_phrase = above in _NO_CLAUSE and _SHOWS_A_CLAUSE.isdisjoint(below.values())
         is_name = "PROPN" in (tree.tags[head], external_tag(tree.feats[head]))
         for word, relation in below.items():
             is_leaf = marks_are_leaves and above == PUNCT
-            allowed = () if is_leaf else _allowed(tree, word, above)
+            allowed = () if is_leaf or above not in _CHILDREN else _allowed(tree, word, above)
             if above in _CHILDREN and relation not in allowed:
                 bans = [Ban(word, head, _is_not(allowed)), Ban(head, None, _is(above))]
-                yield Conflict(f"{relation} cannot depend on a word that is {above}", bans)
+                yield Conflict(f"{relation} cannot depend on a word that is {above}", head, bans)
             elif relation == "obl" and is_phrase and tree.tags[head] in _NOMINAL:
                 bans = [Ban(word, head, _is(relation)), Ban(head, None, _is(above))]
-                yield Conflict("what modifies a noun is nmod, not obl", bans)
+                yield Conflict("what modifies a noun is nmod, not obl", head, bans)
             elif relation == "fixed" and is_name:
-                yield Conflict("the parts of a name are flat", [Ban(word, head, _is(relation))])
+                bans = [Ban(word, head, _is(relation))]
+                yield Conflict("the parts of a name are flat", head, bans)
 
 
 def _allowed(tree: Tree, word: int, above: str) -> set[str]:
     """Return the relations that a word may have to its head, which is a function word."""
-    allowed = {*_CHILDREN.get(above, ())}
+    allowed = {*_CHILDREN[above]}
     if above != PUNCT and "Polarity=Neg" in tree.feats[word] and tree.tags[word] in ("PART", "ADV"):
         allowed.add("advmod")
     if above == "det" and "Poss=Yes" in tree.feats[tree.heads[word]]:
@@ -211,12 +217,14 @@ def _allowed(tree: Tree, word: int, above: str) -> set[str]:
     return allowed
 
 
+@lru_cache
 def _is_subject(relation: str) -> bool:
     return universal_relation(relation) in ("nsubj", "csubj") and not relation.endswith(":outer")
 
 
+@lru_cache
 def _is(name: str) -> Callable[[str], bool]:
-    return lambda relation: universal_relation(relation) == name
+    return lru_cache(lambda relation: universal_relation(relation) == name)
 
 
 def _is_not(names: Collection[str]) -> Callable[[str], bool]:

@@ -190,7 +190,7 @@ class XLMR(nn.Module):
         """Yield the hidden states `[subword, feature]` after each of these layers."""
         config = self.config
         heads = config.num_attention_heads
-        if x.is_cpu and not self.training:
+        if x.is_cpu and not (self.training or x.requires_grad):
             attend = partial(_attend_by_window, heads, mask.sum(dim=1).tolist())
         else:
             rate = config.attention_probs_dropout_prob if self.training else 0.0
