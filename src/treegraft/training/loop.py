@@ -41,6 +41,10 @@ class Task(Learner):
         """Return the optimiser. `steps` is the length of any one-cycle schedule."""
         return Optimiser(self, self.settings, steps)
 
+    def precision(self) -> str:
+        """Return the precision in which the loop computes the loss."""
+        return choose_precision(self.settings.precision, self.device)
+
     @abstractmethod
     def batches(self, rng: np.random.Generator) -> list[Indices]:
         """Return the batches of one epoch, each as an array of indices."""
@@ -73,7 +77,7 @@ class Trainer:
         self.task = task
         self.settings = settings = task.settings
         self.rng = np.random.default_rng(settings.seed)
-        self.precision = choose_precision(settings.precision, task.device)
+        self.precision = task.precision()
         steps, rng = None, deepcopy(self.rng)
         if settings.one_cycle:
             steps = sum(len(task.batches(rng)) for _ in range(settings.epochs))

@@ -1,7 +1,7 @@
 """The training tasks of one ensemble member."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -19,7 +19,7 @@ from treegraft.model.nn.heads.tree import TreeHead
 from treegraft.model.nn.inputs.features import FineTunedFeatures
 from treegraft.model.nn.network import Network, blueprint_for
 from treegraft.model.nn.objectives import MultitaskLoss
-from treegraft.model.nn.precision import choose_precision
+from treegraft.model.nn.precision import choose_precision, frozen_in_bfloat16
 from treegraft.model.nn.transformer.respelling import enciphered, misspelt
 from treegraft.settings import MemberSettings, ModelSettings
 from treegraft.support.progress import report
@@ -73,11 +73,21 @@ class Parsing(loop.Task):
         for weight in frozen:
             weight.requires_grad_(False)
         try:
-            yield
+            with frozen_in_bfloat16(transformer) if self._rounds_frozen else nullcontext():
+                yield
         finally:
             transformer.store_states(0)
             for weight in frozen:
                 weight.requires_grad_(True)
+
+    @property
+    def _rounds_frozen(self) -> bool:
+        """Whether bfloat16 is only for the frozen layers under LoRA, as is fastest on a CPU."""
+        has_lora = bool(self.network.tuned and self.settings.lora_rank)
+        return has_lora and self.device.type == "cpu" and super().precision() == "bfloat16"
+
+    def precision(self) -> str:
+        return "float32" if self._rounds_frozen else super().precision()
 
     def dataset(self, corpora: Sequence[Corpus]) -> Dataset:
         objectives: list[Any] = list(self.loss.objectives)

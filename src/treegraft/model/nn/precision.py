@@ -1,7 +1,8 @@
 """The arithmetic of matrix products: float32, bfloat16, or for parsing on a CPU, int8."""
 
 import os
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import torch
@@ -10,6 +11,7 @@ from torch import Tensor, nn
 from treegraft.support.errors import InputError, suggest
 
 PRECISIONS = ("float32", "bfloat16", "int8")
+ROW_MULTIPLE = 64
 
 
 def cpu_has(*features: str) -> bool:
@@ -80,6 +82,63 @@ def round_to_bfloat16(module: nn.Module) -> None:
             setattr(module, name, Bfloat16Linear(child))
         else:
             round_to_bfloat16(child)
+
+
+def _rounded_product(rows: Tensor, weight: Tensor) -> Tensor:
+    """Return `rows @ weight` in float32, computed in bfloat16 on a multiple of `ROW_MULTIPLE` rows.
+
+    oneDNN compiles a bfloat16 product for each new shape, which takes as long as five products.
+    """
+    count = len(rows)
+    padded = weight.new_empty(count + -count % ROW_MULTIPLE, len(weight))
+    padded[:count], padded[count:] = rows, 0
+    return (padded @ weight)[:count].float()
+
+
+class _FrozenProduct(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, rows: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+        ctx.weight = weight
+        product = _rounded_product(rows, weight.T)
+        return product if bias is None else product.add_(bias)
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
+        return _rounded_product(gradients[0], ctx.weight), None, None
+
+
+class _FrozenLinear(nn.Module):
+    """A frozen linear layer that takes and gives float32, and multiplies in bfloat16."""
+
+    def __init__(self, layer: nn.Linear) -> None:
+        super().__init__()
+        self.weight, self.bias = layer.weight.to(torch.bfloat16), layer.bias
+
+    def forward(self, x: Tensor) -> Tensor:
+        rows = _FrozenProduct.apply(x.flatten(0, -2), self.weight, self.bias)
+        return rows if x.dim() == 2 else rows.unflatten(0, x.shape[:-1])
+
+
+@contextmanager
+def frozen_in_bfloat16(module: nn.Module) -> Iterator[None]:
+    """Within this context, the module's frozen linear layers multiply in bfloat16.
+
+    On a CPU this is far faster than autocast, which rounds the weights at each step, and slows
+    the small products.
+    """
+    frozen = [
+        (parent, name, child)
+        for parent in module.modules()
+        for name, child in parent.named_children()
+        if type(child) is nn.Linear and not child.weight.requires_grad
+    ]
+    for parent, name, layer in frozen:
+        setattr(parent, name, _FrozenLinear(layer))
+    try:
+        yield
+    finally:
+        for parent, name, layer in frozen:
+            setattr(parent, name, layer)
 
 
 def limit_onednn_caches() -> None:

@@ -1,7 +1,6 @@
 """A transformer's features. They depend on the whole sentence, so they are not in `INPUTS`."""
 
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from functools import lru_cache
 from typing import Any, Self
 
@@ -16,7 +15,7 @@ from treegraft.model.nn.inputs.base import Input
 from treegraft.model.nn.inputs.glosses import GlossMixer, read_glosses
 from treegraft.model.nn.part import Blueprint
 from treegraft.model.nn.sizes import uncounted
-from treegraft.model.nn.transformer.low_rank import add_low_rank, reading_glosses
+from treegraft.model.nn.transformer.low_rank import add_low_rank
 from treegraft.model.nn.transformer.words import Transformer
 from treegraft.settings import FeatureSource
 
@@ -85,7 +84,9 @@ class FineTunedFeatures(Input):
         An editor parses the same sentence again after each edit.
         """
         transformer = self.transformer
-        self._of_sentence = lru_cache(REMEMBERED)(lambda words, glossed: transformer([words]))
+        self._of_sentence = lru_cache(REMEMBERED)(
+            lambda words, glossed: transformer((), [words]) if glossed else transformer([words])
+        )
 
     @classmethod
     def build(cls, blueprint: Blueprint) -> Self:
@@ -126,17 +127,18 @@ class FineTunedFeatures(Input):
         return read
 
     def forward(self, batch: Batch) -> Tensor:
-        features = self._reading(batch[self.name], glossed=False)
-        if self.glosses and batch["glosses"]:
-            return self.glosses(features, self._reading(batch["glosses"], glossed=True), batch)
+        sentences, glosses = batch[self.name], batch["glosses"] if self.glosses else []
+        if self._of_sentence and len(sentences) == 1:
+            readings = [(sentences[0], False), *((words, True) for words in glosses)]
+            rows = torch.cat([self._of_sentence(tuple(words), kind) for words, kind in readings])
+        else:
+            rows = self.transformer(sentences, glosses)
+        each = rows.split([len(words) + 1 for words in [*sentences, *glosses]])
+        features = self._padded(each[: len(sentences)])
+        if self.glosses and glosses:
+            return self.glosses(features, self._padded(each[len(sentences) :]), batch)
         return features
 
-    def _reading(self, sentences: Sequence[Sequence[str]], glossed: bool) -> Tensor:
-        with reading_glosses() if glossed else nullcontext():
-            if self._of_sentence and len(sentences) == 1:
-                rows = self._of_sentence(tuple(sentences[0]), glossed)
-            else:
-                rows = self.transformer(sentences)
-        lengths = [len(words) + 1 for words in sentences]
-        features = pad_sequence(rows.split(lengths), batch_first=True)
+    def _padded(self, sentences: Sequence[Tensor]) -> Tensor:
+        features = pad_sequence(list(sentences), batch_first=True)
         return features if self.statistics is None else _standardised(features, self.statistics)

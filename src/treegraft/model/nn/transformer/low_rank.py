@@ -8,15 +8,18 @@ import torch
 from torch import Tensor, nn
 
 from treegraft.model.nn.fast.int8 import FloatLinear
+from treegraft.model.nn.precision import product_type
 
-_READS_GLOSSES = ContextVar("reads glosses", default=False)
-reads_glosses = _READS_GLOSSES.get
+_READS_GLOSSES = ContextVar[bool | Tensor]("reads glosses", default=False)
 
 
 @contextmanager
-def reading_glosses() -> Iterator[None]:
-    """Also apply the LoRA adapters for glosses, within this context and this thread."""
-    token = _READS_GLOSSES.set(True)
+def reading_glosses(rows: bool | Tensor) -> Iterator[None]:
+    """Also apply the LoRA adapters for glosses, within this context and this thread.
+
+    `rows` is true for all the input, false for none of it, or a mask `[row, 1]`.
+    """
+    token = _READS_GLOSSES.set(rows)
     try:
         yield
     finally:
@@ -33,8 +36,8 @@ class _Change(nn.Module):
         nn.init.zeros_(self.up.weight)
 
     def added(self, x: Tensor, y: Tensor) -> Tensor:
-        change = self.down(x).flatten(0, -2), self.up.weight.T.to(y.dtype)
-        return torch.addmm(y.flatten(0, -2), *change).view_as(y)
+        """Add the update of `x` to `y` in place. Both are `[row, feature]`."""
+        return y.addmm_(self.down(x), self.up.weight.T.to(y.dtype))
 
 
 class LowRank(_Change):
@@ -47,8 +50,21 @@ class LowRank(_Change):
         self.merged = False
 
     def forward(self, x: Tensor) -> Tensor:
-        y = self.base(x) if self.merged else self.added(x, self.base(x))
-        return self.glosses.added(x, y) if self.glosses and reads_glosses() else y
+        rows, glossed = x.flatten(0, -2).to(product_type(x)), _READS_GLOSSES.get()
+        y = self.base(rows)
+        if self.glosses and isinstance(glossed, Tensor):
+            y = self._with_both(rows, y, self.glosses, glossed)
+        else:
+            y = y if self.merged else self.added(rows, y)
+            y = self.glosses.added(rows, y) if self.glosses and glossed else y
+        return y.unflatten(0, x.shape[:-1])
+
+    def _with_both(self, x: Tensor, y: Tensor, glosses: _Change, glossed: Tensor) -> Tensor:
+        """Add both adapters in one pair of products, that for glosses only in the masked rows."""
+        down = torch.cat([self.down.weight, glosses.down.weight])
+        up = torch.cat([self.up.weight, glosses.up.weight], dim=1)
+        is_shared = torch.arange(len(down), device=x.device) < self.down.out_features
+        return y.addmm_((x @ down.T) * (glossed | is_shared), up.T.to(y.dtype))
 
 
 def add_low_rank(module: nn.Module, rank: int, gloss_rank: int = 0) -> None:

@@ -1,8 +1,9 @@
 """A feature for each word from a pretrained transformer, and its summary token for ROOT."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -14,7 +15,7 @@ from treegraft.model.nn.corpus import Corpus, Features
 from treegraft.model.nn.device import send
 from treegraft.model.nn.fast import int8
 from treegraft.model.nn.precision import limit_onednn_caches
-from treegraft.model.nn.transformer.low_rank import reads_glosses
+from treegraft.model.nn.transformer.low_rank import reading_glosses
 from treegraft.model.nn.transformer.pretrained import load_pretrained
 from treegraft.model.nn.transformer.respelling import romanised, without_marks
 from treegraft.model.nn.transformer.xlmr import XLMR
@@ -32,11 +33,18 @@ Weights = Mapping[str, Tensor]
 _States = tuple[Tensor, Tensor]  # after some layers, and the sum of the chosen ones so far
 
 
+class _Text(NamedTuple):
+    """What the transformer reads at once."""
+
+    subwords: tuple[int, ...]  # with the special tokens
+    glossed: bool = False  # they spell glosses, which have adapters of their own
+
+
 @dataclass(frozen=True)
 class _Window:
     """Part of a sentence. Each subword counts in just one window: where it is most central."""
 
-    subwords: list[int]  # with the special tokens
+    text: _Text
     positions: list[int]  # of the subwords that count
     rows: list[int]  # the output row that each of those subwords adds to
 
@@ -72,7 +80,7 @@ class Transformer(nn.Module):
         self.layers, self.respell = source.layers, respell
         self.size: int = self.model.config.hidden_size
         self._batch_subwords = BATCH_SUBWORDS
-        self._frozen, self._stored = 0, dict[tuple[int, ...], Tensor]()
+        self._frozen, self._stored = 0, dict[_Text, Tensor]()
         self._prefix, self._suffix = self.tokeniser.special_tokens()
         if self.tokeniser.summary not in self._prefix + self._suffix:
             raise InputError(f"'{source.transformer}' has no [CLS] token to stand for ROOT")
@@ -105,28 +113,35 @@ class Transformer(nn.Module):
         """
         rng, known = np.random.default_rng(0), len(self.model.get_input_embeddings().weight)
         drawn = (known ** rng.random(min(n, self._window)) for n in MADE_UP_WINDOWS)
-        windows = [self._prefix + ids.astype(int).tolist() + self._suffix for ids in drawn]
-        int8.quantise_linear_layers(self.eval(), lambda: self._run(windows))
+        texts = [_Text((*self._prefix, *ids.astype(int).tolist(), *self._suffix)) for ids in drawn]
+        int8.quantise_linear_layers(self.eval(), lambda: self._run(texts))
 
     def changed_weights(self) -> Weights:
         """Return the trainable weights in float16, which is far finer than what tuning changes."""
         named = self.named_parameters()
         return {name: w.detach().to("cpu", torch.float16) for name, w in named if w.requires_grad}
 
-    def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
-        """Return `[row, feature]`: for each sentence a row for ROOT, then one for each word."""
+    def forward(
+        self, sentences: Sequence[Sequence[str]], glosses: Sequence[Sequence[str]] = ()
+    ) -> Tensor:
+        """Return `[row, feature]`: for each sentence a row for ROOT, then one for each word.
+
+        `glosses` are further sentences, which are read with the adapters for glosses.
+        """
+        if sentences and glosses and not (self.training and isinstance(self.model, XLMR)):
+            return torch.cat([self(sentences), self((), glosses)])
         windows: list[_Window] = []
         first_row = 0
-        for words in sentences:
-            windows += self._windows(words, first_row)
+        for number, words in enumerate([*sentences, *glosses]):
+            windows += self._windows(words, first_row, glossed=number >= len(sentences))
             first_row += len(words) + 1
         device = self.model.device
         sums = torch.zeros(first_row, self.size, device=device)
         limit = CPU_SUBWORDS if device.type == "cpu" and not self.training else BATCH_SUBWORDS
-        lengths = np.array([len(window.subwords) for window in windows])
+        lengths = np.array([len(window.text.subwords) for window in windows])
         for group in group_by_length(lengths, min(limit, self._batch_subwords)):
             batch = [windows[index] for index in group]
-            states = self._run([window.subwords for window in batch])
+            states = self._run([window.text for window in batch])
             starts = np.cumsum(lengths[group]) - lengths[group]
             places = [
                 s + p for s, w in zip(starts.tolist(), batch, strict=True) for p in w.positions
@@ -137,20 +152,29 @@ class Transformer(nn.Module):
         counts = np.bincount([row for window in windows for row in window.rows])
         return sums / send(torch.from_numpy(counts), device)[:, None]
 
-    def _run(self, subwords: Sequence[list[int]]) -> Tensor:
-        """Return the chosen layers' mean `[subword, feature]`, for all the windows end to end."""
-        ids, mask, real = self._padded(subwords)
+    def _adapters_for(self, texts: Sequence[_Text]) -> AbstractContextManager[None]:
+        glossed = [text.glossed for text in texts]
+        if len(set(glossed)) == 1:
+            return reading_glosses(glossed[0])
+        rows = np.repeat(glossed, [len(text.subwords) for text in texts])
+        return reading_glosses(send(torch.from_numpy(rows), self.model.device)[:, None])
+
+    def _run(self, texts: Sequence[_Text]) -> Tensor:
+        """Return the chosen layers' mean `[subword, feature]`, for all the texts end to end."""
+        ids, mask, real = self._padded(texts)
         if not isinstance(self.model, XLMR):
-            output = self.model(input_ids=ids, attention_mask=mask, output_hidden_states=True)
+            with self._adapters_for(texts):
+                output = self.model(input_ids=ids, attention_mask=mask, output_hidden_states=True)
             total = torch.stack([output.hidden_states[layer] for layer in self.layers]).sum(dim=0)
             return total.flatten(0, 1).index_select(0, real) / len(self.layers)
         frozen = self._frozen if self.training else 0
-        start = self._frozen_states(subwords) if frozen else self._embedded(ids, real)
-        return self._through(slice(frozen, None), start, mask, real)[1] / len(self.layers)
+        start = self._frozen_states(texts) if frozen else self._embedded(ids, real)
+        with self._adapters_for(texts):
+            return self._through(slice(frozen, None), start, mask, real)[1] / len(self.layers)
 
-    def _padded(self, subwords: Sequence[list[int]]) -> tuple[Tensor, Tensor, Tensor]:
+    def _padded(self, texts: Sequence[_Text]) -> tuple[Tensor, Tensor, Tensor]:
         """Return the padded ids, the attention mask, and the flat indices of the real subwords."""
-        ids = [torch.tensor(window) for window in subwords]
+        ids = [torch.tensor(text.subwords) for text in texts]
         padded = pad_sequence(ids, batch_first=True, padding_value=self.tokeniser.padding)
         mask = pad_sequence([torch.ones_like(window) for window in ids], batch_first=True)
         real = send(mask.flatten().nonzero()[:, 0], self.model.device)
@@ -170,20 +194,21 @@ class Transformer(nn.Module):
         return x, total
 
     @torch.no_grad()
-    def _frozen_states(self, subwords: Sequence[list[int]]) -> _States:
-        keys = [(reads_glosses(), *window) for window in subwords]
-        found = {key: self._stored[key] for key in keys if key in self._stored}
-        if new := [key for key in dict.fromkeys(keys) if key not in found]:
-            ids, mask, real = self._padded([list(key[1:]) for key in new])
+    def _frozen_states(self, texts: Sequence[_Text]) -> _States:
+        found = {text: self._stored[text] for text in texts if text in self._stored}
+        if new := [text for text in dict.fromkeys(texts) if text not in found]:
+            ids, mask, real = self._padded(new)
             self.model.eval()
-            states = self._through(slice(0, self._frozen), self._embedded(ids, real), mask, real)
+            with self._adapters_for(new):
+                start = self._embedded(ids, real)
+                states = self._through(slice(0, self._frozen), start, mask, real)
             self.model.train()
-            parts = torch.stack(states).half().split([len(key) - 1 for key in new], dim=1)
+            parts = torch.stack(states).half().split([len(text.subwords) for text in new], dim=1)
             found |= zip(new, parts, strict=True)
             if len(self._stored) < STORED_WINDOWS:
                 self._stored |= found
         # Autocast to bfloat16 refuses to join tensors of float16.
-        x, total = torch.cat([found[key].float() for key in keys], dim=1)
+        x, total = torch.cat([found[text].float() for text in texts], dim=1)
         return x, total
 
     def _subwords(self, word: str) -> tuple[int, ...]:
@@ -204,7 +229,7 @@ class Transformer(nn.Module):
                 subwords = fewer
         return self._subwords(romanised(word)) if unknown in subwords else subwords
 
-    def _windows(self, words: Sequence[str], root_row: int) -> Iterator[_Window]:
+    def _windows(self, words: Sequence[str], root_row: int, glossed: bool) -> Iterator[_Window]:
         by_word = map(self._respelt if self.respell else self._subwords, words)
         subwords, rows = list[int](), []
         for row, pieces in enumerate(by_word, root_row + 1):
@@ -220,7 +245,8 @@ class Transformer(nn.Module):
             until = len(subwords) if end >= len(subwords) else end - margin
             ids = self._prefix + subwords[start:end] + self._suffix
             shift = len(self._prefix) - start
-            window = _Window(ids, list(range(done + shift, until + shift)), rows[done:until])
+            positions = list(range(done + shift, until + shift))
+            window = _Window(_Text(tuple(ids), glossed), positions, rows[done:until])
             if not done:
                 window.positions.append(ids.index(self.tokeniser.summary or 0))
                 window.rows.append(root_row)
