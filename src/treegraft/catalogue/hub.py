@@ -37,6 +37,12 @@ def cached_folder(transformer: str) -> Path | None:
     return folder if folder.is_dir() else None
 
 
+def has_weights(transformer: str) -> bool:
+    """Whether a transformer's weights, which are nearly all of its download, are on disk."""
+    folder = cached_folder(transformer)
+    return bool(folder and [*folder.glob("*.safetensors"), *folder.glob("*.bin")])
+
+
 def forget(transformer: str, file: str) -> None:
     """Drop a damaged file from the cache."""
     if not is_path(transformer) and (folder := cached_folder(transformer)):

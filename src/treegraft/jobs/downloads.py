@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from treegraft.catalogue import remotes
+from treegraft.catalogue import hub, remotes
 from treegraft.catalogue.remotes import Remote
 from treegraft.store.recipe import Recipe
 from treegraft.store.runner import Job
@@ -111,4 +111,5 @@ def download_notice(store: Store, refs: Iterable[str]) -> list[str]:
     pending = [store.recipe(ref, Recipe) for ref in waiting]
     files = [recipe.remote for recipe in pending if isinstance(recipe, Download)]
     names = [recipe.transformer for recipe in pending if isinstance(recipe, DownloadTransformer)]
+    names = [name for name in names if not hub.has_weights(name)]
     return [*([remotes.summary(files)] if files else []), *map(remotes.transformer_summary, names)]

@@ -64,13 +64,18 @@ def _lines(what: str, total: int | None) -> Iterator[Callable[[int], None]]:
     done = 0
 
     def show(count: int) -> None:
-        """Report progress up to the previous item, since items may come in bursts."""
+        """Report progress up to the previous item, since items may come in bursts.
+
+        A line falls due while a burst is awaited, when the one before has been counted whole. If
+        there was none before, the line is skipped.
+        """
         nonlocal last, latest, done
-        if (now := time.monotonic()) - last > SECONDS_BETWEEN_LINES and done > 1:
+        if (now := time.monotonic()) - last > SECONDS_BETWEEN_LINES:
             last, total_ = now, max(total or 0, done)
-            left = timedelta(seconds=round((latest - start) * (total_ - done) / done))
-            rest = f" of {total_:,} {what}, about {left} left" if total else f" {what}"
-            report(f"{done:,}{rest}")
+            if done:
+                left = timedelta(seconds=round((latest - start) * (total_ - done) / done))
+                rest = f" of {total_:,} {what}, about {left} left" if total else f" {what}"
+                report(f"{done:,}{rest}")
         latest, done = now, count
 
     yield show
