@@ -26,8 +26,7 @@ import treegraft
 from treegraft.cli import app
 from treegraft.corpus.conllu import FEATS, LEMMA, XPOS
 from treegraft.corpus.files import read_conllu, write_conllu
-from treegraft.jobs.rounds import finished_rounds
-from treegraft.jobs.scoring import ScoreRound
+from treegraft.jobs.loading import assemble
 from treegraft.jobs.training import TrainMember
 from treegraft.jobs.treebanks import CORPUS
 from treegraft.methods.transfer import steps
@@ -106,9 +105,8 @@ def test_own_trees_bring_their_labels_and_are_cross_validated(transfer, tmp_path
         for t in trees
     ]
     write_conllu(tmp_path / "few.conllu", trees)
-    told, plan = transfer(
-        TEXT, "--language", "de", "--quick", "--annotated", tmp_path / "few.conllu"
-    )
+    given = "--quick", "--cross-validate", "--annotated", tmp_path / "few.conllu"
+    told, plan = transfer(TEXT, "--language", "de", *given)
     member = json.loads((tmp_path / "model/member-1.json").read_text())
     assert "clf:mine" in member["vocabularies"]["relations"]
     assert {">ung", "=und"} <= set(member["vocabularies"]["affixes"])
@@ -117,15 +115,15 @@ def test_own_trees_bring_their_labels_and_are_cross_validated(transfer, tmp_path
     ((word, *_),) = pipeline.parse([["Der", "Hund"]])
     assert (word["xpos"], word["feats"], word["lemma"]) == ("mine", {"Own": "Yes"}, "Der")
     store, gold, predicted, tagged = Store(tmp_path / "cache/store"), [], [], []
-    for (round_,), _ in (finished_rounds(store, fold) for fold in plan.folds):
-        ((name, test),) = store.recipe(round_.scores, ScoreRound).tests.items()
-        held = list(read_conllu(store.path(test.corpus, CORPUS)))
+    for trial in plan.trials:
+        held, round_ = trial.held_out, trial.round_
+        parser = assemble(round_.team, round_.reads, store)
         for data in store.recipe(round_.team.members[0], TrainMember).train:
             seen = {tree.spaced_forms() for tree in read_conllu(store.path(data.corpus, CORPUS))}
             assert not seen & {tree.spaced_forms() for tree in held}
         gold += held
-        predicted += read_conllu(store.path(round_.scores, f"untagged/{name}.conllu"))
-        tagged += read_conllu(store.path(round_.scores, f"tests/{name}.conllu"))
+        predicted += parser.annotate(tree.words_only() for tree in held)
+        tagged += parser.annotate(tree.words_only().with_tags(tree.tags) for tree in held)
     assert sorted(tree.spaced_forms() for tree in gold) == sorted(
         tree.spaced_forms() for tree in trees
     )

@@ -225,7 +225,7 @@ def test_the_tutorial_runs_on_apalai_to_its_last_step(reader, shared, tmp_path, 
             asked = Path(arguments[-1])
             asked.write_text(re.sub(r"(?m)^# highlight.*\n", "", asked.read_text()))
         elif "--annotated second.conllu" in line:
-            assert "by cross-validation" in done.stderr
+            assert "from words and glosses" in done.stderr
     (story,) = sentences_in(Path("story.conllu").read_text())
     assert is_tree(story.heads)
     assert story.tags[-2] == "SCONJ"  # by the gloss and the grammar that the parser has kept

@@ -9,7 +9,15 @@ import numpy as np
 import pytest
 import torch
 import yaml
-from helpers import ROOT, SAMPLE, conllu_of, sample_file, sample_trees, sentences_in
+from helpers import (
+    ROOT,
+    SAMPLE,
+    conllu_of,
+    counted_by_hand,
+    sample_file,
+    sample_trees,
+    sentences_in,
+)
 from safetensors.torch import load_file
 from studies import Run, prebuild
 from typer.testing import CliRunner
@@ -19,6 +27,11 @@ from treegraft.cli import app
 from treegraft.corpus.conllu import FEATS, LEMMA, XPOS
 from treegraft.corpus.files import write_conllu
 from treegraft.evaluation.scores import attachment_scores
+from treegraft.jobs.loading import assemble
+from treegraft.jobs.rounds import finished_rounds
+from treegraft.jobs.training import TrainMember
+from treegraft.jobs.treebanks import sentences_of
+from treegraft.methods.transfer import steps
 from treegraft.model.familiarity import Coverage, expectation
 from treegraft.model.folder import coverage_of, data_held, load_ensemble
 from treegraft.model.nn.transformer.pretrained import load_tokeniser
@@ -28,9 +41,12 @@ from treegraft.reading.formats import read
 from treegraft.reading.source import Source
 from treegraft.reading.treebanks import read_trees
 from treegraft.settings import FeatureSource
+from treegraft.store.recipe import Recipe
+from treegraft.store.store import Store
 from treegraft.study.card import card
 from treegraft.study.launch import Launch
 from treegraft.support import home
+from treegraft.support.errors import Stopped
 
 CONFIG = yaml.safe_load((ROOT / "config/world.yaml").read_text())
 POOL = CONFIG["pools"]["open"]["treebanks"]
@@ -191,7 +207,8 @@ def test_transfer_learns_a_users_labels_and_credits_a_relative(transfer, tmp_pat
     write_conllu(tmp_path / "few.conllu", trees)
     write_conllu(tmp_path / "UD_Kin/kin.conllu", sample_trees("en", "dev")[:5])
     (tmp_path / "UD_Kin/README.md").write_text("# Kin\n\nLicense: CC BY-NC 4.0\r\nGenre: news\n")
-    told = transfer("-o", "model", "--annotated", "few.conllu", "--also", "UD_Kin/kin.conllu")
+    given = "--annotated", "few.conllu", "--also", "UD_Kin/kin.conllu", "--cross-validate"
+    told = transfer("-o", "model", *given)
     assert "by 4-fold cross-validation" in told
     assert "`` kin.conllu ``, `` CC BY-NC 4.0 ``" in (tmp_path / "model/README.md").read_text()
     member = json.loads((tmp_path / "model/member-1.json").read_text())
@@ -200,11 +217,49 @@ def test_transfer_learns_a_users_labels_and_credits_a_relative(transfer, tmp_pat
     assert (word["xpos"], word["lemma"].lower()) == ("mine", "hund")
 
 
-def test_cross_validation_can_be_left_out(transfer):
-    trees = "--annotated", sample_file("de", "dev")
-    told = transfer("-o", "model", "--no-cross-validate", "--set=annotated_copies=1", *trees)
-    assert re.findall(r"Step \d+ of \d+: (\w+)", told).count("Training") == 2
-    assert "not measured; --cross-validate does that" in told
+@pytest.fixture
+def from_trees(command, tmp_path):
+    """Runs `transfer` on 25 trees, of which it holds out 5."""
+    write_conllu(tmp_path / "few.conllu", sample_trees("de", "train")[:25])
+    given = "--annotated=few.conllu", "--language=de", "--cache=cache", "--set=annotated_copies=2"
+    return lambda *more: command("transfer", *given, *more).stderr
+
+
+def test_the_estimate_is_of_unseen_trees_and_trains_nothing(from_trees, tmp_path, monkeypatch):
+    plans, plan_transfer = [], steps.plan_transfer
+    monkeypatch.setattr(
+        steps, "plan_transfer", lambda *a: plans.append(plan_transfer(*a)) or plans[-1]
+    )
+    assert "not measured; --cross-validate does" in from_trees("-o", "bare", "--no-cross-validate")
+    told, store = from_trees("-o", "model"), Store(tmp_path / "cache/store")
+    assert "Step" not in told
+
+    def learnt_by(round_):
+        (member,), found = round_.team.members, set()
+        while isinstance(recipe := store.recipe(member, Recipe), TrainMember):
+            found |= {s.spaced_forms() for d in recipe.train for s in sentences_of(store, d.corpus)}
+            member = recipe.start
+        return found
+
+    (trial,), (last,) = plans[-1].trials, finished_rounds(store, plans[-1].experiment)[0]
+    everything, held = learnt_by(last), {tree.spaced_forms() for tree in trial.held_out}
+    assert (len(everything), len(held), learnt_by(trial.round_)) == (25, 5, everything - held)
+    parsed = assemble(trial.round_.team, [], store).annotate(t.words_only() for t in trial.held_out)
+    write_conllu(tmp_path / "gold", trial.held_out)
+    write_conllu(tmp_path / "parsed", parsed)
+    uas, las = counted_by_hand(tmp_path / "gold", tmp_path / "parsed")
+    for text in told, (tmp_path / "model/README.md").read_text():
+        assert f"before it learnt from them: {uas:.1f} UAS, {las:.1f} LAS" in text
+
+
+def test_the_parser_is_usable_though_its_cross_validation_is_stopped(from_trees, tmp_path):
+    told = []
+    options = {"annotated": "few.conllu", "settings": {"annotated_copies": 1}, "cache": "cache"}
+    options |= {"progress": told.append, "stop": (tmp_path / "model").exists}
+    with pytest.raises(Stopped):
+        treegraft.transfer([], "model", language="de", cross_validate=True, **options)
+    assert "The parser is finished, but not scored" in told[-1]
+    assert treegraft.load(tmp_path / "model").parse([["Hund"]])[0][0]["head"] == 0
 
 
 def test_half_done_trees_alone_teach_it_and_each_faulty_one_is_named(command, tmp_path):

@@ -16,14 +16,16 @@ def assemble(
     reads: Iterable[Data],
     store: Store,
     detector: str | None = None,
+    parse_on: str | None = None,
     **parts: Any,
 ) -> Pipeline:
     """Assemble a pipeline from trained members, with the vectors and statistics of `reads`.
 
-    `parts` are the other fields of `Pipeline`, such as its components.
+    `parts` are the other fields of `Pipeline`, such as its components. The pipeline is fit to be
+    saved, unless it is prepared to parse on the device `parse_on`.
     """
-    annotator = annotator_of(ensemble_of(team, store, "cpu"), reads, store, detector)
-    return Pipeline(annotator, **parts)
+    ensemble = ensemble_of(team, store, parse_on or "cpu", "float32" if parse_on else None)
+    return Pipeline(annotator_of(ensemble, reads, store, detector), **parts)
 
 
 def final_pipeline(experiment: str, store: Store, **parts: Any) -> Pipeline:

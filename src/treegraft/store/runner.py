@@ -23,6 +23,7 @@ class Runner:
     device: str = "auto"
     stop: Callable[[], bool] = lambda: False  # asked before each job and each step of training
     shared: dict[Any, Any] = field(default_factory=dict)  # what the caller has loaded for its jobs
+    farewell: str = "Stopped. The same command will go on from here."
 
     def run(self, refs: Iterable[str]) -> None:
         """Run these jobs and all that they need. Finished results are reused, unless damaged."""
@@ -48,7 +49,7 @@ class Runner:
             for ref in refs:
                 finish(ref)
         except (KeyboardInterrupt, SystemExit, Stopped):
-            report("Stopped. The same command will go on from here.")
+            report(self.farewell)
             raise
 
     def build(self, ref: str, heading: str = "", shared: dict[Any, Any] | None = None) -> Path:

@@ -1,11 +1,13 @@
 """The settings with which a model such as `world` is fine-tuned on one language.
 
-`transfer` has two rounds. In the first the model learns from trees, if there are any. In the second
-it learns from its own trees of the text, which it reads with noise. The editor has a short round
+`transfer` has two rounds. In the first the model learns from trees, if there are any. A few of them
+join late, so that the model as it was before can be scored on those. In the second round it learns
+from its own trees of the text, which it reads with noise. The editor has a short round
 after each correction. With translations, the model first learns from trees carried over from them.
 """
 
 from collections.abc import Mapping, Sequence
+from math import ceil
 from typing import Any
 
 from treegraft.corpus.sentence import Sentence
@@ -18,6 +20,8 @@ from treegraft.training.columns import with_columns_of
 WORDS, QUICK_WORDS, QUICK_CHECKED = 20_000, 5_000, 9_000
 PROJECTED_WORDS = 8_000  # of the trees that are carried over from translations
 MAX_COPIES, QUICK_COPIES = 24, 16
+# Small batches learn as much from fewer copies, if these have enough words.
+FEW_COPIES, ENOUGH_WORDS, SMALL_BATCH = 12, 8_000, 140
 # docs/world.md has the scores behind these.
 AFFIX_SIZE = 128  # with trees, it learns the spelling of their words too
 FROM_TREES = {
@@ -26,6 +30,7 @@ FROM_TREES = {
     "spelling_noise": 0.1,
     "batch_words": 200,
 }
+RATES, CATCHING_UP_RATE = ("learning_rate", "transformer_learning_rate"), 0.5
 FROM_TEXT = {
     "learning_rate": 2e-4,
     "transformer_learning_rate": 2e-4,
@@ -80,11 +85,17 @@ def _settings_for(model: Mapping[str, Any], trees: Sequence[Sentence]) -> dict[s
     }
 
 
+def _without_adapters(model: Mapping[str, Any]) -> int:
+    """Return how many of the lowest layers never learn. Once frozen, their output is cached."""
+    return max(0, model["fine_tune_from"] - 1) if model["fine_tune"] else 0
+
+
 def correction_settings(
     model: Mapping[str, Any], trees: Sequence[Sentence], seed: int
 ) -> MemberSettings:
     """Return the settings of one of the editor's rounds, which is one pass over the trees."""
     values = _settings_for(model, trees) | FROM_CORRECTIONS | {"seed": seed}
+    values["frozen_layers"] = _without_adapters(model)
     return MemberSettings.part_of(System.model_validate(values))
 
 
@@ -92,6 +103,15 @@ def projection_system(model: Mapping[str, Any]) -> System:
     """Return the settings for learning from projected trees, with the encoder frozen."""
     frozen = {"frozen_layers": max(model["transformer_layers"])}
     return System.model_validate(_settings_for(model, []) | FROM_PROJECTION | frozen)
+
+
+def catching_up(settings: MemberSettings, copies: int) -> tuple[MemberSettings, float, float]:
+    """Return how a parser that has learnt `copies` of some trees then learns a few more.
+
+    The result is the settings, and the passes over the new trees and over the old ones.
+    """
+    rates = {name: getattr(settings, name) * CATCHING_UP_RATE for name in RATES}
+    return settings.model_copy(update=rates), ceil(copies / 2), copies / 6
 
 
 def sentences_for(words: int, sentences: Sequence[Sentence]) -> int:
@@ -110,6 +130,11 @@ def systems(
     shared = _settings_for(model, trees) | BOTH
     shared["affix_size"] = AFFIX_SIZE if trees else model["affix_size"]
     first = FROM_TREES if trees else FROM_TEXT
+    first = first | {"annotated_copies": copies}
+    if trees and not quick:
+        first["frozen_layers"] = _without_adapters(model)
+        if (fewer := max(FEW_COPIES, ENOUGH_WORDS // checked)) < copies:
+            first |= {"annotated_copies": fewer, "batch_words": SMALL_BATCH}
     if checked < words:  # a batch has as many arcs to learn, however many are left open
         first = first | {"batch_words": round(first["batch_words"] * min(4, words / checked))}
     if trees and quick:  # the encoder reads each tree once, and only what is above it learns
@@ -118,7 +143,7 @@ def systems(
             "spelling_noise": 0,
         }
     return (
-        System.checked(shared | first | {"annotated_copies": copies} | dict(changes), "--set"),
+        System.checked(shared | first | dict(changes), "--set"),
         System.checked(
             shared | FROM_TEXT | {"annotated_copies": -(-copies // 3)} | dict(changes), "--set"
         ),

@@ -57,17 +57,23 @@ def outlook(about: Mapping[str, Any]) -> list[str]:
 def scores(about: Mapping[str, Any]) -> Iterator[str]:
     if dev := about["source_dev"]:
         yield f"On held-out sentences of the source: {dev['uas']:.1f} UAS, {dev['las']:.1f} LAS."
-    if found := about["cross_validation"]:
+    if found := about.get("estimate"):
         given = "words and glosses" if about["glosses"] else "words alone"
+        on = f"On {found['trees']:,} of your trees, from {given}, before it learnt from them"
+        caveat = "The finished parser has learnt from more, so it is likely to be better."
+        if about["folds"]:
+            on = f"On your trees, from {given}, by {about['folds']}-fold cross-validation"
+            caveat = "That is of single parsers, before they learn from the text."
+        elif not about["start"]:
+            on = f"On {found['trees']:,} of your trees, a parser that learnt from the others got"
         yield (
-            f"On your trees, from {given}, by {about['folds']}-fold cross-validation: "
-            f"{found['untagged_uas']:.1f} UAS, {found['untagged_las']:.1f} LAS, "
-            f"{found['upos']:.1f} UPOS. Given their UPOS too: {found['uas']:.1f} UAS, "
-            f"{found['las']:.1f} LAS. That is of single parsers, before they learn from the text."
+            f"{on}: {found['uas']:.1f} UAS, {found['las']:.1f} LAS (give or take "
+            f"{found['margin']:.0f}), {found['upos']:.1f} UPOS. Given their UPOS too: "
+            f"{found['tagged_uas']:.1f} UAS, {found['tagged_las']:.1f} LAS. {caveat}"
         )
     elif about["trees_with_arcs"] < about["trees_needed"]:
         yield f"On this language: not measured, which takes {about['trees_needed']} of its trees."
     else:
         yield "On this language: not measured; --cross-validate does that."
-    if about["verdict"]:
-        yield about["verdict"]
+    if verdict := about.get("verdict"):
+        yield verdict

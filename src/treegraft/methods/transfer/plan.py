@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from math import ceil
 from pathlib import Path
 from typing import Any
@@ -11,13 +12,17 @@ from treegraft.corpus.conllu import MISSING, XPOS
 from treegraft.corpus.sampling import folds, hold_out, sample
 from treegraft.corpus.sentence import Sentence
 from treegraft.corpus.trees import has_arcs
+from treegraft.jobs.data import Data
+from treegraft.jobs.rounds import FinishExperiment
+from treegraft.jobs.training import TrainMember
 from treegraft.methods.corpora import Corpora, add_sentences, samples_of
 from treegraft.methods.data_root import DataRoot
 from treegraft.methods.features import FeaturePlanner
-from treegraft.methods.self_training import Setup, self_training
+from treegraft.methods.self_training import Setup, member_count, self_training
 from treegraft.methods.starting import import_member, settings_of
 from treegraft.methods.transfer.inputs import Inputs
 from treegraft.methods.transfer.projecting import plan_projection
+from treegraft.methods.transfer.trials import Trial
 from treegraft.settings import System, unused_among
 from treegraft.store.runner import Runner
 from treegraft.store.store import Store
@@ -29,6 +34,8 @@ from treegraft.training import fine_tuning
 from treegraft.training.columns import with_columns_of
 
 FOLDS, FEWEST_TO_VALIDATE = 4, 8
+# The default estimate is made on this share of the trees, but on no more words than this.
+HELD_OUT, HELD_OUT_WORDS, FEWEST_TO_HOLD_OUT = 0.2, 500, 20
 DEV_SENTENCES = 200
 # Sentences of each source for the members, and the system's settings.
 DEFAULT = 4000, {"text_sentences": 2000, "tuning_sentences": 13_000}
@@ -41,17 +48,24 @@ WITH_TREES = {"affix_size": 128}
 @dataclass(frozen=True)
 class TransferPlan:
     experiment: str
-    folds: list[str]  # the experiments that cross-validate it
+    trials: list[Trial]  # by which its quality is estimated
     system: System
     settings: dict[str, Any]  # its changes to the built-in system
     sentences: int  # of the text, that it learns from
     start: Path | None = None  # the model that it adapts
 
+    def trial_jobs(self) -> list[str]:
+        return [job for trial in self.trials for job in trial.jobs()]
+
+    @property
+    def cross_validates(self) -> bool:
+        return len(self.trials) > 1
+
 
 @dataclass(frozen=True)
 class Options:
     quick: bool = False
-    cross_validate: bool | None = None
+    cross_validate: bool | None = None  # None gives a cheap estimate, and False none
     changes: Mapping[str, Any] = field(default_factory=dict)  # of settings
     device: str = "auto"
 
@@ -102,11 +116,14 @@ def _plan_adapting(
         source_name="adapted",
         pair=inputs.spelling.language or "",
     )
-    validates = not quick if options.cross_validate is None else options.cross_validate
-    validation = _cross_validation(features, setup, trees) if validates else []
+    trials = _folds(features, setup, trees, FOLDS) if options.cross_validate else []
+    if not quick and (held_out := _to_hold_out(trees)):
+        early = _trial(features, setup, trees, held_out, "on most of your trees")
+        setup = replace(setup, start=_caught_up(store, early), start_is_first=True)
+        trials = [early] if options.cross_validate is None else trials
     experiment = self_training(setup, features)
     read = len(text) if by_round[0].rounds > 1 else 0
-    return TransferPlan(experiment, validation, by_round[0], dict(changes), read, home.WORLD)
+    return TransferPlan(experiment, trials, by_round[0], dict(changes), read, home.WORLD)
 
 
 def _plan_graft(inputs: Inputs, options: Options, root: DataRoot) -> TransferPlan:
@@ -140,10 +157,12 @@ def _plan_graft(inputs: Inputs, options: Options, root: DataRoot) -> TransferPla
         name="graft",
         pair=inputs.spelling.language or "",
     )
-    validation = (
-        _cross_validation(features, setup, trees) if options.cross_validate is not False else []
-    )
-    return TransferPlan(self_training(setup, features), validation, system, settings, len(text))
+    members = sum(member_count(system, number + 1) for number in range(system.rounds))
+    wanted = FOLDS if options.cross_validate else 0
+    if options.cross_validate is None and members >= FOLDS and _to_hold_out(trees):
+        wanted = 1  # its one member costs at most a quarter of the training
+    trials = _folds(features, setup, trees, wanted)
+    return TransferPlan(self_training(setup, features), trials, system, settings, len(text))
 
 
 def _without_xpos(trees: Sequence[Sentence]) -> list[Sentence]:
@@ -180,23 +199,57 @@ def _with_trees(store: Store, target: Corpora, trees: Sequence[Sentence]) -> Cor
     return replace(target, annotated=lambda sentences: files)
 
 
-def _cross_validation(
-    features: FeaturePlanner, setup: Setup, trees: Sequence[Sentence]
-) -> list[str]:
-    """Plan one experiment for each fold, which trains only the first member of round 1."""
-    assert setup.target
-    store, experiments = features.store, []
-    single = setup.system(1, True).model_copy(update={"rounds": 1, "members": (1,)})
+def _folds(
+    features: FeaturePlanner, setup: Setup, trees: Sequence[Sentence], wanted: int
+) -> list[Trial]:
+    """Plan the first `wanted` folds of a cross-validation, or none if the trees are too few."""
     scored = [tree for tree in trees if has_arcs(tree)]
     if len(scored) < FEWEST_TO_VALIDATE:
         return []
-    for number, held in enumerate(folds(scored, FOLDS), 1):
-        rest = [tree for tree in trees if not any(tree is other for other in held)]
-        target, name = _with_trees(store, setup.target, rest), f"fold {number}"
-        tests = {"fold": (add_sentences(store, held, "test"), target)}
-        fold_setup = replace(setup, system=lambda *_: single, target=target, tests=tests, pair=name)
-        experiments.append(self_training(fold_setup, features))
-    return experiments
+    numbered = enumerate(islice(folds(scored, FOLDS), wanted), 1)
+    return [_trial(features, setup, trees, held, f"fold {number}") for number, held in numbered]
+
+
+def _to_hold_out(trees: Sequence[Sentence]) -> list[Sentence]:
+    """Choose the trees for the default estimate, or none if they are too few to tell anything."""
+    scored = [tree for tree in trees if has_arcs(tree)]
+    if len(scored) < FEWEST_TO_HOLD_OUT:
+        return []
+    most = fine_tuning.sentences_for(HELD_OUT_WORDS, scored)
+    return hold_out(scored, min(most, round(HELD_OUT * len(scored))))[1]
+
+
+def _trial(
+    features: FeaturePlanner,
+    setup: Setup,
+    trees: Sequence[Sentence],
+    held_out: list[Sentence],
+    name: str,
+) -> Trial:
+    """Plan the first member of round 1 alone, without the held-out trees."""
+    assert setup.target
+    single = setup.system(1, True).model_copy(update={"rounds": 1, "members": (1,)})
+    unseen = set(map(Sentence.spaced_forms, held_out))
+    rest = [tree for tree in trees if tree.spaced_forms() not in unseen]
+    target = _with_trees(features.store, setup.target, rest)
+    setup = replace(setup, system=lambda *_: single, target=target, pair=name)
+    (round_,) = features.store.recipe(self_training(setup, features), FinishExperiment).rounds
+    return Trial(round_, held_out)
+
+
+def _caught_up(store: Store, early: Trial) -> str:
+    """Plan a member that goes on from a trial's, and learns the held-out trees too.
+
+    The default estimate thus needs no training of its own.
+    """
+    (member,) = early.round_.team.members
+    recipe = store.recipe(member, TrainMember)
+    rest = recipe.train[-1]
+    settings, of_new, of_old = fine_tuning.catching_up(recipe.settings, recipe.train.count(rest))
+    new = Data(corpus=add_sentences(store, early.held_out, "held-out trees"), passes=of_new)
+    train = new, rest.model_copy(update={"passes": of_old})
+    changes = {"settings": settings, "train": train, "start": member}
+    return store.add(recipe.model_copy(update=changes), "world on the rest of your trees")
 
 
 def _sources(

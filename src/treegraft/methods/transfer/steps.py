@@ -1,30 +1,33 @@
 """`treegraft transfer` from start to end."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from treegraft.corpus.sampling import sample
 from treegraft.corpus.trees import has_arcs
-from treegraft.evaluation.scores import union
 from treegraft.jobs.downloads import download_notice
-from treegraft.jobs.loading import final_pipeline
-from treegraft.jobs.rounds import finished_rounds, round_scores
+from treegraft.jobs.loading import assemble
+from treegraft.jobs.rounds import Round, finished_rounds, round_scores
 from treegraft.methods.data_root import DataRoot
 from treegraft.methods.transfer.card import card, outlook, scores
 from treegraft.methods.transfer.inputs import MAX_LEARNT_WORDS, Inputs
 from treegraft.methods.transfer.plan import FEWEST_TO_VALIDATE, Options, TransferPlan, plan_transfer
+from treegraft.methods.transfer.trials import parse_held_out
 from treegraft.methods.transfer.verdict import remember, verdict
 from treegraft.migrations import open_store
+from treegraft.model.card import CARD
 from treegraft.model.familiarity import GLOSSED, expectation, familiarity, is_glossed
-from treegraft.model.folder import coverage_of, export_pipeline
+from treegraft.model.folder import coverage_of, data_held, export_pipeline
 from treegraft.model.nn.transformer.pretrained import load_tokeniser
 from treegraft.model.pipeline import Pipeline
 from treegraft.store.runner import Runner
 from treegraft.store.store import Store
 from treegraft.support.errors import InputError
-from treegraft.support.files import new_folder
+from treegraft.support.files import new_folder, write_lines
 from treegraft.support.progress import report
 from treegraft.training import fine_tuning
 
@@ -34,17 +37,24 @@ TRANSLATED = (
     "From translations alone, expect two to four words in ten to get the right head and label. "
     "Correcting 50 sentences helps most: see `treegraft suggest`."
 )
+STOPPED_SCORING = (
+    "Stopped. The parser is finished, but not scored. To go on from here, run the same command "
+    "with another --output."
+)
 
 
 def make_parser(
     inputs: Inputs, options: Options, cache: Path, output: Path | None, stop: Callable[[], bool]
 ) -> None:
-    """Plan and run `transfer`, and export the parser. Without an `output`, only report the plan."""
+    """Plan and run `transfer`, export the parser, and then score it.
+
+    Without an `output`, only report the plan.
+    """
     runner = Runner(store := open_store(cache / "store"), options.device, stop)
     _show_text(inputs)
     with store.in_use():
         plan = plan_transfer(inputs, options, DataRoot(store, cache), runner if output else None)
-    jobs, language = [plan.experiment, *plan.folds], inputs.spelling.language or ""
+    jobs = [plan.experiment, *plan.trial_jobs()]
     downloads = download_notice(store, runner.unfinished(jobs))
     report("\n".join(["Yet to download:", *downloads] if downloads else ["Nothing to download."]))
     minutes = runner.minutes_for(jobs)
@@ -57,27 +67,53 @@ def make_parser(
     if not inputs.annotated:
         report(expected)
     with store.in_use():
-        runner.run(jobs)
-        about = _about(inputs, plan, store) | {"familiarity": expected, "verdict": None}
-        try:
-            about["verdict"] = verdict(store, language, plan, inputs.annotated, options.device)
-        except InputError as error:
-            report(f"warning: the last parser cannot be compared with this one: {error}")
+        runner.run([plan.experiment])
+        about = _about(inputs, plan, store) | {"familiarity": expected}
         with new_folder(output) as folder:
             pipeline = finished_pipeline(inputs, plan, store)
             export_pipeline(pipeline, folder, about, card(about, plan.start))
-    remember(store, language, plan, inputs.annotated)
+        holds = list(data_held(pipeline))
+        del pipeline
+        if plan.trials:
+            report(f"You can use {output} from now on. Scoring it on your trees remains.")
+        remember(store, inputs.spelling.language or "", plan, inputs.annotated)
+        about |= _scored(inputs, plan, runner)
+    if (output / CARD).exists():  # the user may have moved the folder meanwhile
+        write_lines(output / CARD, card(about, plan.start).lines(holds))
     report("\n".join([*scores(about), *outlook(about), f"The parser is in {output}."]))
+
+
+def _scored(inputs: Inputs, plan: TransferPlan, runner: Runner) -> dict[str, Any]:
+    """Run the trials, and return their scores and the comparison with the last parser."""
+    store, device, language = runner.store, runner.device, inputs.spelling.language or ""
+    load = partial(_pipeline_of, inputs, plan, store, device)
+    replace(runner, farewell=STOPPED_SCORING).run(plan.trial_jobs())
+    outcome = parse_held_out(plan.trials, load)
+    found: dict[str, Any] = {"folds": len(plan.trials) if plan.cross_validates else 0}
+    if plan.trials:
+        found["estimate"] = outcome.scores()
+    try:
+        found["verdict"] = verdict(store, language, plan, inputs.annotated, outcome, load, device)
+    except InputError as error:
+        report(f"warning: the last parser cannot be compared with this one: {error}")
+    return found
 
 
 def finished_pipeline(inputs: Inputs, plan: TransferPlan, store: Store) -> Pipeline:
     """Assemble the pipeline to export, once the jobs have run."""
+    return _pipeline_of(inputs, plan, store, None, finished_rounds(store, plan.experiment)[0][-1])
+
+
+def _pipeline_of(
+    inputs: Inputs, plan: TransferPlan, store: Store, parse_on: str | None, round_: Round
+) -> Pipeline:
+    """Assemble a round's parser with the user's glosses and grammar."""
     # A parser is far too sure of itself in a new language. These were chosen on dev sets.
     temperature = 2.0 if inputs.annotated else 3.0
     if plan.start:
         temperature = fine_tuning.TEMPERATURE
-    parts = {"spelling": inputs.spelling, "components": inputs.components}
-    pipeline = final_pipeline(plan.experiment, store, temperature=temperature, **parts)
+    parts = {"spelling": inputs.spelling, "components": inputs.components, "parse_on": parse_on}
+    pipeline = assemble(round_.team, round_.reads, store, temperature=temperature, **parts)
     return pipeline.with_glosses(inputs.glossary, inputs.morphemes)
 
 
@@ -108,8 +144,7 @@ def _show_text(inputs: Inputs) -> None:
 
 
 def _about(inputs: Inputs, plan: TransferPlan, store: Store) -> dict[str, Any]:
-    last = (finished_rounds(store, ref)[0][-1] for ref in (plan.experiment, *plan.folds))
-    final, *folds = (round_scores(store, round_) for round_ in last)
+    final = round_scores(store, finished_rounds(store, plan.experiment)[0][-1])
     return {
         "treegraft": version("treegraft"),
         "language": inputs.spelling.language,
@@ -125,6 +160,4 @@ def _about(inputs: Inputs, plan: TransferPlan, store: Store) -> dict[str, Any]:
         "trees_needed": FEWEST_TO_VALIDATE,
         "settings": plan.settings,
         "source_dev": final["source_dev"],
-        "folds": len(folds),
-        "cross_validation": union([test for fold in folds for test in fold["tests"].values()]),
     }
