@@ -4,6 +4,7 @@ import random
 import re
 import subprocess
 import sys
+from contextlib import nullcontext
 from itertools import combinations
 from pathlib import Path
 
@@ -272,7 +273,9 @@ def test_in_sixty_words_no_labels_collide_and_the_chosen_word_is_in_sight(at):
     ((word,), (tree,)) = boxes(user, "#tree rect.chosen"), boxes(user, "#tree")
     assert tree["left"] <= word["left"] < word["right"] <= tree["right"] + 1 <= 1280
     assert word["bottom"] <= 720
-    labels = boxes(user, "#tree text")
+    # Without their white outlines, which Firefox counts in a client rectangle.
+    script = "parts => parts.map(part => DOMRect.fromRect(part.getBBox()).toJSON())"
+    labels = user.page.eval_on_selector_all("#tree text", script)
     assert len(labels) == 180
     for a, b in combinations(labels, 2):
         across = min(a["right"], b["right"]) - max(a["left"], b["left"])
@@ -355,7 +358,7 @@ def test_dragging_to_the_side_scrolls_the_tree(at):
     user.page.wait_for_function("() => document.querySelector('#tree').scrollLeft > 100")
 
 
-def test_a_typo_in_the_file_is_named_and_dropped_trees_can_be_put_back(at):
+def test_a_typo_in_the_file_is_named_and_dropped_trees_can_be_put_back(at, browser):
     user = at("files")
     user.do("upos", "SYM")
     saved = user.trees.read_text()
@@ -368,6 +371,8 @@ def test_a_typo_in_the_file_is_named_and_dropped_trees_can_be_put_back(at):
     user.page.click("#missing button[data-action=restore]")
     user.page.wait_for_selector("#missing", state="hidden")
     assert user.trees.read_text() == saved
-    with user.page.expect_download():
+    # Firefox saves the file too, but does not tell Playwright.
+    tells = browser.browser_type.name == "chromium"
+    with user.page.expect_download() if tells else nullcontext():
         user.page.click("button[data-action=export]")
     user.page.wait_for_selector("#notice:has-text('Accepted trees')")

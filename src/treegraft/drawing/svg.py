@@ -66,7 +66,8 @@ def draw(figure: Figure) -> Drawing:
             f'{size} rx="4"/>'
         )
         for row, (text, style) in enumerate(cells):
-            y = base + 18 + LINE * (row + bool(row and figure.tokens))
+            # A word's larger letters reach further down, so it stands a pixel higher.
+            y = base + 18 + LINE * (row + bool(figure.tokens)) if row else base + 17
             if text:
                 attributes = f'class="{style}" data-word="{word}"'
                 is_of_the_text = style.startswith(("word", "lemma", "morphemes"))
