@@ -46,7 +46,7 @@ def measure(page: Page, address: str, sentences: int) -> dict[str, list[float]]:
         start = time.monotonic()
         found["next"] += page.evaluate(TIMED, ["Enter", 1])
         while learnt() <= done:
-            time.sleep(0.5)
+            time.sleep(0.1)
         found["learnt"].append(1000 * (time.monotonic() - start))
     return found
 

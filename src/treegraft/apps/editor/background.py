@@ -47,8 +47,9 @@ class Background:
             self._wake.clear()
             wanted = self._wanted
             try:
-                self._rank()
-                if self.learns and self.learner.learn(self.project.entries, lambda: self._stop):
+                if not (self.learns and self.upcoming and self._has_corrections()):
+                    self._rank()
+                if self.learns and self._learn():
                     self.rounds, self.trouble = self.rounds + 1, ""
                     self._free_the_round()
                     continue
@@ -57,6 +58,20 @@ class Background:
                 self.trouble = f"The parser could not learn: {error}"
             self._done = wanted
             self._wake.wait()
+
+    def _has_corrections(self) -> bool:
+        return bool(self.learner.corrections(self.project.entries))
+
+    def _learn(self) -> bool:
+        """Run a round. Unless it learns a correction, it is given up as soon as there is one."""
+        entries = self.project.entries
+        is_urgent = bool(self.learner.corrections(entries))
+
+        def stop() -> bool:
+            may_yield = not is_urgent and self.project.entries is not entries
+            return self._stop or (may_yield and self._has_corrections())
+
+        return self.learner.learn(entries, stop)
 
     def _free_the_round(self) -> None:
         """Free a training round's data, whose reference cycle holds a copy of the transformer."""

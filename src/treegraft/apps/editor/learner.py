@@ -29,9 +29,7 @@ from treegraft.training import fine_tuning
 from treegraft.training.parsing import train_member
 from treegraft.training.starting import Start
 
-# About how many words a round trains on. A correction waits for the round in progress, and then
-# for the round that learns it, so rounds are short.
-ROUND_WORDS = 900
+ROUND_WORDS = 900  # about the most that a round trains on
 PASSES, PASSES_A_ROUND = 9, 3  # how often an accepted tree is trained on: in all, and in one round
 RECENT_TREES = 1000  # how many trees the pipeline's other components are learnt from
 CARD = Card(
@@ -89,6 +87,11 @@ class Learner:
         """Return how many times the parser has been trained on this version of a tree."""
         return self._passes[entry.digest]
 
+    def corrections(self, entries: Sequence[Entry]) -> list[Entry]:
+        """Return the trees accepted in the editor that the parser has yet to be trained on."""
+        accepted = (entry for entry in entries if entry.score and entry.status == "accepted")
+        return [e for e in accepted if not self.passes(e) and not is_starred(e.sentence)]
+
     def learn(self, entries: Sequence[Entry], stop: Callable[[], bool]) -> bool:
         """Train for one round and save. Return False if nothing is left to learn, or on `stop`."""
         trees = [entry for entry in entries if entry.status == "accepted"]
@@ -138,7 +141,7 @@ class Learner:
         return True
 
     def _choose(self, trees: Sequence[Entry], rng: Random) -> list[Entry]:
-        """Choose the trees for one round: the least trained ones, several times each.
+        """Choose the trees for one round: corrections, or else the least trained, several times.
 
         A sample of other trees, with about half as many words, is added so that the parser does not
         forget them. An unfinished tree gets one round's passes only, since it is about to change.
@@ -147,7 +150,7 @@ class Learner:
         def wanted(entry: Entry) -> int:
             return PASSES if entry.status == "accepted" else PASSES_A_ROUND
 
-        due = [entry for entry in trees if self.passes(entry) < wanted(entry)]
+        due = self.corrections(trees) or [e for e in trees if self.passes(e) < wanted(e)]
         # Among equally trained trees, those accepted in the editor, which have a score, come before
         # those that the project began with.
         due.sort(key=lambda entry: (self.passes(entry), entry.score is None))
