@@ -26,6 +26,7 @@ import treegraft
 from treegraft.cli import app
 from treegraft.corpus.conllu import FEATS, LEMMA, XPOS
 from treegraft.corpus.files import write_conllu
+from treegraft.corpus.sampling import hold_out
 from treegraft.evaluation.scores import attachment_scores
 from treegraft.jobs.loading import assemble
 from treegraft.jobs.rounds import finished_rounds
@@ -250,6 +251,15 @@ def test_the_estimate_is_of_unseen_trees_and_trains_nothing(from_trees, tmp_path
     uas, las = counted_by_hand(tmp_path / "gold", tmp_path / "parsed")
     for text in told, (tmp_path / "model/README.md").read_text():
         assert f"before it learnt from them: {uas:.1f} UAS, {las:.1f} LAS" in text
+
+
+def test_a_column_that_only_a_held_out_tree_fills_is_learnt(from_trees, tmp_path):
+    trees = [t.with_columns({XPOS: ["_"] * len(t)}) for t in sample_trees("de", "train")[:25]]
+    rest, (late, *others) = hold_out(trees, 5)
+    late = late.with_columns({XPOS: ["mine"] * len(late)})
+    write_conllu(tmp_path / "few.conllu", [*rest, late, *others])
+    assert "On 5 of your trees" in from_trees("-o", "model")
+    assert treegraft.load(tmp_path / "model").parse([["Hund"]])[0][0]["xpos"] == "mine"
 
 
 def test_the_parser_is_usable_though_its_cross_validation_is_stopped(from_trees, tmp_path):

@@ -105,13 +105,15 @@ def projection_system(model: Mapping[str, Any]) -> System:
     return System.model_validate(_settings_for(model, []) | FROM_PROJECTION | frozen)
 
 
-def catching_up(settings: MemberSettings, copies: int) -> tuple[MemberSettings, float, float]:
-    """Return how a parser that has learnt `copies` of some trees then learns a few more.
+def catching_up(system: System) -> tuple[dict[str, Any], int, float]:
+    """Return how a parser that has learnt most of the trees by this system then learns the rest.
 
-    The result is the settings, and the passes over the new trees and over the old ones.
+    The result is the changes to its settings, the copies of the new trees, and the passes over the
+    old ones. Only the new trees may have XPOS.
     """
-    rates = {name: getattr(settings, name) * CATCHING_UP_RATE for name in RATES}
-    return settings.model_copy(update=rates), ceil(copies / 2), copies / 6
+    changes = {name: getattr(system, name) * CATCHING_UP_RATE for name in RATES}
+    copies = system.annotated_copies
+    return changes | {"xpos_size": system.xpos_size}, ceil(copies / 2), copies / 6
 
 
 def sentences_for(words: int, sentences: Sequence[Sentence]) -> int:

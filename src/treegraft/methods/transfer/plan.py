@@ -31,7 +31,7 @@ from treegraft.support.errors import InputError
 from treegraft.support.progress import report, warn_of_unused
 from treegraft.systems import SYSTEMS
 from treegraft.training import fine_tuning
-from treegraft.training.columns import with_columns_of
+from treegraft.training.columns import HEAD_SIZES, with_columns_of
 
 FOLDS, FEWEST_TO_VALIDATE = 4, 8
 # The default estimate is made on this share of the trees, but on no more words than this.
@@ -119,7 +119,7 @@ def _plan_adapting(
     trials = _folds(features, setup, trees, FOLDS) if options.cross_validate else []
     if not quick and (held_out := _to_hold_out(trees)):
         early = _trial(features, setup, trees, held_out, "on most of your trees")
-        setup = replace(setup, start=_caught_up(store, early), start_is_first=True)
+        setup = replace(setup, start=_caught_up(store, early, by_round[0]), start_is_first=True)
         trials = [early] if options.cross_validate is None else trials
     experiment = self_training(setup, features)
     read = len(text) if by_round[0].rounds > 1 else 0
@@ -228,28 +228,32 @@ def _trial(
 ) -> Trial:
     """Plan the first member of round 1 alone, without the held-out trees."""
     assert setup.target
-    single = setup.system(1, True).model_copy(update={"rounds": 1, "members": (1,)})
     unseen = set(map(Sentence.spaced_forms, held_out))
     rest = [tree for tree in trees if tree.spaced_forms() not in unseen]
+    # A head needs some tree that fills its column, unless it comes with the starting model.
+    added = {"xpos_size"} if setup.start else {setting for setting, _ in HEAD_SIZES.values()}
+    changes = dict.fromkeys(added - with_columns_of(rest, {}).keys(), 0)
+    single = setup.system(1, True).model_copy(update=changes | {"rounds": 1, "members": (1,)})
     target = _with_trees(features.store, setup.target, rest)
     setup = replace(setup, system=lambda *_: single, target=target, pair=name)
     (round_,) = features.store.recipe(self_training(setup, features), FinishExperiment).rounds
     return Trial(round_, held_out)
 
 
-def _caught_up(store: Store, early: Trial) -> str:
+def _caught_up(store: Store, early: Trial, system: System) -> str:
     """Plan a member that goes on from a trial's, and learns the held-out trees too.
 
     The default estimate thus needs no training of its own.
     """
     (member,) = early.round_.team.members
     recipe = store.recipe(member, TrainMember)
-    rest = recipe.train[-1]
-    settings, of_new, of_old = fine_tuning.catching_up(recipe.settings, recipe.train.count(rest))
-    new = Data(corpus=add_sentences(store, early.held_out, "held-out trees"), passes=of_new)
-    train = new, rest.model_copy(update={"passes": of_old})
-    changes = {"settings": settings, "train": train, "start": member}
-    return store.add(recipe.model_copy(update=changes), "world on the rest of your trees")
+    new, old = Data(corpus=add_sentences(store, early.held_out, "late trees")), recipe.train[-1]
+    settings, of_new, of_old = fine_tuning.catching_up(system)
+    train = *[new] * of_new, old.model_copy(update={"passes": of_old})
+    changes = {"settings": recipe.settings.model_copy(update=settings), "train": train}
+    return store.add(
+        recipe.model_copy(update=changes | {"start": member}), "world on all your trees"
+    )
 
 
 def _sources(
