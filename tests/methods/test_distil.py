@@ -47,6 +47,7 @@ def test_a_small_parser_gives_all_columns_with_no_transformer(teacher, tmp_path,
         treegraft.distil(teacher, TEXT, tmp_path / "small", **options, **stop)
     treegraft.distil(teacher, TEXT, tmp_path / "small", **options, progress=told.append)
     assert taught() == len(list(tmp_path.glob("cache/store/annotate_text/*")))
+    assert any("it will take roughly" in line for line in told)
     scores = dict(re.findall(r"(\w+) (\d+\.\d)", told[-1].partition("as F1")[2]))
     assert float(scores["words"]) > 95
     assert float(scores["lemmas"]) > 80

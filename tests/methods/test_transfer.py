@@ -26,6 +26,7 @@ import treegraft
 from treegraft.cli import app
 from treegraft.corpus.conllu import FEATS, LEMMA, XPOS
 from treegraft.corpus.files import read_conllu, write_conllu
+from treegraft.jobs.downloads import DownloadTransformer, download_notice
 from treegraft.jobs.loading import assemble
 from treegraft.jobs.training import TrainMember
 from treegraft.jobs.treebanks import CORPUS
@@ -201,10 +202,22 @@ def test_a_cache_from_hardware_with_bfloat16_serves_other_hardware_too(
     assert plan.system.transformer_precision == "float32"
 
 
-def test_the_estimate_grows_with_the_work_that_is_left(transfer):
-    def minutes(epochs):
+def test_the_forecast_follows_the_work_and_the_speed_of_the_machine(transfer, monkeypatch):
+    def minutes(epochs, rate):
+        monkeypatch.setattr("treegraft.methods.forecast.measured_rate", lambda precision: rate)
         longer = f"--set=epochs={epochs}", f"--set=patience={epochs}"
         told, _ = transfer(TEXT, "--language", "de", "--dry-run", *longer)
         return int(re.search(r"roughly (\d+) min", told)[1])
 
-    assert minutes(100_000) == pytest.approx(10 * minutes(10_000), rel=0.2)
+    assert minutes(100_000, 1e11) == pytest.approx(5 * minutes(10_000, 5e10), rel=0.1)
+
+
+def test_an_encoder_is_listed_as_a_download_until_its_weights_are_cached(tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    (folder := tmp_path / "models--some--bert/snapshots/abc").mkdir(parents=True)
+    store = Store(tmp_path / "store")
+    jobs = [store.add(DownloadTransformer(transformer="some/bert@abc"), "the encoder")]
+    (folder / "config.json").touch()
+    assert "some/bert" in download_notice(store, jobs)[0]
+    (folder / "model.safetensors").touch()
+    assert download_notice(store, jobs) == []

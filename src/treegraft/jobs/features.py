@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from treegraft.corpus.sentence import Sentence
@@ -18,9 +19,18 @@ if TYPE_CHECKING:
 
 FEATURES, STATISTICS, WORDS = "features.npy", "statistics.npy", "words.json"
 CHANGED = "changed.safetensors"
-LAYER_WEIGHTS = 12e6  # of a base model's layer, times the subwords of a word
+SUBWORDS = 1.7  # of a word, in a language that the transformer knows
+LAYER_WEIGHTS = 12e6  # of a base model's layer, times `SUBWORDS`
 FEATURE_SIZE, LAYER_MB = 768, 28  # of a base model
 LOADING = 12  # seconds, for torch and a transformer
+
+
+@dataclass(frozen=True)
+class TransformerCost(Cost):
+    """The cost of a job that may run a transformer, whose speed depends on its precision."""
+
+    in_transformer: float = 0  # the part of `flop`
+    precision: Precision = "float32"
 
 
 class WordDigest:
@@ -107,4 +117,5 @@ class EmbedCorpus(Recipe):
     def cost(self, store: Store) -> Cost:
         words = size_of(store, self.corpus).words
         flop = 2 * max(self.source.layers) * LAYER_WEIGHTS * words
-        return Cost(4000 + words / 1e4, 15, flop, LOADING, 2e-6 * FEATURE_SIZE * words)
+        memory, disk = 4000 + words / 1e4, 2e-6 * FEATURE_SIZE * words
+        return TransformerCost(memory, 15, flop, LOADING, disk, flop, self.precision)

@@ -14,6 +14,7 @@ from treegraft.jobs.features import (
     LAYER_MB,
     LAYER_WEIGHTS,
     LOADING,
+    TransformerCost,
     precision_in,
 )
 from treegraft.jobs.plugins import Plugin
@@ -104,18 +105,23 @@ class Training(Recipe):
         own, layers = _own_weights(settings), _layers(settings)
         objectives = bool(settings.masked_lm_weight) + bool(settings.word_order_weight)
         passes = 1 + settings.lm_batches * objectives
-        tuned = max(0, layers - max(0, settings.fine_tune_from - 1))
+        cached = min(layers, settings.frozen_layers)  # which read each sentence once
+        tuned = max(0, layers - max(cached, settings.fine_tune_from - 1))
         whole = 0 if settings.lora_rank else tuned  # frozen weights need no gradient
-        a_word = 3 * passes * (OVERHEAD + own) + (layers + tuned + whole) * LAYER_WEIGHTS
         epochs = (
             min(settings.epochs, PATIENCES * settings.patience) if self.dev else settings.epochs
         )
-        return Cost(
+        distinct = sum(size_of(store, ref).words for ref in {data.corpus for data in self.train})
+        by_layer = epochs * ((layers - cached + tuned + whole) * words + layers * dev_words)
+        in_transformer = 2 * LAYER_WEIGHTS * (by_layer + cached * distinct)
+        return TransformerCost(
             mem_mb=2000 + (100 * weights + 500 * words) / 1e6,
             minutes=15,
-            flop=2 * epochs * (a_word * words + weights * dev_words),
+            flop=in_transformer + 2 * epochs * (OVERHEAD + own) * (3 * passes * words + dev_words),
             seconds=LOADING if layers else STARTING,
             disk_mb=4e-6 * own + whole * LAYER_MB,
+            in_transformer=in_transformer,
+            precision=settings.precision,
         )
 
 
@@ -164,13 +170,15 @@ class TuneTransformer(Training):
         write_json(job.out / "training.json", account)
 
 
-def parsing_cost(store: Store, team: EnsembleSpec, *sets: Data) -> Cost:
+def parsing_cost(store: Store, team: EnsembleSpec, *sets: Data) -> TransformerCost:
     recipes = (store.recipe(member, Recipe) for member in team.members)
     members = [each.settings for each in recipes if isinstance(each, TrainMember | ImportMember)]
     words = sum(size_of(store, data.corpus).words for data in sets)
     flop = 2 * sum(map(_weights, members)) * words
-    seconds = (LOADING if any(map(_layers, members)) else STARTING) + words / 3e4
-    return Cost(2500 + 200 * len(members), 15, flop, seconds, WORD_MB * words)
+    layers = sum(map(_layers, members))
+    seconds = (LOADING if layers else STARTING) + words / 3e4
+    memory, in_transformer = 2500 + 200 * len(members), 2 * LAYER_WEIGHTS * layers * words
+    return TransformerCost(memory, 15, flop, seconds, WORD_MB * words, in_transformer)
 
 
 class LabelText(MakesCorpus):
@@ -230,5 +238,6 @@ class LabelText(MakesCorpus):
         return size_of(store, self.data.corpus)
 
     def cost(self, store: Store) -> Cost:
-        cost = parsing_cost(store, self.team, self.data)
-        return replace(cost, flop=2 * cost.flop) if self.filters.min_agreement else cost
+        cost = replace(parsing_cost(store, self.team, self.data), precision=self.precision)
+        times = 2 if self.filters.min_agreement else 1
+        return replace(cost, flop=times * cost.flop, in_transformer=times * cost.in_transformer)

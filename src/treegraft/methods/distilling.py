@@ -14,8 +14,9 @@ from treegraft.jobs.data import Data, EnsembleSpec
 from treegraft.jobs.distilling import AnnotateText, TakeSubwords
 from treegraft.jobs.loading import assemble
 from treegraft.jobs.training import TrainMember
-from treegraft.jobs.treebanks import sentences_of
+from treegraft.jobs.treebanks import sentences_of, size_of
 from treegraft.methods.corpora import add_sentences
+from treegraft.methods.forecast import forecast, seconds_for
 from treegraft.methods.transfer.inputs import MAX_LEARNT_WORDS
 from treegraft.model.blind import parse_blind
 from treegraft.model.card import THEIR_TERMS, Card, code_spans
@@ -29,11 +30,12 @@ from treegraft.reading.source import ReadOptions
 from treegraft.segmentation.layout import Layout
 from treegraft.segmentation.words import Spelling
 from treegraft.settings import MemberSettings, with_dropouts
+from treegraft.store.provenance import RECORD
 from treegraft.store.runner import Runner
 from treegraft.store.store import Store
 from treegraft.support.checksums import files_in
 from treegraft.support.errors import InputError
-from treegraft.support.files import base_name, display_name, new_folder
+from treegraft.support.files import base_name, display_name, new_folder, read_json
 from treegraft.support.progress import report, track
 from treegraft.training.columns import with_columns_of
 
@@ -81,7 +83,7 @@ def distil(
     changes: Mapping[str, Any],
     runner: Runner,
 ) -> None:
-    if _settings([], False, changes).transformer:
+    if _settings([], 0, False, changes).transformer:
         raise InputError("--set: a small parser has no transformer")
     precision = fastest_precision(choose_device(runner.device))
     store, teacher = runner.store, load_pipeline(model, runner.device, precision)
@@ -95,18 +97,31 @@ def distil(
     digest = hashlib.sha256(" ".join([precision, *map(store.digest, files)]).encode()).hexdigest()
     parts = _plan_labelling(sentences, digest, store)
     runner.shared[AnnotateText.rule] = teacher
-    runner.run(parts)
     dev, test, *train = parts
-    trees = [tree for part in train for tree in sentences_of(store, part)]
     changes = {**changes, **({} if teacher.annotator.transformer else {"word_vectors": False})}
-    settings, vectors = _settings(trees, teacher.annotator.valid_trees, changes), None
-    if settings.word_vectors:
-        taken = TakeSubwords(teacher=digest, texts=tuple(train), most=SUBWORDS, size=SUBWORD_SIZE)
-        vectors = store.add(taken, "the teacher's subwords")
-    held, *data = (Data(corpus=part, vectors=vectors) for part in (dev, *train))
-    recipe = TrainMember(settings=settings, revision=1, train=tuple(data), dev=(held,))
-    runner.run([member := store.add(recipe, "the small parser")])
 
+    def plan_student(labelled: Sequence[str]) -> str:
+        """Plan the small parser, with the columns that these finished parts have."""
+        shown = [tree for part in labelled for tree in sentences_of(store, part)]
+        valid, vectors = teacher.annotator.valid_trees, None
+        settings = _settings(shown, _words_in(store, train), valid, changes)
+        if settings.word_vectors:
+            sizes = {"most": SUBWORDS, "size": SUBWORD_SIZE}
+            taken = TakeSubwords(teacher=digest, texts=tuple(train), **sizes)
+            vectors = store.add(taken, "the teacher's subwords")
+        held, *data = (Data(corpus=part, vectors=vectors) for part in (dev, *train))
+        recipe = TrainMember(settings=settings, revision=1, train=tuple(data), dev=(held,))
+        return store.add(recipe, "the small parser")
+
+    runner.run([dev])  # which measures the teacher's speed
+    waiting = runner.unfinished(parts)
+    a_word = read_json(store.path(dev, RECORD))["seconds"] / _words_in(store, [dev])
+    training = seconds_for(runner, [plan_student([dev] if waiting else train)])
+    report(forecast(a_word * _words_in(store, waiting) + training))
+    runner.run(parts)
+    runner.run([member := plan_student(train)])
+
+    trees = [tree for part in train for tree in sentences_of(store, part)]
     spelling = Spelling(
         language=spelling.language or teacher.spelling.language,
         word_characters=teacher.spelling.word_characters + spelling.word_characters,
@@ -115,7 +130,8 @@ def distil(
         EnsembleSpec(members=(member,), weights=(1,)),
         learn_components(trees, spelling),
     )
-    small = assemble(team, [held], store, spelling=spelling, components=components)
+    reads = store.recipe(member, TrainMember).dev
+    small = assemble(team, reads, store, spelling=spelling, components=components)
     agreement = _agreement(small, list(sentences_of(store, test)))
     about = {"teacher": base_name(model), "words": sum(map(len, trees)), "agreement": agreement}
     with new_folder(output) as folder:
@@ -158,8 +174,14 @@ def _plan_labelling(sentences: Sequence[Sentence], teacher: str, store: Store) -
     ]
 
 
-def _settings(trees: Sequence[Sentence], valid: bool, changes: Mapping[str, Any]) -> MemberSettings:
-    epochs = max(2, min(20, WORDS_LEARNT // max(1, sum(map(len, trees)))))
+def _words_in(store: Store, parts: Sequence[str]) -> int:
+    return round(sum(size_of(store, part).words for part in parts))
+
+
+def _settings(
+    trees: Sequence[Sentence], words: int, valid: bool, changes: Mapping[str, Any]
+) -> MemberSettings:
+    epochs = max(2, min(20, WORDS_LEARNT // max(1, words)))
     values = with_columns_of(trees, SMALL | {"valid_trees": valid})
     values |= {"lemma_rule_forms": 3, "epochs": epochs, "patience": epochs}
     if values["feats_size"]:

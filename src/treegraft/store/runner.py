@@ -1,6 +1,5 @@
 """Running jobs in this process. Snakemake calls `build` for each of a study's; `run` needs none."""
 
-import os
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
@@ -8,13 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from treegraft.store.provenance import RECORD, record
-from treegraft.store.recipe import CORE_FLOPS, Recipe, parents
+from treegraft.store.recipe import Recipe, parents
 from treegraft.store.store import LOG, RESUME, Store
 from treegraft.support.errors import InputError, Stopped
 from treegraft.support.files import write_json
 from treegraft.support.progress import report
-
-USED_CORES = 4  # more add little
 
 
 @dataclass(frozen=True)
@@ -94,13 +91,6 @@ class Runner:
                 found[ref] = None
                 waiting += parents(self.store.recipe(ref, Recipe))
         return list(found)
-
-    def minutes_for(self, refs: Iterable[str]) -> int:
-        """Estimate the minutes that `run` will take on this machine's cores, downloads aside."""
-        recipes = (self.store.recipe(ref, Recipe) for ref in self.unfinished(refs))
-        flop = sum(recipe.cost(self.store).flop for recipe in recipes)
-        cores = min(USED_CORES, os.cpu_count() or 1)
-        return max(1, round(flop / (CORE_FLOPS * cores**0.8) / 60))
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,17 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from treegraft.catalogue.hub import has_weights
+from treegraft.corpus.glosses import glosses_in
 from treegraft.corpus.sampling import sample
+from treegraft.corpus.sentence import Sentence
 from treegraft.corpus.trees import has_arcs
 from treegraft.jobs.downloads import download_notice
+from treegraft.jobs.features import SUBWORDS
 from treegraft.jobs.loading import assemble
 from treegraft.jobs.rounds import Round, finished_rounds, round_scores
 from treegraft.methods.data_root import DataRoot
+from treegraft.methods.forecast import forecast, seconds_for
 from treegraft.methods.transfer.card import card, outlook, scores
 from treegraft.methods.transfer.inputs import MAX_LEARNT_WORDS, Inputs
 from treegraft.methods.transfer.plan import FEWEST_TO_VALIDATE, Options, TransferPlan, plan_transfer
@@ -31,7 +36,7 @@ from treegraft.support.files import new_folder, write_lines
 from treegraft.support.progress import report
 from treegraft.training import fine_tuning
 
-SHOWN = 5
+SHOWN, COUNTED = 5, 100  # sentences
 # docs/translations.md has the scores behind this.
 TRANSLATED = (
     "From translations alone, expect two to four words in ten to get the right head and label. "
@@ -57,8 +62,7 @@ def make_parser(
     jobs = [plan.experiment, *plan.trial_jobs()]
     downloads = download_notice(store, runner.unfinished(jobs))
     report("\n".join(["Yet to download:", *downloads] if downloads else ["Nothing to download."]))
-    minutes = runner.minutes_for(jobs)
-    report(f"On this machine's CPU it will take roughly {minutes} min, downloads aside.")
+    report(forecast(seconds_for(runner, jobs, _subword_factor(inputs, plan))))
     report(f"The work is kept in {cache}.")
     if output is None:
         store.discard_new_texts()
@@ -115,6 +119,21 @@ def _pipeline_of(
     parts = {"spelling": inputs.spelling, "components": inputs.components, "parse_on": parse_on}
     pipeline = assemble(round_.team, round_.reads, store, temperature=temperature, **parts)
     return pipeline.with_glosses(inputs.glossary, inputs.morphemes)
+
+
+def _subword_factor(inputs: Inputs, plan: TransferPlan) -> float:
+    """Compare the subwords that `world` reads for a word of this language with the usual number."""
+    encoder, sentences = plan.system.transformer or "", inputs.annotated or inputs.text
+    if not plan.start:  # it mostly reads the sources
+        return 1.0
+    drawn = sample(sentences, COUNTED, seed=0, key=Sentence.spaced_forms)
+    forms = [form for sentence in drawn for form in sentence.forms]
+    subwords = SUBWORDS * sum(len(s) for s in drawn if any(glosses_in(s)))  # a second reading
+    if has_weights(encoder):
+        subwords += sum(map(len, map(load_tokeniser(encoder).subwords, forms))) + 2 * len(drawn)
+    else:
+        subwords += SUBWORDS * len(forms)
+    return subwords / (SUBWORDS * len(forms))
 
 
 def _outlook(inputs: Inputs, plan: TransferPlan) -> str:
