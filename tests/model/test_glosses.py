@@ -1,9 +1,5 @@
 """Glosses as an input."""
 
-import lzma
-import re
-import shlex
-from pathlib import Path
 from random import Random
 
 import pytest
@@ -16,7 +12,7 @@ from typer.testing import CliRunner
 
 import treegraft
 from treegraft.cli import app
-from treegraft.corpus.conllu import LEMMA, MISC, XPOS
+from treegraft.corpus.conllu import LEMMA, MISC
 from treegraft.corpus.files import write_conllu
 from treegraft.corpus.glosses import (
     LABELS,
@@ -201,36 +197,6 @@ def test_transfer_remembers_the_glosses_for_text_that_has_none(reader, tmp_path,
         for reads in (True, False)
     )
     assert one != other
-
-
-def test_the_tutorial_runs_on_apalai_to_its_last_step(reader, shared, tmp_path, monkeypatch):
-    """With a tiny model for `world`, and an annotator who finds every highlighted word right."""
-    monkeypatch.setattr(home, "WORLD", reader)
-    monkeypatch.setenv("TREEGRAFT_CACHE", str(tmp_path / "cache"))
-    monkeypatch.chdir(tmp_path)
-    for name in "texts.flextext", "lexicon.lift":
-        packed = shared / f"data/interlinear/apalai{Path(name).suffix}.xz"
-        Path(name).write_bytes(lzma.decompress(packed.read_bytes()))
-    Path("story.txt").write_text("Mame arimi tamorepase kaikuxi a.\n")
-    page = (ROOT / "docs/tutorial.md").read_text().replace("\\\n", "")
-    for line in re.findall(r"(?m)^treegraft ([^>\n]+)", page):
-        name, *arguments = shlex.split(line)
-        done = command(
-            name, *arguments, *(["--set=annotated_copies=1"] if name == "transfer" else [])
-        )
-        if "--draft-grammar" in arguments:
-            draft = Path("grammar.yaml").read_text().replace("clitics: []", "clitics: [ESS]")
-            Path("grammar.yaml").write_text(draft.replace("  ERG: Case=Erg", "  ERG: SCONJ"))
-        elif name == "suggest":
-            asked = Path(arguments[-1])
-            asked.write_text(re.sub(r"(?m)^# highlight.*\n", "", asked.read_text()))
-        elif "--annotated second.conllu" in line:
-            assert "from words and glosses" in done.stderr
-    (story,) = sentences_in(Path("story.conllu").read_text())
-    assert is_tree(story.heads)
-    assert story.tags[-2] == "SCONJ"  # by the gloss and the grammar that the parser has kept
-    assert [cell == "_" for cell in story.column(XPOS)[-2:]] == [False, True]
-    assert Path("apalai-2/morphemes.json").exists()
 
 
 def test_scoring_from_words_hides_the_glosses(reader, tmp_path):

@@ -4,16 +4,15 @@ import os
 import re
 import shlex
 import shutil
-import sys
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from helpers import ROOT, SAMPLE, TINY, run, sample_file, sample_trees
-from publishers import BASES, Publishers
+from helpers import ROOT, SAMPLE, TINY, run
+from published_sample import GERMAN, environment, routes, sample_published, tiny_form
+from publishers import BASES
 from studies import Run, build, plan_of
 
 from treegraft import InputError
@@ -23,9 +22,7 @@ from treegraft.jobs.downloads import Download, check_downloads
 from treegraft.jobs.training import TrainMember
 from treegraft.jobs.vectors import ENGLISH, FOREIGN, LINKS, MapVectors
 from treegraft.model.vectors.table import Vectors
-from treegraft.segmentation.udpipe import train_tagger
 from treegraft.store.recipe import KINDS
-from treegraft.study.corpora import UPOS_ONLY
 from treegraft.study.prerequisites import (
     CONSENT,
     has_java,
@@ -35,52 +32,11 @@ from treegraft.study.prerequisites import (
 from treegraft.support.files import read_lines
 
 TABLE = "results/tables/table1.tsv"
-GERMAN = list(read_lines(SAMPLE / "text/de.txt"))
-PARALLEL = [list(read_lines(SAMPLE / f"parallel/en-de/sample.{code}")) for code in ("en", "de")]
-TESTED = [s.lines[1].removeprefix("# text = ") for s in sample_trees("de", "test")[1:]]
-# A stand-in for Java and the jar, which answers with the real aligner's output for this text.
-JAVA = f"""#!{sys.executable}
-import os, shutil, sys
-if "-version" in sys.argv:
-    sys.exit()
-assert open(sys.argv[sys.argv.index("-jar") + 1]).read() == "the aligner"
-os.mkdir("output")
-shutil.copy({str(SAMPLE / "parallel/en-de/berkeley/training.align")!r}, "output")
-"""
 
 
 @pytest.fixture(scope="module")
 def server(transformer):
-    rng = np.random.default_rng(0)
-    with Publishers() as server:
-        for code, name, lines in (
-            ("en", "English-EWT", PARALLEL[0]),
-            ("de", "German-GSD", PARALLEL[1]),
-        ):
-            for split in ("train", "dev", "test"):
-                server.treebank("2.2", name, split, code, sample_file(code, split).read_bytes())
-            words = Counter(" ".join(lines).lower().split()).most_common()
-            vectors = {word: rng.integers(-9, 9, 4) for word, _ in words}
-            server.vectors(code, vectors)
-            server.vectors(code, vectors, aligned=True)
-            server.matrix(code, np.roll(np.eye(4), 1, axis=1))
-        english = dict.fromkeys(" ".join(PARALLEL[0]).lower().split())
-        server.glove({size: {w: rng.integers(-9, 9, size) for w in english} for size in (50, 100)})
-        server.snapshot(
-            "de", [f"Geschichte\n\n{line}" for line in GERMAN[:30] + TESTED + GERMAN[:5]]
-        )
-        server.dump(
-            "de",
-            "20261201",
-            [f"== Geschichte ==\n[[Ziel|{line[:3]}]]{line[3:]}<ref>x</ref>" for line in GERMAN],
-        )
-        options = "epochs=1;dimension=16", UPOS_ONLY + "iterations=1"
-        server.udpipe("German-GSD", train_tagger(sample_trees("de", "dev"), *options))
-        server.parallel("europarl", "de", *PARALLEL)
-        server.ntrex("src.eng", PARALLEL[0])
-        server.ntrex("ref.deu", PARALLEL[1])
-        server.jar("the aligner")
-        server.transformer("tiny/bert", transformer)
+    with sample_published(transformer) as server:
         yield server
 
 
@@ -92,10 +48,6 @@ def in_empty_folder(tmp_path, monkeypatch, server):
 
 
 def config(server, downloads=None, **changes):
-    routes = {
-        "mirrors": server.mirrors | {"transformers": server.hub},
-        "checksums": server.checksums,
-    }
     return {
         "languages": {
             "en": {"family": "IE.Germanic", "treebanks": "English-EWT"},
@@ -105,7 +57,7 @@ def config(server, downloads=None, **changes):
         "train_sentences": 40,
         "systems": {"multitask": None},
         "settings": TINY | {"rounds": 2, "members": 1},
-        "downloads": routes | {"accept_berkeley_licence": True} | (downloads or {}),
+        "downloads": routes(server) | {"accept_berkeley_licence": True} | (downloads or {}),
         **changes,
     }
 
@@ -114,54 +66,16 @@ def planned(plan, rule):
     return [ref for ref in plan.store.planned if ref.startswith(f"{rule}/")]
 
 
-def environment(server, folder, stand_in_java=True):
-    """One in which transformers come from the server."""
-    env = {
-        "HF_HUB_OFFLINE": "0",
-        "HF_HOME": str(folder / "cache"),
-        "HF_HUB_CACHE": str(folder / "cache/hub"),
-        "HF_ENDPOINT": server.hub,
-    }
-    if stand_in_java:
-        (folder / "bin").mkdir()
-        (folder / "bin/java").write_text(JAVA)
-        (folder / "bin/java").chmod(0o755)
-        env["PATH"] = f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}"
-    return env
+def test_the_whole_pipeline_from_the_publishers_hosts(server, tmp_path):
+    """With the real aligner if BERKELEY_JAR names its jar and there is Java.
 
-
-def tiny_form(server, name):
-    """A shipped study, for German alone and with tiny models, but with all of its stages."""
-    routes = config(server)["downloads"]
-    del routes["accept_berkeley_licence"]
-    return {
-        "extends": f"{name}.yaml",
-        "targets": "de",
-        "train_sentences": 40,
-        "text": {"sentences": 20},
-        "tagger": {"tokenizer": "epochs=1;dimension=16", "tagger": "iterations=1"},
-        "settings": {key: TINY[key] for key in TINY if "character" not in key} | {"epochs": 1},
-        "systems": {"bert": {"transformer": "tiny/bert", "transformer_layers": 1}},
-        "downloads": routes,
-    }
-
-
-@pytest.mark.parametrize(
-    ("name", "corpus", "tagger", "changes"),
-    [
-        ("laptop", "ntrex", "train_tagger", {}),
-        ("gpu", "europarl", "download_tagger", {"rounds": 2, "members": 2}),
-    ],
-)
-def test_the_whole_pipeline_from_the_publishers_hosts(
-    server, tmp_path, name, corpus, tagger, changes
-):
-    """With the real aligner if BERKELEY_JAR names its jar and there is Java."""
+    This runs `gpu.yaml`. The test of the workflow's tutorial runs `laptop.yaml`.
+    """
     jar = Path(os.environ.get("BERKELEY_JAR", ""))
     is_real = jar.is_file() and has_java()
     server.jar(jar.read_bytes() if is_real else "the aligner")
-    env, study = environment(server, tmp_path, not is_real), tiny_form(server, name)
-    study["settings"] |= changes
+    env, study = environment(server, tmp_path, not is_real), tiny_form(server, "gpu")
+    study["settings"] |= {"rounds": 2, "members": 2}
 
     refused = Run(
         tmp_path, study, TABLE, "--config", "downloads={accept_berkeley_licence: false}", env=env
@@ -176,10 +90,11 @@ def test_the_whole_pipeline_from_the_publishers_hosts(
     rules = set(re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", done.stderr))
     assert rules >= {
         *("download_treebank", "download_wikipedia", "download_vectors", "download_aligner"),
-        *("tokenise_parallel", "align_words", "project_vectors", "extract_wikipedia", tagger),
-        *("tag_text", "score_tagger", "embed_corpus", "label_text", "train_member"),
+        *("tokenise_parallel", "align_words", "project_vectors", "extract_wikipedia"),
+        *("download_tagger", "tag_text", "score_tagger"),
+        *("embed_corpus", "label_text", "train_member"),
     }
-    assert server.sent(BASES[corpus])
+    assert server.sent(BASES["europarl"])
     assert not (tmp_path / "data").exists()
     (files,) = tmp_path.glob("results/store/align_words/*/out")
     pairs = dictionary_of(read_alignments(files / LINKS, files / ENGLISH, files / FOREIGN))
@@ -191,7 +106,7 @@ def test_the_whole_pipeline_from_the_publishers_hosts(
     assert cells.between(0, 100, inclusive="neither").all()
     scores = pd.read_csv(tmp_path / "results/tables/scores.tsv", sep="\t")
     last = scores.query("final").set_index("system")
-    assert last["round"].tolist() == [1, 1, *[changes.get("rounds", 4)] * 2]
+    assert last["round"].tolist() == [1, 1, 2, 2]
     assert (last.loc[["multitask", "bert"], "members"] > 1).all()
 
 
