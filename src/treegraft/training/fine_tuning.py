@@ -2,8 +2,8 @@
 
 `transfer` has two rounds. In the first the model learns from trees, if there are any. A few of them
 join late, so that the model as it was before can be scored on those. In the second round it learns
-from its own trees of the text, which it reads with noise. The editor has a short round
-after each correction. With translations, the model first learns from trees carried over from them.
+from its own trees of the text, which it reads with noise. With translations, the model first learns
+from trees carried over from them. The editor has a short round after each correction.
 """
 
 from collections.abc import Mapping, Sequence

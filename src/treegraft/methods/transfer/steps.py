@@ -116,8 +116,10 @@ def _pipeline_of(
     temperature = 2.0 if inputs.annotated else 3.0
     if plan.start:
         temperature = fine_tuning.TEMPERATURE
-    parts = {"spelling": inputs.spelling, "components": inputs.components, "parse_on": parse_on}
-    pipeline = assemble(round_.team, round_.reads, store, temperature=temperature, **parts)
+    parts = {"spelling": inputs.spelling, "components": inputs.components}
+    pipeline = assemble(
+        round_.team, round_.reads, store, None, parse_on, temperature=temperature, **parts
+    )
     return pipeline.with_glosses(inputs.glossary, inputs.morphemes)
 
 
