@@ -1,22 +1,29 @@
 """Small data, made on the spot."""
 
 import atexit
+import json
 import os
 import random
-import socket
 import subprocess
 import sys
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from treegraft.corpus.conllu import DEPREL, HEAD, UPOS
 from treegraft.corpus.files import parse_lines
 from treegraft.reading.treebanks import read_trees
+from treegraft.support.fork_server import ONE_THREAD, fork_server
 
 ROOT = Path(__file__).parents[1]
 SAMPLE = ROOT / "sample"
 SHARED = ROOT.parent / "shared"
+# None may read the environment as it is imported, which rules out Hugging Face's libraries.
+WARM_MODULES = """
+    torch._dynamo snakemake.cli snakemake.script snakemake.workflow sacremoses matplotlib.figure
+    treegraft.cli treegraft.jobs.loading treegraft.training.parsing treegraft.study.reports.plan
+    treegraft.study.reports.layout_runs
+"""
 
 TINY = {
     "character_size": 8,
@@ -131,15 +138,12 @@ def tags_of(ensemble, corpus):
 
 @cache
 def warm_python():
-    """The address of a server in which programs skip their imports. Signals do not reach them."""
-    atexit.register((folder := TemporaryDirectory()).cleanup)
-    with socket.socket(socket.AF_UNIX) as listening:
-        listening.bind(address := f"{folder.name}/socket")
-        listening.listen()
-        command = [sys.executable, ROOT / "tests/warm/server.py", str(listening.fileno())]
-        options = {"pass_fds": [listening.fileno()], "env": os.environ | {"OMP_NUM_THREADS": "1"}}
-        atexit.register(subprocess.Popen(command, stdin=subprocess.PIPE, **options).communicate)
-    return address
+    """Start a server in which programs skip their imports, and say how `warm/` is to reach it."""
+    atexit.register((stack := ExitStack()).close)
+    # Snakemake imports pyarrow, whose thread would keep the server from forking.
+    environment = os.environ | ONE_THREAD | {"JE_ARROW_MALLOC_CONF": "background_thread:false"}
+    server = stack.enter_context(fork_server(WARM_MODULES.split(), environment))
+    return json.dumps([server, environment])
 
 
 def run(program, *arguments, cold=False, **options):

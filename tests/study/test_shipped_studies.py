@@ -70,7 +70,9 @@ def test_the_laptop_study_fits_and_its_german_row_counts_towards_the_whole():
     whole, german = shipped("laptop"), shipped("laptop", settings=["targets=de"])
     assert whole.study.shown_systems == ["delexicalised", "biaffine", "multitask", "bert"]
     assert german.store.planned.keys() < whole.store.planned.keys()
-    assert (whole.estimate().cpu_hours < 12, german.estimate().cpu_hours < 2) == (True, True)
+    assert german.estimate().cpu_hours < 2
+    measured = 2.3  # CPU hours of its Table 1, on a Sapphire Rapids Xeon at 2.0 GHz
+    assert measured / 1.5 < whole.estimate().cpu_hours < measured * 1.5
 
 
 # What each overlay is laid over.

@@ -1,15 +1,32 @@
-"""On PYTHONPATH, this hands a new Python's work to `server.py`, and exits as that work did."""
+"""On PYTHONPATH, this hands a new Python's work to the fork server of `helpers.warm_python`.
+
+That server would decline a program with its own PYTHONPATH or number of threads. So it is asked to
+run this file, which then takes on the program's environment.
+"""
 
 import json
 import os
-import socket
+import runpy
 import sys
+from pathlib import Path
 
-program = [*sys.orig_argv, "-"][1]
-if (address := os.environ.get("WARM_PYTHON")) and (program == "-m" or program[0] != "-"):
-    with socket.socket(socket.AF_UNIX) as server:
-        server.connect(address)
-        socket.send_fds(server, [b"."], [0, 1, 2])
-        request = sys.orig_argv, os.path.abspath("."), dict(os.environ)  # noqa: PTH100
-        server.sendall(json.dumps(request).encode() + b"\n")
-        os._exit(server.recv(1)[0])
+from treegraft.support.forks import run_here, run_in_fork
+
+if __name__ == "__main__":
+    sys.orig_argv, environment = json.loads(sys.argv[1])
+    os.environ.clear()
+    os.environ.update(environment)
+    sys.path[1:1] = others = environment["PYTHONPATH"].split(os.pathsep)[1:]
+    for hidden in filter(Path.exists, (Path(other, "sitecustomize.py") for other in others)):
+        runpy.run_path(hidden)
+    if sys.orig_argv[1] == "-m":
+        del sys.modules["treegraft.support.forks"]  # or running it would give a warning
+        run_here(*sys.orig_argv[2:])
+    else:
+        sys.path[0] = str(Path(sys.orig_argv[1]).parent)
+        run_here(*sys.orig_argv[1:])
+elif (program := [*sys.orig_argv, "-"][1]) == "-m" or "/" in program:
+    server, environment = json.loads(os.environ["WARM_PYTHON"])
+    command = [__file__, json.dumps([sys.orig_argv, dict(os.environ)])]
+    if (status := run_in_fork(server, command, environment)) is not None:
+        os._exit(status)

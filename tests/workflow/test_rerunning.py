@@ -19,7 +19,7 @@ from treegraft.store.provenance import source_hash
 from treegraft.support.files import read_json
 
 SCORES = "results/tables/scores.tsv"
-STAND_INS = {"PYTHONPATH": str(ROOT / "tests/stand_ins")}
+STAND_INS = {"PYTHONPATH": os.pathsep.join([str(ROOT / "tests/stand_ins"), str(ROOT / "src")])}
 # With this threshold each checkpoint says to go on.
 SETTINGS = {"rounds": 3, "members": 1, "word_vectors": False}
 SETTINGS |= {"stop_on": "source_dev", "stop_threshold": -100}

@@ -3,14 +3,16 @@
 import json
 import re
 import shutil
+import sys
 from collections import Counter
 from contextlib import chdir
 from itertools import chain
 from pathlib import Path
 
 import pandas as pd
+import psutil
 import pytest
-from helpers import TINY, sample_file, sample_trees
+from helpers import ROOT, TINY, run, sample_file, sample_trees
 from studies import Run, copy_of_sample, plan_of, tiny_config
 from udtools.udeval import evaluate, load_conllu_file
 from ufal import udpipe
@@ -197,6 +199,22 @@ def test_a_broken_treebank_names_its_line_and_leaves_no_result(tmp_path):
     ]
     assert not any(map(Path.is_dir, log.parent.iterdir()))
     assert not list(log.parent.glob("*.done"))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the fork server")
+def test_jobs_find_their_imports_done_and_leave_a_benchmark_and_no_process(tmp_path):
+    options = "--cores", 1, "-s", ROOT / "Snakefile", "--until", "tokenise_parallel"
+    environment = {"PYTHONPROFILEIMPORTTIME": "1"}  # each job's log then lists what it imports
+    done = run("snakemake", TABLE, *options, cwd=tmp_path, env=environment, cold=True, text=True)
+    assert not done.returncode, done.stderr[-3000:]
+    logs = list(tmp_path.glob("results/store/tokenise_parallel/*/*.log"))
+    assert len(logs) == 2
+    for log in logs:
+        assert "sacremoses" in log.read_text() and "pydantic" not in log.read_text()
+        (used,) = pd.read_csv(log.with_suffix(".benchmark.tsv"), sep="\t").itertuples()
+        assert used.s > 0 and used.cpu_time > 0 and 20 < used.max_rss < 2000
+    folders = [process.info["cwd"] for process in psutil.process_iter(["cwd"])]
+    assert str(tmp_path) not in folders
 
 
 def test_a_bad_config_stops_before_any_job(tmp_path):

@@ -19,8 +19,6 @@ for kind in (
             stored(f"download_{kind}"),
         log:
             stored(f"download_{kind}", "log"),
-        benchmark:
-            stored(f"download_{kind}", "benchmark.tsv")
         localrule: True
         conda:
             ENVIRONMENT

@@ -17,8 +17,6 @@ rule score_round:
         scores=stored("score_round"),
     log:
         stored("score_round", "log"),
-    benchmark:
-        stored("score_round", "benchmark.tsv")
     group:
         submission
     conda:
@@ -54,8 +52,8 @@ rule export_parser:
         request=parser_request,
     message:
         "Exporting: {output}"
-    script:
-        "../scripts/export_parser.py"
+    shell:
+        EXPORT
 
 
 named_request = asked(lambda plan, wildcards: plan.describe_named_parser(wildcards.name))
@@ -81,5 +79,5 @@ rule export_named_parser:
         request=named_request,
     message:
         "Exporting: {output}"
-    script:
-        "../scripts/export_parser.py"
+    shell:
+        EXPORT

@@ -66,6 +66,10 @@ def keys_to_run():
     return [job.wildcards.key for job in jobs if "key" in job.wildcards.keys()]
 
 
+def rules_to_run():
+    return {job.rule for job in workflow.dag.needrun_jobs(exclude_finished=False)}
+
+
 def is_forced(rule, wildcards):
     """Whether `--forcerun`, `--force` or `--forceall` names a job.
 

@@ -1,15 +1,18 @@
 # What happens before a run's first job, and after its last.
 
 import atexit
-from contextlib import chdir
+from contextlib import ExitStack, chdir
 
 from treegraft.jobs.sharing import note_wanted
 from treegraft.store.renewal import Renewal
 from treegraft.study import status
 from treegraft.study.estimate import estimate as estimate_work
 from treegraft.study.launch import typed_command
+from treegraft.study.preloading import modules_for
 from treegraft.study.prerequisites import require_gpu, require_prerequisites
 from treegraft.study.watching import Clock, Watcher
+from treegraft.support.fork_server import fork_server
+from treegraft.support.forks import SERVER
 
 
 def refs_to_run():
@@ -34,7 +37,17 @@ def start_run():
         drop_default_rate_limit()
         note_wanted(store, refs)
         status.remember(plan(), set(refs))
+        start_fork_server(refs)
         watcher.start(Clock(store, refs, GPU_RULES))
+
+
+def start_fork_server(refs):
+    """Import once what these jobs would each import, if they are to run here and in this Python."""
+    if workflow.local_exec and not USES_CONDA and sys.platform == "linux":
+        exports = rule_named("export_parser") in rules_to_run()
+        if modules := modules_for(launch.store, refs, exports):
+            at_exit((stack := ExitStack()).close)
+            os.environ[SERVER] = stack.enter_context(fork_server(modules))
 
 
 def end_run():

@@ -9,8 +9,6 @@ rule prepare_treebank:
         trees=stored("prepare_treebank"),
     log:
         stored("prepare_treebank", "log"),
-    benchmark:
-        stored("prepare_treebank", "benchmark.tsv")
     localrule: True
     conda:
         ENVIRONMENT
@@ -32,8 +30,6 @@ rule extract_wikipedia:
         sentences=stored("extract_wikipedia"),
     log:
         stored("extract_wikipedia", "log"),
-    benchmark:
-        stored("extract_wikipedia", "benchmark.tsv")
     conda:
         ENVIRONMENT
     resources:
@@ -55,8 +51,6 @@ rule select_text:
         sentences=stored("select_text"),
     log:
         stored("select_text", "log"),
-    benchmark:
-        stored("select_text", "benchmark.tsv")
     localrule: True
     conda:
         ENVIRONMENT
@@ -78,8 +72,6 @@ rule train_tagger:
         tagger=stored("train_tagger"),
     log:
         stored("train_tagger", "log"),
-    benchmark:
-        stored("train_tagger", "benchmark.tsv")
     conda:
         ENVIRONMENT
     resources:
@@ -101,8 +93,6 @@ rule score_tagger:
         accuracy=stored("score_tagger"),
     log:
         stored("score_tagger", "log"),
-    benchmark:
-        stored("score_tagger", "benchmark.tsv")
     localrule: True
     conda:
         ENVIRONMENT
@@ -125,8 +115,6 @@ rule tag_text:
         tagged_words=stored("tag_text"),
     log:
         stored("tag_text", "log"),
-    benchmark:
-        stored("tag_text", "benchmark.tsv")
     conda:
         ENVIRONMENT
     resources:
@@ -147,8 +135,6 @@ rule tokenise_text:
         words=stored("tokenise_text"),
     log:
         stored("tokenise_text", "log"),
-    benchmark:
-        stored("tokenise_text", "benchmark.tsv")
     localrule: True
     conda:
         ENVIRONMENT

@@ -10,8 +10,6 @@ rule tune_transformer:
         changed_weights=stored("tune_transformer"),
     log:
         stored("tune_transformer", "log"),
-    benchmark:
-        stored("tune_transformer", "benchmark.tsv")
     conda:
         ENVIRONMENT
     threads: 4  # since all that follows waits for it
@@ -34,8 +32,6 @@ rule embed_corpus:
         features=stored("embed_corpus"),
     log:
         stored("embed_corpus", "log"),
-    benchmark:
-        stored("embed_corpus", "benchmark.tsv")
     group:
         submission
     conda:
@@ -59,8 +55,6 @@ rule import_member:
         member=stored("import_member"),
     log:
         stored("import_member", "log"),
-    benchmark:
-        stored("import_member", "benchmark.tsv")
     conda:
         ENVIRONMENT
     resources:
@@ -92,8 +86,6 @@ rule train_member:
         member=stored("train_member"),
     log:
         stored("train_member", "log"),
-    benchmark:
-        stored("train_member", "benchmark.tsv")
     conda:
         ENVIRONMENT
     threads: member_threads
@@ -116,8 +108,6 @@ rule train_segmenter:
         segmenter=stored("train_segmenter"),
     log:
         stored("train_segmenter", "log"),
-    benchmark:
-        stored("train_segmenter", "benchmark.tsv")
     conda:
         ENVIRONMENT
     resources:
@@ -145,8 +135,6 @@ rule label_text:
         pseudo_labels=stored("label_text"),
     log:
         stored("label_text", "log"),
-    benchmark:
-        stored("label_text", "benchmark.tsv")
     group:
         submission
     conda:
@@ -170,8 +158,6 @@ checkpoint decide_round:
         decision=stored("decide_round"),
     log:
         stored("decide_round", "log"),
-    benchmark:
-        stored("decide_round", "benchmark.tsv")
     localrule: True
     conda:
         ENVIRONMENT
@@ -196,8 +182,6 @@ rule finish_experiment:
         outcome=stored("finish_experiment"),
     log:
         stored("finish_experiment", "log"),
-    benchmark:
-        stored("finish_experiment", "benchmark.tsv")
     localrule: True
     conda:
         ENVIRONMENT

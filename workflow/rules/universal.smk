@@ -9,8 +9,6 @@ rule train_detector:
         detector=stored("train_detector"),
     log:
         stored("train_detector", "log"),
-    benchmark:
-        stored("train_detector", "benchmark.tsv")
     conda:
         ENVIRONMENT
     resources:
@@ -32,8 +30,6 @@ rule score_detector:
         confusion=stored("score_detector"),
     log:
         stored("score_detector", "log"),
-    benchmark:
-        stored("score_detector", "benchmark.tsv")
     conda:
         ENVIRONMENT
     resources:

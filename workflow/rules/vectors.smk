@@ -10,8 +10,6 @@ rule read_vectors:
         vectors=stored("read_vectors"),
     log:
         stored("read_vectors", "log"),
-    benchmark:
-        stored("read_vectors", "benchmark.tsv")
     conda:
         ENVIRONMENT
     resources:
@@ -32,8 +30,6 @@ rule train_vectors:
         vectors=stored("train_vectors"),
     log:
         stored("train_vectors", "log"),
-    benchmark:
-        stored("train_vectors", "benchmark.tsv")
     conda:
         ENVIRONMENT
     resources:
@@ -54,8 +50,6 @@ rule tokenise_parallel:
         pairs=stored("tokenise_parallel"),
     log:
         stored("tokenise_parallel", "log"),
-    benchmark:
-        stored("tokenise_parallel", "benchmark.tsv")
     conda:
         ENVIRONMENT
     resources:
@@ -77,8 +71,6 @@ rule align_words:
         alignments=stored("align_words"),
     log:
         stored("align_words", "log"),
-    benchmark:
-        stored("align_words", "benchmark.tsv")
     conda:
         ENVIRONMENT
     resources:
@@ -99,8 +91,6 @@ rule import_alignments:
         alignments=stored("import_alignments"),
     log:
         stored("import_alignments", "log"),
-    benchmark:
-        stored("import_alignments", "benchmark.tsv")
     localrule: True
     conda:
         ENVIRONMENT
@@ -123,8 +113,6 @@ rule project_vectors:
         vectors=stored("project_vectors"),
     log:
         stored("project_vectors", "log"),
-    benchmark:
-        stored("project_vectors", "benchmark.tsv")
     conda:
         ENVIRONMENT
     resources:
@@ -146,8 +134,6 @@ rule map_vectors:
         vectors=stored("map_vectors"),
     log:
         stored("map_vectors", "log"),
-    benchmark:
-        stored("map_vectors", "benchmark.tsv")
     conda:
         ENVIRONMENT
     resources:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from treegraft.jobs.scoring import ScoreRound
 from treegraft.jobs.segmenter import TrainSegmenter
 from treegraft.jobs.sharing import embed_others
 from treegraft.jobs.training import LabelText, Training
+from treegraft.store.provenance import write_benchmark
 from treegraft.store.recipe import Recipe
 from treegraft.store.runner import Runner
 from treegraft.store.store import Store
@@ -47,5 +49,7 @@ if __name__ == "__main__":
     collect_rarely()
     reuse_freed_memory()
     exit_on_sigterm()
+    marker, start = Path(sys.argv[1]), time.monotonic()
     with exit_on_error():
-        run_job(Path(sys.argv[1]).parent, gpu=int(sys.argv[2]) > 0)
+        run_job(marker.parent, gpu=int(sys.argv[2]) > 0)
+        write_benchmark(marker.with_suffix(".benchmark.tsv"), time.monotonic() - start)

@@ -12,10 +12,10 @@ from typing import Any
 
 from treegraft.store.recipe import FILE, Recipe, refs
 from treegraft.store.store import Store
-from treegraft.support.files import read_json
+from treegraft.support.files import read_json, write_lines
 
 RECORD = "record.json"
-# By the name that they are imported under. A job records those that it has imported.
+# By the name that they are imported under. A job records those that its process has imported.
 PACKAGES = {"treegraft", "torch", "transformers", "tokenizers", "numpy", "numba", "scipy"}
 PACKAGES |= {"ufal.udpipe", "fasttext", "eflomal", "sacremoses", "mwparserfromhell", "pyarrow"}
 
@@ -40,6 +40,19 @@ def record(store: Store, ref: str, out: Path, seconds: float) -> dict[str, Any]:
         | {name: version(name) for name in sorted(PACKAGES & sys.modules.keys())},
         "hardware": _hardware(),
     }
+
+
+def write_benchmark(path: Path, seconds: float) -> None:
+    """Save this process's time and peak memory, with its children's, in Snakemake's columns.
+
+    Snakemake's own `benchmark` would watch a job's shell command, and not the fork that works.
+    """
+    from resource import RUSAGE_CHILDREN, RUSAGE_SELF, getrusage  # Windows has no such module
+
+    used = getrusage(RUSAGE_SELF), getrusage(RUSAGE_CHILDREN)
+    peak = sum(each.ru_maxrss for each in used) / (1 << 20 if sys.platform == "darwin" else 1 << 10)
+    cpu_time = sum(each.ru_utime + each.ru_stime for each in used)
+    write_lines(path, ["s\tmax_rss\tcpu_time", f"{seconds:.2f}\t{peak:.2f}\t{cpu_time:.2f}"])
 
 
 def _data(store: Store, recipe: Recipe, out: Path) -> dict[str, str]:
