@@ -1,13 +1,12 @@
 """LAS of `world` and of the parser that `transfer --parallel` makes, on a test set.
 
 Pairs that share a whole sentence or eight words in a row with the test set are left out first.
-With `--quick` no weight changes, so the lexicon is added to the loaded `world`. Parsing is in int8.
+0 pairs stands for `world` itself. Parsing is in int8.
 """
 
 import argparse
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,12 +16,10 @@ from treegraft.corpus.sentence import Sentence
 from treegraft.corpus.surface import text_of
 from treegraft.corpus.text import fingerprint
 from treegraft.evaluation.metrics import Scorer
-from treegraft.methods.transfer.translations import learn_from
 from treegraft.model.blind import parse_blind
 from treegraft.model.pipeline import Pipeline
 from treegraft.reading.translations.pairs import read_pairs
 from treegraft.reading.treebanks import read_treebank
-from treegraft.segmentation.words import Spelling
 from treegraft.support.files import write_lines
 
 IN_A_ROW = 8
@@ -38,18 +35,17 @@ def las(pipeline: Pipeline, given: str, gold: Sequence[Sentence]) -> float:
     return scorer.metrics()["LAS"]["f1"] or 0.0
 
 
-def main(arguments: Sequence[str] | None = None, world: Pipeline | None = None) -> None:
+def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("test", type=Path)
     parser.add_argument("sides", type=Path, nargs=2, help="the language's own, and the other")
     parser.add_argument("--quick", action="store_true")
     parser.add_argument("--annotated", type=Path, nargs="*", default=[])
-    parser.add_argument("--pairs", type=int, nargs="+", default=[None], help="sizes of samples")
+    parser.add_argument("--pairs", type=int, nargs="+", default=[0, None], help="sizes of samples")
     parser.add_argument("--words", type=int, help="score a random sample of about so many")
     parser.add_argument("--given", nargs="+", default=["words"], choices=["words", "text"])
+    parser.add_argument("--cache", type=Path, help="keep the work here, to resume it")
     options = parser.parse_args(arguments)
-    if options.quick and options.annotated:
-        parser.error("--quick takes no trees here")
 
     gold, code = list(read_treebank(options.test)), options.test.name.partition("_")[0]
     tested = {stretch for tree in gold for stretch in stretches(text_of(tree))}
@@ -61,24 +57,26 @@ def main(arguments: Sequence[str] | None = None, world: Pipeline | None = None) 
     print(
         f"{code}: {sum(map(len, gold))} words; {len(read) - len(pairs)} pairs overlap the test set"
     )
-    world = world or treegraft.load("world", precision="int8")
     print("pairs", "cpu_seconds", *options.given, sep="\t")
-    print(0, 0, *(f"{las(world, given, gold):.1f}" for given in options.given), sep="\t")
     for size in options.pairs:
         with TemporaryDirectory() as work:
-            drawn, start = sample(pairs, size, seed=0), time.process_time()
-            sides = Path(work, "own.txt"), Path(work, "other.txt")
-            write_lines(sides[0], (pair.own for pair in drawn))
-            write_lines(sides[1], (pair.other for pair in drawn))
-            if options.quick:
-                lexicon = learn_from([sides], Spelling(language=code), [], [], []).lexicon
-                pipeline = replace(world, components=[*world.components, lexicon])
-            else:
-                more = {"annotated": options.annotated, "cross_validate": False, "cache": work}
-                model = Path(work, "model")
-                treegraft.transfer([], model, language=code, parallel=[sides], **more)
-                pipeline = treegraft.load(model, precision="int8")
+            drawn, start = sample(pairs, size, seed=0) if size != 0 else [], time.process_time()
+            sides, model = (Path(work, "own.txt"), Path(work, "other.txt")), Path(work, "model")
+            if drawn:
+                write_lines(sides[0], (pair.own for pair in drawn))
+                write_lines(sides[1], (pair.other for pair in drawn))
+                treegraft.transfer(
+                    [],
+                    model,
+                    language=code,
+                    parallel=[sides],
+                    annotated=options.annotated,
+                    quick=options.quick,
+                    cross_validate=False,
+                    cache=options.cache or work,
+                )
             seconds = round(time.process_time() - start)
+            pipeline = treegraft.load(model if drawn else "world", precision="int8")
             scores = (f"{las(pipeline, given, gold):.1f}" for given in options.given)
             print(len(drawn), seconds, *scores, sep="\t", flush=True)
 

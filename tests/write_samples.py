@@ -22,11 +22,13 @@ from treegraft.apps.editor.opening import open_session
 from treegraft.cli import app
 from treegraft.corpus.conllu import FEATS, XPOS
 from treegraft.corpus.files import write_conllu
+from treegraft.jobs import translations
 from treegraft.store.runner import Runner
 from treegraft.study.launch import Launch
 from treegraft.study.reports.plan import ReportPlan
 from treegraft.support import home
 from treegraft.support.files import write_lines
+from treegraft.systems import SYSTEMS
 from treegraft.training import fine_tuning
 
 FORMATS = ROOT / "tests/formats"
@@ -79,6 +81,18 @@ def glossed(folder):
     options |= {"annotated": ["trees.conllu"], "settings": {"precision": "float32"}}
     treegraft.transfer([], folder, language="qaa", cache="cache", **options)
     finish_model(folder, "The tolumi sepa. It is here, and we have read it.\n")
+
+
+def translated(folder):
+    """A model with a lexicon and a small parser from translations."""
+    use_tiny_world()
+    small = {"affix_size": 4, "lstm_size": 8, "arc_size": 8, "label_size": 4, "tagger_size": 8}
+    SYSTEMS["translated"].defaults.update(small)
+    translations.weight_for = lambda *_: 0.5  # tiny models score at random
+    sides = [SAMPLE / f"parallel/en-de/sample.{code}" for code in ("de", "en")]
+    options = {"cache": "cache", "settings": {"precision": "float32"}}
+    treegraft.transfer([], folder, language="de", parallel=[sides], **options)
+    finish_model(folder, "Der Hund ist hier, und wir haben es gelesen.\n")
 
 
 def project(folder):

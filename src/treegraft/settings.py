@@ -588,6 +588,9 @@ class System(MemberSettings, SelfTrainingSettings, DetectorSettings):
     train_on_detected: bool = False
     """Train a universal parser on the detector's guess of each sentence's language, in place of the
     true language."""
+    projected_words: NonNegativeInt = 0
+    """Learn from the target's `translations` and not from the sources, as the system `translated`
+    does. Trees are projected onto this many words, of the best aligned pairs."""
     plugin_settings: dict[str, Any] = Field(default_factory=dict)
     """The settings of plugins, gathered from the keys that start with a capital letter. Write those
     keys, and not this one."""
@@ -597,6 +600,18 @@ class System(MemberSettings, SelfTrainingSettings, DetectorSettings):
     def _gather_plugin_settings(cls, values: Any) -> Any:
         ours, theirs = split_off_plugins(values) if isinstance(values, Mapping) else ({}, {})
         return ours | {"plugin_settings": theirs} if theirs else values
+
+    @model_validator(mode="after")
+    def _can_learn_from_translations(self) -> Self:
+        reads_more = self.word_vectors or self.transformer or self.upos_size
+        is_single = self.rounds == 1 and self.members == (1,) and not self.annotated_sentences
+        fits = self.tagger_size and self.decoder == "graph" and is_single and not reads_more
+        if self.projected_words and not fits:
+            raise ValueError(
+                "projected_words needs one round of one graph parser, which tags and reads only "
+                "the words of the translations; use `base: translated`"
+            )
+        return self
 
     @model_validator(mode="after")
     def _students_can_be_taught(self) -> Self:

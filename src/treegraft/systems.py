@@ -101,6 +101,44 @@ _WORLD = _SMALL | with_dropouts(
         "precision": "auto",
     }
 )
+# The parser that `treegraft distil` makes. It tags too, and learns quickly on a CPU.
+SMALL_LSTM = with_dropouts(
+    {
+        "singleton_dropout": 0,
+        "character_size": 32,
+        "character_filters": 64,
+        "affix_size": 96,
+        "max_affixes": 45_000,
+        "upos_size": 0,
+        "tagger_size": 128,
+        "tagger_in_context": True,
+        "lstm_layers": 2,
+        "lstm_size": 160,
+        "arc_size": 160,
+        "label_size": 40,
+        "feats_size": 0,
+        "masked_lm_weight": 0,
+        "word_order_weight": 0,
+        "dropout": 0.2,
+        "one_cycle": True,
+        "decay": 1,
+        "learning_rate": 4e-3,
+        "adam_betas": (0.9, 0.98),
+        "adam_epsilon": 1e-8,
+        "batch_words": 1000,
+        "batch_sentences": 1000,
+    }
+)
+# docs/translations.md has the scores behind these.
+_TRANSLATED = SMALL_LSTM | {
+    "projected_words": 100_000,
+    "character_size": 0,
+    "affix_size": 64,
+    "lstm_size": 100,
+    "arc_size": 100,
+    "label_size": 32,
+    "epochs": 5,
+}
 
 _NO_WORDS = {"word_vectors": False, "word_size": 0, "character_size": 0, "affix_size": 0}
 _GRAFT_SIZES = _SMALL | {"upos_size": 64, "epochs": 4, "rounds": 2, "members": 2}
@@ -135,6 +173,13 @@ SYSTEMS = {
         "own tagger.",
         _ORDER_FREE | _PLAIN,
         _WORLD,
+    ),
+    "translated": Preset(
+        "What `treegraft transfer --parallel` makes from a target's `translations`: the built-in "
+        "model with induced glosses, and a small parser of projected trees. The settings are the "
+        "small parser's. No source treebank is read.",
+        _PLAIN | {"word_vectors": False, "transformer": None, "upos_size": 0},
+        _TRANSLATED,
     ),
     "arcswift-plain": Preset(
         "`arcswift` without aligned word vectors and without the language detector.",

@@ -10,7 +10,7 @@ from treegraft.alignment.aligners import align_with_hmm
 from treegraft.alignment.kernels import REACH, hidden_markov, transitions
 from treegraft.alignment.lexicon import coverage, induce, learn_respellings
 from treegraft.alignment.links import AlignedPair, read_alignments
-from treegraft.alignment.trees import project_tree
+from treegraft.alignment.trees import linked_sides, project_tree
 from treegraft.corpus.glosses import glosses_in
 from treegraft.model.components.induced_lexicon import Entry, InducedLexicon
 from treegraft.reading.glossaries import read_glossary
@@ -94,11 +94,11 @@ def test_another_spelling_is_learnt():
 
 def test_only_arcs_between_words_with_one_link_each_are_projected():
     english, foreign = ["the", "dog", "has", "run", "home"], ["xaj", "bi", "daw", "na", "kër", "."]
-    parsed, bare = sentences_in(conllu_of(english, foreign))
+    pair = AlignedPair(english, foreign, [(0, 1), (1, 0), (2, 3), (3, 2), (4, 2), (5, 4)])
+    linked, parsed = linked_sides(pair)
     parsed = parsed.with_tags(["DET", "NOUN", "AUX", "VERB", "ADV"])
     parsed = parsed.with_tree([2, 4, 4, 0, 4], ["det", "nsubj", "aux", "root", "advmod"])
-    pair = AlignedPair(english, foreign, [(0, 1), (1, 0), (2, 3), (3, 2), (4, 2), (5, 4)])
-    tree = project_tree(pair, parsed, bare)
+    tree = project_tree(linked, parsed)
     assert list(tree.tags) == ["NOUN", "DET", "VERB", "_", "_", "PUNCT"]
     assert list(tree.heads) == [3, 1, 0, None, None, None]
     assert list(tree.relations) == ["nsubj", "det", "root", "_", "_", "_"]

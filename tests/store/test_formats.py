@@ -82,7 +82,7 @@ def unpacked(name, folder):
     return folder / name
 
 
-@pytest.mark.parametrize("name", ["glossed"])
+@pytest.mark.parametrize("name", ["glossed", "translated"])
 def test_a_model_of_format_3_gives_the_file_that_it_gave_then(tmp_path, name):
     folder = unpacked(name, tmp_path)
     parsed = treegraft.load(folder).parse_text((folder / "given.txt").read_text("utf-8"))

@@ -12,7 +12,8 @@ from pathlib import Path
 import pandas as pd
 import psutil
 import pytest
-from helpers import ROOT, TINY, run, sample_file, sample_trees
+import yaml
+from helpers import ROOT, SAMPLE, TINY, run, sample_file, sample_trees
 from studies import Run, copy_of_sample, plan_of, tiny_config
 from udtools.udeval import evaluate, load_conllu_file
 from ufal import udpipe
@@ -22,6 +23,7 @@ from treegraft.corpus.files import read_conllu, write_conllu
 from treegraft.model.vectors.table import Vectors
 from treegraft.reading.treebanks import read_trees
 from treegraft.store.recipe import KINDS, Recipe, parents
+from treegraft.study.yaml_files import overlaid
 from treegraft.support.files import read_json
 
 TABLE = "results/tables/table1.tsv"
@@ -239,6 +241,11 @@ def test_the_rules_name_every_input_of_their_jobs(tmp_path):
     """For all of the sample, with the kinds of job that it lacks."""
     config = {"systems": {"bert": {"fine_tune": True}, "arcswift": {"train_on_detected": True}}}
     config |= {"settings": {"stop_on": "limit"}, "vectors": {"method": "mapped"}}
+    sides = [f"parallel/en-de/sample.{code}" for code in ("de", "en")]
+    sample = yaml.safe_load((ROOT / "config/config.yaml").read_text())
+    sample["languages"]["de"]["translations"] = sides
+    config = overlaid(sample, config | {"data_root": str(SAMPLE)})
+    config["tables"]["translated"] = {"system": "translated", "pairs": {"en": ["de"]}}
     printed = Run(tmp_path, config, "--d3dag").succeeded().output
     (graph,) = (json.loads(line) for line in printed.splitlines() if line.startswith('{"nodes"'))
     rules = {node["id"]: node["value"]["rule"] for node in graph["nodes"]}

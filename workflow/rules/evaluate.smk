@@ -6,7 +6,7 @@ rule score_round:
     input:
         unpack(
             at_once(
-                members=made_by("train_member"),
+                members=made_by("train_member", "weigh_projection"),
                 trees=made_by("prepare_treebank"),
                 features=made_by("embed_corpus"),
                 vectors=made_by(*VECTORS),

@@ -72,7 +72,7 @@ rule train_member:
     input:
         unpack(
             at_once(
-                trees=made_by("prepare_treebank"),
+                trees=made_by("prepare_treebank", "project_trees"),
                 pseudo_labels=made_by("label_text"),
                 start=made_by("train_member", "import_member"),
                 text=made_by(*TEXTS),
@@ -125,8 +125,8 @@ rule label_text:
     input:
         unpack(
             at_once(
-                members=made_by("train_member"),
-                text=made_by(*TEXTS),
+                members=made_by("train_member", "import_member"),
+                text=made_by(*TEXTS, "align_translations"),
                 features=made_by("embed_corpus"),
                 vectors=made_by(*VECTORS),
             )

@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Iterable
 
 from treegraft.alignment.links import AlignedPair
-from treegraft.corpus.conllu import MISSING
+from treegraft.corpus.conllu import MISC, MISSING
 from treegraft.corpus.sentence import Sentence
 from treegraft.corpus.text import is_punctuation
+from treegraft.corpus.tokens import Token
 
-SHORTEST, LONGEST = 6, 30  # words; a shorter pair teaches little, and a longer one is parsed worse
+LINK = "Link"
+SHORTEST, LONGEST = 4, 40  # words; a shorter pair teaches little, and a longer one is parsed worse
 HANDICAP = 4  # unlinked words that each pair is taken to have more, so that length counts too
 
 
@@ -44,12 +46,28 @@ def densest(pairs: Iterable[AlignedPair], words: int) -> list[AlignedPair]:
     return chosen
 
 
-def project_tree(pair: AlignedPair, parsed: Sentence, foreign: Sentence) -> Sentence:
+def sentence_of(words: Iterable[str]) -> Sentence:
+    return Sentence.from_tokens([Token.of(word) for word in words])
+
+
+def linked_sides(pair: AlignedPair) -> tuple[Sentence, Sentence]:
+    """Return a pair's foreign and English sentence.
+
+    A foreign word that is linked one to one has its counterpart's ID in MISC, as `Link=3`.
+    """
+    misc = [MISSING] * len(pair.foreign)
+    for target, source in one_to_one(pair).items():
+        misc[source] = f"{LINK}={target + 1}"
+    return sentence_of(pair.foreign).with_columns({MISC: misc}), sentence_of(pair.english)
+
+
+def project_tree(foreign: Sentence, parsed: Sentence) -> Sentence:
     """Return `foreign` with the tags and arcs of its `parsed` translation, where words are linked.
 
     All other cells stay open.
     """
-    counterpart = one_to_one(pair)
+    links = (misc.get(LINK, "") for misc in foreign.attributes(MISC))
+    counterpart = {int(link) - 1: source for source, link in enumerate(links) if link}
     tags = ["PUNCT" if is_punctuation(form) else MISSING for form in foreign.forms]
     heads: list[int | None] = [None] * len(foreign)
     relations = [MISSING] * len(foreign)

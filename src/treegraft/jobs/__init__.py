@@ -10,6 +10,7 @@ from treegraft.jobs import (
     segmenter,
     text,
     training,
+    translations,
     treebanks,
     vectors,
 )
@@ -24,6 +25,7 @@ __all__ = [
     "segmenter",
     "text",
     "training",
+    "translations",
     "treebanks",
     "vectors",
 ]

@@ -5,10 +5,13 @@ from typing import Any
 
 from treegraft.jobs.data import Data, EnsembleSpec
 from treegraft.jobs.networks import annotator_of, ensemble_of
+from treegraft.jobs.projected import translated_parser
 from treegraft.jobs.rounds import finished_rounds
 from treegraft.jobs.scoring import ScoreRound
+from treegraft.model.folder import segmenter_of
 from treegraft.model.pipeline import Pipeline
 from treegraft.store.store import Store
+from treegraft.support import home
 
 
 def assemble(
@@ -31,5 +34,8 @@ def assemble(
 def final_pipeline(experiment: str, store: Store, **parts: Any) -> Pipeline:
     """Assemble the pipeline of a finished experiment's last round."""
     last = finished_rounds(store, experiment)[0][-1]
-    detector = store.recipe(last.scores, ScoreRound).detector
-    return assemble(last.team, last.reads, store, detector, **parts)
+    scoring, team = store.recipe(last.scores, ScoreRound), last.team
+    if scoring.projection:
+        team, components = translated_parser(scoring.projection, store)
+        parts["components"] = [*segmenter_of(home.WORLD), *components]
+    return assemble(team, last.reads, store, scoring.detector, **parts)

@@ -4,14 +4,17 @@ import shutil
 import time
 from collections.abc import Iterator
 from dataclasses import asdict
+from functools import partial
 from statistics import fmean
 
 from treegraft.corpus.conllu import MISSING
 from treegraft.corpus.files import write_conllu
+from treegraft.corpus.glosses import without_glosses
 from treegraft.corpus.sentence import Sentence
 from treegraft.evaluation.scores import attachment_scores
 from treegraft.jobs.data import Data, EnsembleSpec
 from treegraft.jobs.training import parsing_cost
+from treegraft.jobs.translations import WeighProjection
 from treegraft.store.recipe import Cost, Recipe, Ref
 from treegraft.store.runner import Job
 from treegraft.store.store import Store
@@ -31,26 +34,32 @@ class ScoreSet(Recipe):
     languages: tuple[Data, ...] = ()  # those that the detector may choose
     unscored_tags: tuple[str, ...] = ()
     untagged: bool = False  # score it from words alone too, if it can tag
+    projection: Ref | None = None  # as in `ScoreRound`
 
     def run(self, job: Job) -> None:
         import numpy as np
 
         from treegraft.jobs import networks
+        from treegraft.jobs.projected import translated_parser
         from treegraft.model.decoding.mst import warm_up
 
         sets = self.languages or (self.data,)
-        if self.team not in job.shared:
-            job.shared[self.team] = networks.ensemble_of(
-                self.team, job.store, job.runner.device, "float32"
-            )
+        team, components = (
+            translated_parser(self.projection, job.store) if self.projection else (self.team, [])
+        )
+        if team not in job.shared:
+            job.shared[team] = networks.ensemble_of(team, job.store, job.runner.device, "float32")
         if not (annotator := job.shared.get(self.detector)):
-            annotator = networks.annotator_of(job.shared[self.team], sets, job.store, self.detector)
+            annotator = networks.annotator_of(job.shared[team], sets, job.store, self.detector)
         if self.detector:
             job.shared[self.detector] = annotator
         gold, features = networks.sentences_with_features(self.data, job.store)
+        if self.projection:  # some test sets have a person's glosses, which `world` would read
+            gold = list(map(without_glosses, gold))
+        annotate = partial(annotator.annotate, stored=features, components=components)
         warm_up(np.array([len(sentence) + 1 for sentence in gold]))  # so that loading is not timed
         start = time.perf_counter()
-        parsed = list(annotator.annotate(gold, features))
+        parsed = list(annotate(gold))
         found = {"seconds": time.perf_counter() - start}
         write_conllu(job.out / PARSED, parsed)
         scores = attachment_scores(gold, parsed, self.unscored_tags)
@@ -59,7 +68,7 @@ class ScoreSet(Recipe):
             found |= vectors.coverage([form for sentence in gold for form in sentence.forms])
         if self.untagged and annotator.can_tag:
             bare = (sentence.with_tags([MISSING] * len(sentence)) for sentence in gold)
-            write_conllu(job.out / UNTAGGED, parsed := list(annotator.annotate(bare, features)))
+            write_conllu(job.out / UNTAGGED, parsed := list(annotate(bare)))
             found |= self._untagged_scores(gold, parsed)
         write_json(job.out / SCORES, asdict(scores) | found)
 
@@ -81,6 +90,7 @@ class ScoreRound(Recipe):
     tests: dict[str, Data]  # by treebank, or by language for a universal parser
     detector: Ref | None = None
     unscored_tags: tuple[str, ...] = ()  # in the tests
+    projection: Ref | None = None  # the `WeighProjection` of `team`, which then only helps `world`
 
     def _part(self, data: Data, is_test: bool) -> ScoreSet:
         languages = (*self.source_devs.values(), *self.tests.values()) if self.detector else ()
@@ -91,6 +101,7 @@ class ScoreRound(Recipe):
             languages=tuple({each.language: each for each in reversed(languages)}.values()),
             unscored_tags=self.unscored_tags if is_test else (),
             untagged=is_test,
+            projection=self.projection,
         )
 
     def parts(self) -> Iterator[ScoreSet]:
@@ -110,4 +121,8 @@ class ScoreRound(Recipe):
             write_json(job.out / f"{kind}.json", scores)
 
     def cost(self, store: Store) -> Cost:
-        return parsing_cost(store, self.team, *self.source_devs.values(), *self.tests.values())
+        team = self.team
+        if self.projection:  # the model reads the words and then their glosses
+            model = store.recipe(self.projection, WeighProjection).model
+            team = EnsembleSpec(members=(model, model), weights=(1.0, 1.0))
+        return parsing_cost(store, team, *self.source_devs.values(), *self.tests.values())

@@ -29,7 +29,7 @@ from treegraft.reading.formats import read
 from treegraft.reading.source import ReadOptions
 from treegraft.segmentation.layout import Layout
 from treegraft.segmentation.words import Spelling
-from treegraft.settings import MemberSettings, with_dropouts
+from treegraft.settings import MemberSettings
 from treegraft.store.provenance import RECORD
 from treegraft.store.runner import Runner
 from treegraft.store.store import Store
@@ -37,39 +37,13 @@ from treegraft.support.checksums import files_in
 from treegraft.support.errors import InputError
 from treegraft.support.files import base_name, display_name, new_folder, read_json
 from treegraft.support.progress import report, track
+from treegraft.systems import SMALL_LSTM
 from treegraft.training.columns import with_columns_of
 
 PART = 500  # sentences that the teacher parses in one job
 HELD_OUT, FEWEST = 200, 20  # sentences: most in the dev set and in the test set; fewest in all
 WORDS_LEARNT = 3_000_000  # over all epochs
 SUBWORDS, SUBWORD_SIZE = 56_000, 128  # with the affixes, these keep a parser under 30 MB
-SMALL = with_dropouts(
-    {
-        "singleton_dropout": 0,
-        "character_size": 32,
-        "character_filters": 64,
-        "affix_size": 96,
-        "max_affixes": 45_000,
-        "upos_size": 0,
-        "tagger_size": 128,
-        "tagger_in_context": True,
-        "lstm_layers": 2,
-        "lstm_size": 160,
-        "arc_size": 160,
-        "label_size": 40,
-        "feats_size": 0,
-        "masked_lm_weight": 0,
-        "word_order_weight": 0,
-        "dropout": 0.2,
-        "one_cycle": True,
-        "decay": 1,
-        "learning_rate": 4e-3,
-        "adam_betas": (0.9, 0.98),
-        "adam_epsilon": 1e-8,
-        "batch_words": 1000,
-        "batch_sentences": 1000,
-    }
-)
 SHOWN = {"Words": "words", "UPOS": "UPOS", "UFeats": "features", "Lemmas": "lemmas", "LAS": "LAS"}
 
 
@@ -182,7 +156,7 @@ def _settings(
     trees: Sequence[Sentence], words: int, valid: bool, changes: Mapping[str, Any]
 ) -> MemberSettings:
     epochs = max(2, min(20, WORDS_LEARNT // max(1, words)))
-    values = with_columns_of(trees, SMALL | {"valid_trees": valid})
+    values = with_columns_of(trees, SMALL_LSTM | {"valid_trees": valid})
     values |= {"lemma_rule_forms": 3, "epochs": epochs, "patience": epochs}
     if values["feats_size"]:
         values["feats_size"] = 128

@@ -100,6 +100,10 @@ class LanguageEntry(Record):
     they have, so keep test sentences out of the file yourself."""
     tagger: Path | None = None
     """A UDPipe 1 model file, in place of the one that the study's `tagger.source` gives."""
+    translations: Annotated[Several[Path], Field(max_length=2)] = ()
+    """For the system `translated`: a text in this language and its translation, as the two files of
+    `treegraft transfer --parallel`, or one file that holds both. Pairs with a sentence of the dev
+    or test sets are left out."""
     parallel: OneOrMore[str] | None = None
     """Corpora that are parallel with English: names under `parallel/en-<code>/`, or paths (written
     with a `/`) without the final `.en` or `.<code>`. `europarl`, `opensubtitles`, `hindencorp`,

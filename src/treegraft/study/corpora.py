@@ -8,8 +8,10 @@ from itertools import chain
 from treegraft.catalogue.manifest import manifest
 from treegraft.catalogue.treebanks import Treebank
 from treegraft.jobs import text as texts
+from treegraft.jobs.translations import LINKED, AlignTranslations
 from treegraft.jobs.treebanks import CORPUS, PrepareTreebank
 from treegraft.methods.corpora import Text
+from treegraft.methods.projecting import Sides
 from treegraft.study.data_root import StudyRoot
 from treegraft.support.errors import InputError
 
@@ -69,6 +71,21 @@ class CorpusPlanner:
         if path := self.study.languages[code].annotated:
             file = self.root.named(path, f"languages.{code}.annotated")
             yield self.store.add(PrepareTreebank(files=(file,)), path.name)
+
+    def translations(self, code: str, words: int, label: str) -> Sides:
+        """Plan the alignment of an entry's translations, without its dev and test sentences."""
+        key, language = f"languages.{code}.translations", self.study.language_of(code)
+        if not (paths := self.study.languages[code].translations):
+            raise InputError(f"config: {label} learns from translations, so give {key}")
+        recipe = AlignTranslations(
+            files=tuple(self.root.named(path, key) for path in paths),
+            language=language,
+            exclude=self._exclusions(code, language),
+            words=words,
+        )
+        ref = self.store.add(recipe, name := f"the translations of {code}")
+        self.root.show(code, "lexicon.tsv", f"{ref}/lexicon.tsv")
+        return Sides(f"{ref}/{LINKED}", ref, language, name)
 
     def _exclusions(self, *codes: str) -> tuple[str, ...]:
         """Return the refs that keep these entries' dev and test sentences out of all text."""

@@ -15,7 +15,8 @@ from treegraft.jobs.training import Training, TrainMember
 from treegraft.methods.corpora import Corpora
 from treegraft.methods.features import FeaturePlanner
 from treegraft.methods.plugins import Plugins
-from treegraft.methods.self_training import Setup, self_training
+from treegraft.methods.projecting import plan_projection, plan_scoring
+from treegraft.methods.self_training import Setup, member_seed, self_training
 from treegraft.methods.starting import import_member
 from treegraft.settings import System
 from treegraft.store.recipe import Recipe, parents
@@ -58,9 +59,27 @@ class Plan:
     def add(self, experiment: Experiment) -> str:
         """Plan an experiment, and return the ref of the job that finishes it."""
         if experiment not in self.outcomes:
-            ref = self.outcomes[experiment] = self_training(self.setup(experiment), self.features)
+            if (system := self.system(experiment, 1)).projected_words:
+                ref = self._from_translations(experiment, system)
+            else:
+                ref = self_training(self.setup(experiment), self.features)
+            self.outcomes[experiment] = ref
             self.rounds[experiment] = self.store.recipe(ref, FinishExperiment).rounds
         return self.outcomes[experiment]
+
+    def _from_translations(self, experiment: Experiment, system: System) -> str:
+        code, label = experiment.transfer, experiment.label
+        if not code or self.study.languages[code].annotated:
+            raise InputError(
+                f"config: {label}: projected_words is for targets without `annotated` trees; "
+                "`treegraft transfer` learns from translations and trees together"
+            )
+        sides = self.corpora.translations(code, system.projected_words, experiment.system)
+        seed = member_seed(system.seed, experiment.repeat, 1, 1)
+        seeded = system.model_copy(update={"seed": seed})
+        weighed = plan_projection(sides, seeded, "float32", self.features)
+        tests = {name: ref for name, (ref, _) in self.tests(experiment).items()}
+        return plan_scoring(weighed, tests, self.unscored_tags(experiment), label, self.store)
 
     def setup(self, experiment: Experiment) -> Setup:
         study, code = self.study, experiment.transfer

@@ -2,8 +2,8 @@
 
 `transfer` has two rounds. In the first the model learns from trees, if there are any. A few of them
 join late, so that the model as it was before can be scored on those. In the second round it learns
-from its own trees of the text, which it reads with noise. With translations, the model first learns
-from trees carried over from them. The editor has a short round after each correction.
+from its own trees of the text, which it reads with noise. The editor has a short round after each
+correction.
 """
 
 from collections.abc import Mapping, Sequence
@@ -18,7 +18,6 @@ from treegraft.training.columns import with_columns_of
 
 # Word budgets, for the text and for the trees with their copies. They decide the training time.
 WORDS, QUICK_WORDS, QUICK_CHECKED = 20_000, 5_000, 9_000
-PROJECTED_WORDS = 8_000  # of the trees that are carried over from translations
 MAX_COPIES, QUICK_COPIES = 24, 16
 # Small batches learn as much from fewer copies, if these have enough words.
 FEW_COPIES, ENOUGH_WORDS, SMALL_BATCH = 12, 8_000, 140
@@ -36,13 +35,6 @@ FROM_TEXT = {
     "transformer_learning_rate": 2e-4,
     "spelling_noise": 0.5,
     "batch_words": 400,
-}
-FROM_PROJECTION = {
-    "learning_rate": 1e-3,
-    "affix_size": AFFIX_SIZE,
-    "spelling_noise": 0,
-    "batch_words": 300,
-    "epochs": 2,
 }
 FROM_CORRECTIONS = {
     "learning_rate": 6e-4,
@@ -97,12 +89,6 @@ def correction_settings(
     values = _settings_for(model, trees) | FROM_CORRECTIONS | {"seed": seed}
     values["frozen_layers"] = _without_adapters(model)
     return MemberSettings.part_of(System.model_validate(values))
-
-
-def projection_system(model: Mapping[str, Any]) -> System:
-    """Return the settings for learning from projected trees, with the encoder frozen."""
-    frozen = {"frozen_layers": max(model["transformer_layers"])}
-    return System.model_validate(_settings_for(model, []) | FROM_PROJECTION | frozen)
 
 
 def catching_up(system: System) -> tuple[dict[str, Any], int, float]:

@@ -7,6 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Self
 
+from treegraft.alignment.translations import Translations, learn_from
+from treegraft.alignment.trees import sentence_of
 from treegraft.corpus.glossary import glossary_of, lend_analyses, lend_glosses
 from treegraft.corpus.glosses import without_glosses
 from treegraft.corpus.grammar import NO_GRAMMAR, Grammar, read_grammar
@@ -18,7 +20,6 @@ from treegraft.corpus.sampling import sample
 from treegraft.corpus.sentence import Sentence
 from treegraft.corpus.text import fingerprint
 from treegraft.corpus.upos import require_upos
-from treegraft.methods.transfer.translations import Translations, learn_from, sentence_of
 from treegraft.model.components.base import Component, segmenter_for
 from treegraft.model.components.grammar import SketchGrammar
 from treegraft.model.components.registry import learn_components
@@ -130,7 +131,7 @@ class Inputs:
     def with_glosses(self, lenders: Sequence[Path]) -> Self:
         """Return a copy with missing glosses filled from other sentences, or else `lenders`."""
         own = [*self.annotated, *self.text]
-        loans = read_loans(lenders, self.spelling.word_characters, self.grammar)
+        loans = read_loans(lenders, self.spelling.word_characters, self.grammar, own)
         glossary, lexicon = loans.glosses | glossary_of(own), Lexicon(loans.morphemes)
         if not glossary:
             return self

@@ -15,16 +15,15 @@ from treegraft.corpus.trees import has_arcs
 from treegraft.jobs.data import Data
 from treegraft.jobs.rounds import FinishExperiment
 from treegraft.jobs.training import TrainMember
+from treegraft.methods import projecting
 from treegraft.methods.corpora import Corpora, add_sentences, samples_of
 from treegraft.methods.data_root import DataRoot
 from treegraft.methods.features import FeaturePlanner
 from treegraft.methods.self_training import Setup, member_count, self_training
 from treegraft.methods.starting import import_member, settings_of
 from treegraft.methods.transfer.inputs import Inputs
-from treegraft.methods.transfer.projecting import plan_projection
 from treegraft.methods.transfer.trials import Trial
 from treegraft.settings import System, unused_among
-from treegraft.store.runner import Runner
 from treegraft.store.store import Store
 from treegraft.support import home
 from treegraft.support.errors import InputError
@@ -37,6 +36,7 @@ FOLDS, FEWEST_TO_VALIDATE = 4, 8
 # The default estimate is made on this share of the trees, but on no more words than this.
 HELD_OUT, HELD_OUT_WORDS, FEWEST_TO_HOLD_OUT = 0.2, 500, 20
 DEV_SENTENCES = 200
+QUICK_PROJECTED_WORDS = 25_000
 # Sentences of each source for the members, and the system's settings.
 DEFAULT = 4000, {"text_sentences": 2000, "tuning_sentences": 13_000}
 QUICK = 2000, {"text_sentences": 500, "tuned": False, "members": 1}
@@ -53,6 +53,12 @@ class TransferPlan:
     settings: dict[str, Any]  # its changes to the built-in system
     sentences: int  # of the text, that it learns from
     start: Path | None = None  # the model that it adapts
+    projection: str | None = None  # the last job of a small parser from translations
+
+    @property
+    def jobs(self) -> list[str]:
+        """The last jobs that the parser needs, without its trials."""
+        return list(filter(None, [self.projection, self.experiment]))
 
     def trial_jobs(self) -> list[str]:
         return [job for trial in self.trials for job in trial.jobs()]
@@ -70,26 +76,30 @@ class Options:
     device: str = "auto"
 
 
-def plan_transfer(
-    inputs: Inputs, options: Options, root: DataRoot, runner: Runner | None = None
-) -> TransferPlan:
-    """Plan the jobs. The `runner`, which a dry run lacks, does those that the plan depends on."""
+def plan_transfer(inputs: Inputs, options: Options, root: DataRoot) -> TransferPlan:
+    """Plan the jobs. None is run."""
     if inputs.sources:
         return _plan_graft(inputs, options, root)
-    return _plan_adapting(inputs, options, root, runner)
+    plan = _plan_adapting(inputs, options, root)
+    if not inputs.translations:
+        return plan
+    small = System.model_validate(SYSTEMS["translated"].merged_with({}))
+    words = QUICK_PROJECTED_WORDS if options.quick else small.projected_words
+    linked, other = (
+        add_sentences(root.store, side, "pairs") for side in inputs.translations.sides(words)
+    )
+    sides = projecting.Sides(linked, other, inputs.spelling.language, "the translations")
+    projection = projecting.plan_projection(
+        sides, small, plan.system.precision, FeaturePlanner(root)
+    )
+    return replace(plan, projection=projection)
 
 
-def _plan_adapting(
-    inputs: Inputs, options: Options, root: DataRoot, runner: Runner | None
-) -> TransferPlan:
+def _plan_adapting(inputs: Inputs, options: Options, root: DataRoot) -> TransferPlan:
     store, features, trees = root.store, FeaturePlanner(root), inputs.annotated
     quick, changes = options.quick, options.changes
     words = fine_tuning.QUICK_WORDS if quick else fine_tuning.WORDS
     model, start = settings_of(home.WORLD), import_member(home.WORLD, features)
-    if inputs.translations and not quick:
-        system = _runnable(fine_tuning.projection_system(model), store, options.device)
-        if taught := plan_projection(inputs.translations, start, system, features, runner):
-            model, start = model | {"affix_size": system.affix_size}, taught
     by_round = [
         _runnable(system, store, options.device)
         for system in fine_tuning.systems(model, trees, quick, changes)

@@ -15,6 +15,7 @@ from treegraft.corpus.trees import has_arcs
 from treegraft.jobs.downloads import download_notice
 from treegraft.jobs.features import SUBWORDS
 from treegraft.jobs.loading import assemble
+from treegraft.jobs.projected import with_projection
 from treegraft.jobs.rounds import Round, finished_rounds, round_scores
 from treegraft.methods.data_root import DataRoot
 from treegraft.methods.forecast import forecast, seconds_for
@@ -39,7 +40,7 @@ from treegraft.training import fine_tuning
 SHOWN, COUNTED = 5, 100  # sentences
 # docs/translations.md has the scores behind this.
 TRANSLATED = (
-    "From translations alone, expect two to four words in ten to get the right head and label. "
+    "From translations alone, expect three to five words in ten to get the right head and label. "
     "Correcting 50 sentences helps most: see `treegraft suggest`."
 )
 STOPPED_SCORING = (
@@ -58,8 +59,8 @@ def make_parser(
     runner = Runner(store := open_store(cache / "store"), options.device, stop)
     _show_text(inputs)
     with store.in_use():
-        plan = plan_transfer(inputs, options, DataRoot(store, cache), runner if output else None)
-    jobs = [plan.experiment, *plan.trial_jobs()]
+        plan = plan_transfer(inputs, options, DataRoot(store, cache))
+    jobs = [*plan.jobs, *plan.trial_jobs()]
     downloads = download_notice(store, runner.unfinished(jobs))
     report("\n".join(["Yet to download:", *downloads] if downloads else ["Nothing to download."]))
     report(forecast(seconds_for(runner, jobs, _subword_factor(inputs, plan))))
@@ -71,7 +72,7 @@ def make_parser(
     if not inputs.annotated:
         report(expected)
     with store.in_use():
-        runner.run([plan.experiment])
+        runner.run(plan.jobs)
         about = _about(inputs, plan, store) | {"familiarity": expected}
         with new_folder(output) as folder:
             pipeline = finished_pipeline(inputs, plan, store)
@@ -116,7 +117,10 @@ def _pipeline_of(
     temperature = 2.0 if inputs.annotated else 3.0
     if plan.start:
         temperature = fine_tuning.TEMPERATURE
-    parts = {"spelling": inputs.spelling, "components": inputs.components}
+    components = inputs.components
+    if plan.projection:
+        components = with_projection(components, plan.projection, inputs.annotated, store)
+    parts = {"spelling": inputs.spelling, "components": components}
     pipeline = assemble(
         round_.team, round_.reads, store, None, parse_on, temperature=temperature, **parts
     )

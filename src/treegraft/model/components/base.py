@@ -42,6 +42,10 @@ class Component(ABC):
         """Learn it from trees, or return None if they have nothing for it."""
         return None
 
+    def beside(self, trees: Sequence[Sentence]) -> Self:
+        """Return it as it is to be in a model that has learnt from a person's `trees`."""
+        return self
+
     def transformers(self) -> dict[str, int]:
         """Return the pretrained transformers that it needs, each with its number of layers."""
         return {}

@@ -92,6 +92,16 @@ class InducedLexicon(Component):
             return entry.gloss
         return _vote(self._by_skeleton.get(skeleton(changed), ()))
 
+    def spelling(self, form: str) -> str:
+        """Return a word as the translations would spell it, as far as the lexicon shows that."""
+        word = headword(form)
+        if word in self.entries or not any(map(str.isalpha, word)):
+            return form
+        if (word := respelt(word, self.respellings)) not in self.entries:
+            plain = (letter if letter in self._letters else anyascii(letter) for letter in word)
+            word = self._commonest.get(skeleton(word)) or "".join(plain).lower() or word
+        return word.capitalize() if form[0].isupper() else word
+
     def _gloss(self, form: str) -> str:
         """Return a word's gloss, or else that of the words with the longest start in common.
 
@@ -114,6 +124,16 @@ class InducedLexicon(Component):
         for form, entry in self.entries.items():
             found[skeleton(form)].append(entry)
         return found
+
+    @cached_property
+    def _commonest(self) -> dict[str, str]:
+        """The commonest word for each skeleton."""
+        rising = sorted(self.entries, key=lambda form: self.entries[form].occurrences)
+        return {skeleton(form): form for form in rising}
+
+    @cached_property
+    def _letters(self) -> set[str]:
+        return set().union(*self.entries)
 
     @cached_property
     def _skeletons(self) -> list[str]:

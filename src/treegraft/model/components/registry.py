@@ -9,6 +9,7 @@ from treegraft.model.components.glossary import Glossary
 from treegraft.model.components.grammar import SketchGrammar
 from treegraft.model.components.induced_lexicon import InducedLexicon
 from treegraft.model.components.morphemes import Morphemes
+from treegraft.model.components.projected_parser import ProjectedParser
 from treegraft.model.components.segmenter import TrainedSegmenter
 from treegraft.model.components.tokenisation import Tokenisation
 from treegraft.model.components.word_classes import Unclassed
@@ -21,6 +22,7 @@ COMPONENTS: tuple[type[Component], ...] = (
     Glossary,
     Morphemes,
     InducedLexicon,
+    ProjectedParser,
     Bundles,
     SketchGrammar,
     Unclassed,
@@ -52,5 +54,5 @@ def learn_components(
         if trees and is_wanted:
             component = kind.learn(Material(trees, segmenter_for(spelling, found), few_trees))
         if component:
-            found.append(component)
+            found.append(component.beside(trees))
     return found

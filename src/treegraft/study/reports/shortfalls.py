@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from treegraft.jobs.detector import ScoreDetector, TrainDetector
 from treegraft.jobs.rounds import FinishExperiment, finished_rounds
+from treegraft.jobs.scoring import ScoreRound
 from treegraft.jobs.training import LabelText, TrainMember
 from treegraft.jobs.treebanks import CORPUS, PrepareTreebank
 from treegraft.methods.self_training import member_count
@@ -69,6 +70,8 @@ class Shortfalls:
     def _of_experiment(self, table: str, entry: Entry, limit: int) -> Iterator[Size]:
         """Compare an experiment with the paper's of the same system, or else with `multitask`."""
         conditions, (rounds, _) = entry.conditions, finished_rounds(self.store, entry.ref)
+        if self.store.recipe(rounds[0].scores, ScoreRound).projection:  # in neither paper
+            return
         system = conditions["system"] if conditions["system"] in SYSTEMS else "multitask"
         theirs = paper_system(system, conditions.get("swept", {}), table)
         first = self.store.recipe(rounds[0].team.members[0], TrainMember)

@@ -1,7 +1,7 @@
-"""What `transfer` takes from translations: a lexicon, and the pairs to carry trees over."""
+"""What a parser takes from translations: a lexicon, and the pairs to carry trees over."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -9,8 +9,9 @@ from pathlib import Path
 from treegraft.alignment.lexicon import coverage, induce, learn_respellings
 from treegraft.alignment.links import AlignedPair
 from treegraft.alignment.parallel import MAX_TOKENS
+from treegraft.alignment.trees import LONGEST, SHORTEST, densest, linked_sides
 from treegraft.corpus.sentence import Sentence
-from treegraft.corpus.tokens import Token
+from treegraft.corpus.text import fingerprint
 from treegraft.model.components.base import Component, segmenter_for
 from treegraft.model.components.induced_lexicon import TABLE, InducedLexicon, headword
 from treegraft.model.components.segmenter import TrainedSegmenter
@@ -34,18 +35,29 @@ class Translations:
     pairs: Sequence[AlignedPair]  # their `english` side may be any language that `world` knows
     lexicon: InducedLexicon
 
+    def sides(self, words: int) -> tuple[list[Sentence], list[Sentence]]:
+        """Return both sides of the best linked pairs, up to so many words, to carry trees over."""
+        if not (both := list(map(linked_sides, densest(self.pairs, words)))):
+            raise InputError(
+                f"the translations have no sentence of {SHORTEST} to {LONGEST} words; "
+                "give a list of single words as --lend-from"
+            )
+        return [own for own, _ in both], [other for _, other in both]
+
 
 def learn_from(
     translations: Sequence[Sequence[Path]],
     spelling: Spelling,
-    components: Sequence[Component],
-    text: Sequence[Sentence],
-    trees: Sequence[Sentence],
+    components: Sequence[Component] = (),
+    text: Sequence[Sentence] = (),
+    trees: Sequence[Sentence] = (),
+    excluded: Collection[str] = (),
 ) -> Translations:
     """Read, check and align the translations, and induce a lexicon for the user's sentences.
 
     The free translations of `text` are aligned too. Those of `trees` are not, or a tree that is
-    held out for cross-validation would have taught the lexicon its own words.
+    held out for cross-validation would have taught the lexicon its own words. A pair is left out
+    if the fingerprint of its own side is `excluded`.
     """
     from treegraft.alignment.hmm import likely_links, link_probabilities  # loads numba
 
@@ -59,6 +71,8 @@ def learn_from(
             )
     known = {pair.own for pairs in read for pair in pairs}
     read.append([pair for pair in free_translations(text) if pair.own not in known])
+    if excluded:
+        read = [[p for p in pairs if fingerprint(p.own) not in excluded] for pairs in read]
     words = [each for pairs in read for each in _tokenised(pairs, spelling, components)]
     if len(words) < FEWEST_PAIRS:
         raise InputError(
@@ -78,10 +92,6 @@ def learn_from(
     lexicon = InducedLexicon(entries, learn_respellings(entries, forms))
     report("\n".join(_summary(lexicon, forms)))
     return Translations(aligned, lexicon)
-
-
-def sentence_of(words: Iterable[str]) -> Sentence:
-    return Sentence.from_tokens([Token.of(word) for word in words])
 
 
 def _sample(texts: Sequence[str]) -> Sequence[str]:
