@@ -8,11 +8,11 @@ afterword: |
   For real figures, run one of these. The costs are estimates.
 
     # The whole pipeline on real data, with small models: 3 CPU hours, and Java
-    snakemake --cores all results/tables/table1.tsv --configfile config/laptop.yaml
+    treegraft run results/tables/table1.tsv --configfile config/laptop.yaml
     # The same at the paper's size: 21 GPU hours, and Java
-    snakemake --cores all results/tables/table1.tsv --configfile config/gpu.yaml
+    treegraft run results/tables/table1.tsv --configfile config/gpu.yaml
     # The paper's study in full: 3,100 GPU hours
-    snakemake --cores all results/tables/table1.tsv --configfile config/paper.yaml
+    treegraft run results/tables/table1.tsv --configfile config/paper.yaml
 data_root: sample
 
 languages:

@@ -208,7 +208,7 @@ def test_what_another_program_does_to_the_trees_is_kept(page):
     write_conllu(page.trees, [sentences_in(row(1, "New", "X", 0, "root"))[0], cycle])
     assert page.send("upos", 1, "X").status_code == 409
     assert page.go("1")["problems"] == [[1, "the heads form a cycle through word 1"]]
-    assert "no tree yet" in page.send("accept").text
+    assert "not a whole tree yet" in page.send("accept").text
     page.edit("head", 2, "3")
     trees = [(tree.spaced_forms(), tree.heads) for tree in read_conllu(page.trees)]
     assert trees == [("The cat sat .", [2, 3, 0, 3]), ("New", [0])]
@@ -391,7 +391,7 @@ def test_an_edit_that_takes_a_tree_out_of_the_export_says_so(page):
     heads = page.edit("accept")["cells"]["head"]
     word = next(n for n, head in enumerate(heads, 1) if head != "0")
     page.edit("head", int(heads[word - 1]), str(word))
-    assert (page.view["status"], "Accept it again" in page.notice) == ("started", True)
+    assert (page.view["status"], "Accept the tree again" in page.notice) == ("started", True)
 
 
 def test_typos_are_listed_as_problems(page):

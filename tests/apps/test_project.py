@@ -161,7 +161,8 @@ def test_a_later_version_brings_glosses_trees_and_spellings_and_the_work_stays(p
     )
     said = give(project, later + block(5, "ema ro"))
     assert said == (
-        "New sentences: 1. Updated: 3. Where it differs from your work, yours stays: 1. "
+        "New sentences: 1. Updated: 3. "
+        "Sentences that differ from your work, in which yours stays: 1. "
         "No longer in the file, but still in the project: 1."
     )
     assert state(project) == [

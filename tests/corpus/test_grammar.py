@@ -53,13 +53,13 @@ def test_a_grammar_is_read_as_text_however_it_was_saved(saved):
     ("text", "message"),
     [
         ("lables:\n  A: ADP", "did you mean 'labels'"),
-        ("labels:\n  POP: adp", "labels.POP: 'adp' is no UPOS tag.* did you mean 'ADP'"),
+        ("labels:\n  POP: adp", "labels.POP: 'adp' is neither a UPOS tag.* did you mean 'ADP'"),
         ("labels:\n  ERG: case=erg", "labels.ERG: 'case=erg' is not written as"),
         ("classes:\n  n: NOUN VERB", "give one UPOS tag"),
         ("labels:\n  A: ADP\n  A: ADV", "grammar.yaml:3: .*'A' is given twice"),
         ("labels:\n\tA: ADP", "grammar.yaml:2: .*spaces, not tabs"),
         ("version: 2", "upgrade treegraft"),
-        ("just some words", "this is no grammar"),
+        ("just some words", "not a grammar file"),
     ],
 )
 def test_a_faulty_grammar_is_named_with_its_cause(saved, text, message):

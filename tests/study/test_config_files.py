@@ -129,7 +129,7 @@ def test_the_first_line_tells_a_study_from_an_overlay_that_was_given_alone(launc
         "multitask from en to de, with vectors projected from GloVe 100d."
     )
     alone = ReportPlan(launch({"overlay.yaml": "targets: de"})).heading()
-    assert "overlay.yaml, which lists no languages, laid over the tiny offline sample" in alone
+    assert "overlay.yaml, which lists no languages and so changes the tiny offline sample" in alone
 
 
 def test_projection_is_of_glove_unless_fasttext_is_set_up(launch):

@@ -41,7 +41,9 @@ def parse(
         typer.Option(
             "--output",
             "-o",
-            help="A *.conllu file for all, or a folder for a file each. Then it can be resumed.",
+            help="Write all trees to this *.conllu file, or one file for each input to this "
+            "folder. After an interruption, the same command then goes on where it "
+            "stopped.",
         ),
     ] = None,
     text: Annotated[bool, typer.Option("--text", help="The files are plain text.")] = False,
@@ -49,16 +51,30 @@ def parse(
     lines: Lines = Layout.AUTO,
     word_characters: WordCharacters = "",
     offsets: Annotated[
-        bool, typer.Option("--offsets", help="With --text, give each token's place in the file.")
+        bool,
+        typer.Option(
+            "--offsets",
+            help="With --text, write each token's character offsets in the file, as TokenRange in "
+            "MISC.",
+        ),
     ] = False,
     confidence: Annotated[
-        bool, typer.Option("--confidence", help="Say how likely each head and label is.")
+        bool,
+        typer.Option(
+            "--confidence",
+            help="Write the probability of each head and relation, as ArcConf and LabelConf in "
+            "MISC.",
+        ),
     ] = False,
     html: Annotated[
         bool, typer.Option("--html", help="Write a page of drawn trees in place of CoNLL-U.")
     ] = False,
     language: Annotated[
-        str | None, typer.Option(help="The text's language, if the model takes one. Optional.")
+        str | None,
+        typer.Option(
+            help="The code of the text's language, such as kk. It chooses the rules for splitting "
+            "text, and lets `world` say what accuracy to expect."
+        ),
     ] = None,
     glosses: Glosses = True,
     lenders: Lenders = None,
@@ -66,11 +82,20 @@ def parse(
     device: Device = "auto",
     precision: Precision = "float32",
     any_tree: Annotated[
-        bool, typer.Option("--any-tree", help="Give the likeliest tree, even against UD's rules.")
+        bool,
+        typer.Option(
+            "--any-tree",
+            help="Give the likeliest tree, even if it breaks UD's rules for valid trees.",
+        ),
     ] = False,
     clear_deps: ClearDeps = False,
     keep: Annotated[
-        bool, typer.Option("--keep", help="Keep whole trees too, and fill in only what is missing.")
+        bool,
+        typer.Option(
+            "--keep",
+            help="Keep every tree of the input, and fill in only what is missing. By default only "
+            "the corrections in partly checked trees are kept.",
+        ),
     ] = False,
     checked: Checked = False,
 ) -> None:

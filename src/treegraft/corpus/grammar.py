@@ -34,7 +34,7 @@ class Meaning(NamedTuple):
         for tag in tags:
             if tag not in UNIVERSAL_TAGS:
                 hint = suggest(tag.upper(), UNIVERSAL_TAGS)
-                raise ValueError(f"'{tag}' is no UPOS tag, and no Feature=Value; {hint}")
+                raise ValueError(f"'{tag}' is neither a UPOS tag nor a Feature=Value; {hint}")
         if len(tags) > 1:
             raise ValueError(f"give one UPOS tag, not {' and '.join(tags)}")
         for feature in features:
@@ -122,7 +122,7 @@ def read_grammar(path: Path) -> Grammar:
         raise InputError(f"{name}: not valid YAML: {' '.join(str(error).split())}") from None
     if not isinstance(values, dict | None):
         raise InputError(
-            f"{name}: this is no grammar, which has sections such as `labels:`; "
-            "`treegraft convert TEXT --draft-grammar FILE` writes one"
+            f"{name}: this is not a grammar file, which has sections such as `labels:`; `treegraft "
+            "convert TEXT --draft-grammar FILE` writes one"
         )
     return Grammar.checked(values, name)

@@ -75,7 +75,10 @@ class MarkReader:
     def _from_comment(self, sentence: Sentence, mark: str) -> _Findings:
         names, version, text = mark.split(";", 2)
         if version.strip() != marks.VERSION:
-            raise InputError(f"{sentence.place()}: a later treegraft marked this; upgrade")
+            raise InputError(
+                f"{sentence.place()}: a newer treegraft wrote this sentence's `# guessed` comment; "
+                "upgrade treegraft"
+            )
         columns, codes = frozenset(map(COLUMNS.index, names.split())), text.split()
         rows, none = sentence.rows(), [frozenset[int]()] * len(sentence)
         width = marks.FORM_WIDTH + marks.CELL_WIDTH * len(marks.slots_of(columns))

@@ -79,7 +79,7 @@ class FinishExperiment(Recipe):
         *earlier, last = self._rounds_run(job.store, lambda _: None)
         reason = decision_of(job.store, last.decision).reason if last.decision else "round limit"
         write_json(job.out / "outcome.json", {"rounds": len(earlier) + 1, "stopped": reason})
-        report(f"stopped after round {len(earlier) + 1}: {reason}")
+        report(f"Round {len(earlier) + 1} was the last{f': {reason}' if last.decision else ''}.")
 
 
 def round_scores(store: Store, round_: Round) -> dict[str, Any]:

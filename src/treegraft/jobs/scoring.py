@@ -76,7 +76,7 @@ class ScoreSet(Recipe):
         scores = attachment_scores(gold, parsed, self.unscored_tags)
         tags = ([tag for sentence in side for tag in sentence.tags] for side in (gold, parsed))
         right = [ours == tag for tag, ours in zip(*tags, strict=True) if tag != MISSING]
-        report(f"Without: UAS {scores.uas:.2f}, LAS {scores.las:.2f}")
+        report(f"Without gold UPOS: UAS {scores.uas:.2f}, LAS {scores.las:.2f}")
         upos = 100 * fmean(right or [0])
         return {"untagged_uas": scores.uas, "untagged_las": scores.las, "upos": upos}
 

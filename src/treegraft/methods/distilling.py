@@ -62,7 +62,10 @@ def distil(
     precision = fastest_precision(choose_device(runner.device))
     store, teacher = runner.store, load_pipeline(model, runner.device, precision)
     if teacher.annotator.detector or not teacher.annotator.can_tag:
-        raise InputError(f"{model}: the teacher must tag one language's text, as `world` does")
+        raise InputError(
+            f"{model}: the model to imitate must predict its own UPOS tags and have no language "
+            "detector, like `world`"
+        )
     options = teacher.read_options(
         spelling.language, spelling.word_characters, layout=layout, to_learn=True, named=False
     )
@@ -171,7 +174,10 @@ def _agreement(small: Pipeline, trees: Sequence[Sentence]) -> dict[str, float]:
 
 def _agreement_message(agreement: Mapping[str, float]) -> str:
     scores = ", ".join(f"{shown} {agreement[name]:.1f}" for name, shown in SHOWN.items())
-    return f"On held-out raw text it agrees with its teacher so often, as F1: {scores}."
+    return (
+        "Agreement of the small parser with the model that it imitates, as F1 on held-out raw "
+        f"text: {scores}."
+    )
 
 
 def _card(about: Mapping[str, Any], texts: Sequence[Path], teacher: Path) -> Card:

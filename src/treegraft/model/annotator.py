@@ -104,7 +104,7 @@ class Annotator:
         sentences = map(readable, sentences)
         if keep:
             if self.ensemble.members[0].settings.decoder != "graph":
-                raise InputError("--keep needs a parser with the decoder graph, such as `world`")
+                raise InputError("--keep needs a graph-based parser, such as `world`")
             sentences = map(_keepable, sentences)
         if any(member.settings.upos_size for member in self.ensemble.members):
             sentences = self._check_tags(sentences)
@@ -240,7 +240,7 @@ class Annotator:
         if language is None:
             return
         if not self.detector:
-            raise InputError("this model treats all text alike, so it takes no language")
+            raise InputError("this model parses all text in the same way, so it takes no language")
         if language not in (known := self.detector.languages):
             raise InputError(f"this model has no language '{language}'; {suggest(language, known)}")
 

@@ -21,7 +21,7 @@ def read_analysed(file: Path | Source, options: ReadOptions, grammar: Grammar) -
     grammar, is_interlinear = grammar.model_copy(update={"classes": classes}), text.format.glossed
     if is_interlinear and classes:
         tags = ", ".join(f"{name}={Meaning.of(each).upos}" for name, each in classes.items())
-        report(f"The grammar overrides that reading of word classes: {tags}")
+        report(f"By the grammar file, these word classes get these UPOS tags instead: {tags}")
     sentences = (analysed(each, grammar, is_interlinear) for each in text)
     if is_interlinear:
         sentences = (with_features(each, grammar) for each in sentences)

@@ -71,7 +71,7 @@ class TextReader:
             if words <= MAX_WORDS:
                 yield from stretch
             else:
-                fate = "left out" if self.to_learn else "cut into pieces that may be no sentences"
+                fate = "left out" if self.to_learn else "cut into pieces that may not be sentences"
                 report(
                     f"warning: {file}:{paragraph.line}: {words:,} words without a sentence mark "
                     f"were {fate}; put each sentence on a line of its own"

@@ -54,12 +54,18 @@ class Runner:
         store = self.store
 
         def make(out: Path) -> None:
-            report(f"{heading or ref.partition('/')[0]}: {store.label(ref)}")
+            label = store.label(ref)
+            if heading:  # for a command's user, who knows neither repeats nor members
+                label = label.replace(" repeat 1", "").replace(" member ", ", parser ")
+            report(f"{heading or ref.partition('/')[0]}: {label}")
             start, recipe = time.monotonic(), store.recipe(ref, Recipe)
             for parent in recipe.needs(store, lambda _: None):
                 if not store.is_sound(parent):
                     store.marker(parent).unlink(missing_ok=True)
-                    raise InputError(f"{store.path(parent)}: is lost; run the same command again")
+                    raise InputError(
+                        f"{store.path(parent)}: this intermediate result is damaged or missing; "
+                        "run the same command again"
+                    )
             recipe.run(Job(self, ref, out, {} if shared is None else shared))
             write_json(out / RECORD, record(store, ref, out, time.monotonic() - start))
 

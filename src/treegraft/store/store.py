@@ -137,7 +137,9 @@ class Store:
             except (ValueError, KeyError, TypeError, FileNotFoundError):
                 raise InputError(f"{path}: is damaged; delete it, and run this again") from None
             if ref not in self._recipes:
-                raise InputError(f"{self.root / ref}: written by a newer treegraft; upgrade")
+                raise InputError(
+                    f"{self.root / ref}: written by a newer treegraft; upgrade treegraft"
+                )
         recipe = self._recipes[ref]
         assert isinstance(recipe, kind)
         return recipe

@@ -48,7 +48,7 @@ class Launch:
             if not Path(sample["data_root"]).is_dir():
                 sample["data_root"] = str(HOME / sample["data_root"])
             layers.insert(0, sample)
-            over = f"{self.origin}, which lists no languages, laid over " if files else ""
+            over = f"{self.origin}, which lists no languages and so changes " if files else ""
             self.origin = f"{over}the tiny offline sample"
         config = reduce(overlaid, layers)
         name = re.sub(r"[^A-Za-z0-9_.+-]+", "-", "+".join(file.stem for file in files))

@@ -47,7 +47,10 @@ class Start:
             if added and target.shape[-1] == weight.shape[-1] + added and name.endswith(OF_INPUTS):
                 weight = functional.pad(weight, (added, 0))
             if target.shape[1:] != weight.shape[1:] or len(target) < len(weight):
-                raise InputError(f"the settings leave no place for the starting model's {name}")
+                raise InputError(
+                    f"the settings leave no place for the starting model's {name}; keep that "
+                    "model's layer sizes and inputs"
+                )
             if name.startswith(BY_KIND):
                 target, weight = (
                     w.unflatten(0, (len(KINDS), -1)).transpose(0, 1) for w in (target, weight)

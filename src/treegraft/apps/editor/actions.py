@@ -69,5 +69,7 @@ def _accepted(sentence: Sentence, shown: Sentence, columns: Sequence[int]) -> Se
     try:
         check_tree(whole)
     except InputError as error:
-        raise InputError(f"this is no tree yet: {str(error).partition(': ')[2]}") from None
+        raise InputError(
+            f"this sentence is not a whole tree yet: {str(error).partition(': ')[2]}"
+        ) from None
     return asking_for(whole, ()) if asked_words(whole) else whole

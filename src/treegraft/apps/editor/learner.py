@@ -59,7 +59,9 @@ class Learner:
             raise InputError(f"{error}{anew if source == folder else ''}") from None
         annotator = self.pipeline.annotator
         if annotator.detector or not (annotator.can_tag and self.pipeline.has_confidences):
-            raise InputError(f"{start}: the editor needs a model such as `world` or `transfer`'s")
+            raise InputError(
+                f"{start}: the editor needs a model such as `world`, or one from `transfer`"
+            )
         about = read_json(source / "parser.json")["about"] if source == folder else {}
         self._passes = Counter[str](about.get("passes", {}))
         if source != folder:

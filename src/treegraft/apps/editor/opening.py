@@ -45,7 +45,10 @@ def open_session(
         if not project.originals and project.model.exists() and model:  # after a failed first start
             shutil.rmtree(project.model)
         if model and start != project.description.start and project.model.exists():
-            raise InputError(f"{project.model}: has learnt already; move it away to use --model")
+            raise InputError(
+                f"{project.model}: this project has a parser of its own already; to start anew "
+                "from --model, move this folder away"
+            )
         # One half of the cores for the page, and one for learning.
         torch.set_num_threads(max(1, (os.cpu_count() or 2) // 2))
         start = start if model else project.description.start

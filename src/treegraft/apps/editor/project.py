@@ -205,7 +205,7 @@ def export(folder: Path) -> tuple[list[Sentence], str]:
         raise InputError("no tree has been accepted yet, so there is nothing to export")
     summary = f"Accepted trees: {len(trees):,}."
     if started := sum(entry.status == "started" for entry in entries):
-        summary += f" Left out, as they are only started: {started:,}."
+        summary += f" Trees that are started but not accepted, and so are left out: {started:,}."
     return trees, summary
 
 

@@ -189,7 +189,8 @@ class Session:
             if [e.version for e in current] != [entry.version for entry in step.new]:
                 history.pop()
                 raise InputError(
-                    f"sentence {step.old[0].name} has been changed elsewhere since, so it stays"
+                    f"sentence {step.old[0].name} has since been changed in another tab or "
+                    "program, so this edit cannot be undone"
                 )
             self._replace(current, step.old)
             history.pop()
@@ -238,5 +239,8 @@ def _notice(old: Sequence[Entry], new: Sequence[Entry]) -> str:
     if new[0].status == "removed":
         return f"Sentence {new[0].name} is removed. Search for is:removed to put it back."
     if any(e.status == "accepted" for e in old) and any(e.status != "accepted" for e in new):
-        return "That left part of the tree to the parser. Accept it again, or it is not exported."
+        return (
+            "After that edit, part of the tree is the parser's guess. Accept the tree again, or "
+            "it will not be exported."
+        )
     return ""

@@ -99,7 +99,7 @@ def _summary(counts: Counter[str], left: int) -> str:
     parts = {
         "New sentences": counts["new"],
         "Updated": counts["updated"],
-        "Where it differs from your work, yours stays": counts["kept"],
+        "Sentences that differ from your work, in which yours stays": counts["kept"],
         "No longer in the file, but still in the project": left,
     }
     lines = [f"{what}: {number:,}." for what, number in parts.items() if number]

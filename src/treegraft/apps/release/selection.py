@@ -28,7 +28,7 @@ UNFINISHED = "a word lacks its tag, head or relation"
 STARRED = "marked as ungrammatical, by `# grammatical = no`"
 NO_TREE = "its arcs are not one tree"
 REPEATED = "given again later, with the same tree"
-REPLACED = "given again later with another analysis, which was taken"
+REPLACED = "given again later with another tree, which is the one that is released"
 
 
 class Candidate(NamedTuple):

@@ -63,7 +63,7 @@ def scores(about: Mapping[str, Any]) -> Iterator[str]:
         caveat = "The finished parser has learnt from more, so it is likely to be better."
         if about["folds"]:
             on = f"On your trees, from {given}, by {about['folds']}-fold cross-validation"
-            caveat = "That is of single parsers, before they learn from the text."
+            caveat = "These scores are of single parsers, before they learn from your text."
         elif not about["start"]:
             on = f"On {found['trees']:,} of your trees, a parser that learnt from the others got"
         yield (
@@ -72,7 +72,10 @@ def scores(about: Mapping[str, Any]) -> Iterator[str]:
             f"{found['tagged_uas']:.1f} UAS, {found['tagged_las']:.1f} LAS. {caveat}"
         )
     elif about["trees_with_arcs"] < about["trees_needed"]:
-        yield f"On this language: not measured, which takes {about['trees_needed']} of its trees."
+        yield (
+            f"On this language: not measured. That needs at least {about['trees_needed']} of your "
+            "trees."
+        )
     else:
         yield "On this language: not measured; --cross-validate does that."
     if verdict := about.get("verdict"):

@@ -81,9 +81,12 @@ def _is_spoken(phrase: Phrase) -> bool:
 
 def _warnings(phrases: Sequence[Phrase], file: str) -> Iterator[str]:
     if unspoken := sum(is_unspoken(word) for phrase in phrases for word in phrase.words):
-        yield f"Zeros, pauses and clause marks, which are no words: {unspoken:,}."
+        yield f"Zeros, pauses and clause marks, which do not become words: {unspoken:,}."
     if starred := sum(bool(phrase.judgement) for phrase in phrases):
-        yield f"Starred examples, which teach nothing and lend no glosses: {starred:,}."
+        yield (
+            "Starred examples, which are not used for learning or as a source of glosses: "
+            f"{starred:,}."
+        )
     faults = []
     for phrase in phrases:
         where = f"warning: {file}:{phrase.line}"

@@ -61,7 +61,10 @@ def read_sheet(lines: Sequence[str], file: str, chosen: Choices) -> tuple[list[P
             record[name] = without_brackets(record[name].replace("\\t", "\t"))
         phrases.append(Phrase(row.line, *aligned_words(record, tiers), judgement=judgement))
     if len(languages := {record.get(LANGUAGE) for record in records} - {None}) > 1:
-        report(f"warning: {file}: has {len(languages):,} languages; parse and lend one at a time")
+        report(
+            f"warning: {file}: has {len(languages):,} languages; save each language in a file of "
+            "its own, or their glosses will be mixed"
+        )
     return phrases, tiers
 
 

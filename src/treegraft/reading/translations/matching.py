@@ -41,8 +41,8 @@ def matching(pairs: Sequence[Pair], name: str) -> list[Pair]:
         raise InputError(f"{notice}; add or remove lines there, so that the two sides match")
     if len(pairs) >= 2 * STRETCH and _correlation(own, other) < UNRELATED:
         raise InputError(
-            f"{name}: long lines do not stand beside long ones, so these seem not to translate "
-            "each other line for line"
+            f"{name}: the lengths of the two sides' lines are unrelated, so these seem not to "
+            "translate each other line for line"
         )
     if notice:
         report(f"warning: {notice}; {len(pairs) - len(kept):,} such pairs are left out")

@@ -158,7 +158,7 @@ class TransitionHead(TreeHead):
     ) -> list[Prediction]:
         """Parse greedily, averaging the members' probabilities of labelled moves at each step."""
         if temperature:
-            raise InputError("this model builds one tree step by step, so it has no confidences")
+            raise InputError("this model is a transition parser, so it has no confidences")
         members = list(zip(vote.heads, outputs, strict=True))
 
         def score(steps: Steps) -> Tensor:
