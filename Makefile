@@ -5,7 +5,7 @@ FOR_LINT := .venv/for-lint
 FOR_TESTS := .venv/for-tests
 # The lock fixes the versions of what is asked for. It installs nothing itself.
 PIP := $(BIN)/pip install --quiet --constraint requirements.lock
-SUPAR := .venv/supar
+PEERS := .venv/peers
 
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
@@ -31,8 +31,8 @@ gpu-check: $(FOR_LINT)
 	HF_HUB_OFFLINE=1 $(BIN)/python benchmarks/member.py
 	HF_HUB_OFFLINE=1 $(BIN)/pytest -m gpu $$(grep -rl --include="*.py" mark.gpu tests)
 
-benchmark: $(SUPAR)/installed
-	$(BIN)/python benchmarks/speed/race.py --supar $(SUPAR)/bin/python $(OPTIONS)
+benchmark: $(PEERS)/installed
+	$(BIN)/python benchmarks/speed/race.py --peers $(PEERS)/bin/python $(OPTIONS)
 
 lint: $(FOR_LINT)
 	$(BIN)/ruff check .
@@ -68,8 +68,9 @@ $(FOR_TESTS): $(FOR_LINT)
 	$(PIP) -e '.[eflomal,oracles]'
 	touch $@
 
-# With the same torch and transformers as ours.
-$(SUPAR)/installed: $(INSTALLED)
-	$(PYTHON) -m venv $(SUPAR)
-	$(SUPAR)/bin/pip install --quiet supar==1.1.4 $$(grep -E '^(torch|transformers)==' requirements.lock)
+# The benchmark's peers, with the same torch and transformers as ours.
+$(PEERS)/installed: $(INSTALLED)
+	$(PYTHON) -m venv $(PEERS)
+	$(PEERS)/bin/pip install --quiet supar==1.1.4 onnxruntime==1.32.0 onnx==1.24.0 \
+		$$(grep -E '^(torch|transformers)==' requirements.lock)
 	touch $@

@@ -1,4 +1,4 @@
-"""Time treegraft, SuPar and UDPipe in turns. `docs/performance.md` has the method."""
+"""Time treegraft and its peers in turns. `docs/performance.md` has the method."""
 
 import argparse
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from treegraft.support.errors import exit_on_error
 OF_BOTH = "words_per_second", "las", "peak_mb", "decoding_share"
 COLUMNS = ["task", "peer", "ratio", *OF_BOTH, "share", "product_gflops"]
 COLUMNS += [*(f"peer_{name}" for name in OF_BOTH), "precision", "reference_las", "language"]
-COLUMNS += ["las_of_words", "peer_las_of_words"]
+COLUMNS += ["las_of_words", "peer_las_of_words", "peer_precision", "error", "peer_error"]
 
 
 def against_peers(table: pd.DataFrame) -> pd.DataFrame:
@@ -43,7 +43,7 @@ def stages(options: argparse.Namespace) -> Iterator[pd.DataFrame]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("--supar", type=Path, help="its Python; without it, no rival runs")
+    add("--peers", type=Path, help="the peers' Python; without it, none of them runs")
     add("--task", choices=[*world.TASKS, "bilstm"], help="run only this row, or the BiLSTM's")
     add("--bilstm", action="store_true", help="add the rows for the BiLSTM")
     add("--without-bert", action="store_true", help="add those, but for train_bert")

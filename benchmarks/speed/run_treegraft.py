@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+import encoder
 import numpy as np
 import torch
-from worker import MBERT, TRAIN_BATCH_WORDS, Job, Run, Stopwatch, serve, timed
+from worker import MBERT, TRAIN_BATCH_WORDS, XLMR, Job, Run, Stopwatch, serve, timed
 
 import treegraft
 from treegraft.corpus.files import read_conllu, write_conllu
@@ -18,11 +19,12 @@ from treegraft.model.nn.corpus import Corpus
 from treegraft.model.nn.ensemble import Ensemble
 from treegraft.model.nn.heads import graph
 from treegraft.model.nn.network import Network
-from treegraft.model.nn.transformer.words import Transformer
+from treegraft.model.nn.transformer.words import CPU_SUBWORDS, Transformer
 from treegraft.model.pipeline import Pipeline
 from treegraft.reading.formats import read
 from treegraft.segmentation.layout import Layout
-from treegraft.settings import MemberSettings
+from treegraft.settings import FeatureSource, MemberSettings
+from treegraft.support.files import read_json
 from treegraft.support.memory import collect_rarely
 from treegraft.training.loop import Trainer
 from treegraft.training.parsing import Parsing
@@ -91,6 +93,25 @@ def parse_world(job: Job) -> Iterator[Run]:
         yield run | {"flop": flop}
 
 
+def encode_world(job: Job) -> Iterator[Run]:
+    source = FeatureSource(transformer=XLMR, layers=(encoder.LAYERS,), tuned=False)
+    transformer = Transformer(source).to(job.device).eval()
+    if job.variant == "int8":
+        transformer.quantise()
+
+    @torch.inference_mode()
+    def states(ids: encoder.Array, mask: encoder.Array) -> encoder.Array:
+        given = ids, mask, np.flatnonzero(mask)
+        padded, visible, real = (torch.from_numpy(each).to(job.device) for each in given)
+        start = transformer.model.embedded(padded, real)
+        *_, last = transformer.model.states_after(slice(None), start, visible, real)
+        return last.cpu().numpy()
+
+    subwords = sum(map(len, read_json(job.folder / encoder.SUBWORDS)))
+    flop = 2 * 12 * transformer.size**2 * encoder.LAYERS * subwords
+    return (run | {"flop": flop} for run in encoder.encoding(job, states, CPU_SUBWORDS))
+
+
 def parse_distilled(job: Job) -> Iterator[Run]:
     parser = treegraft.load(job.folder / "small", device=job.device, precision=job.variant)
     given, parsed = job.folder / "raw.txt", job.folder / "distilled-treegraft.conllu"
@@ -115,4 +136,4 @@ def product(job: Job) -> Iterator[Run]:
 
 if __name__ == "__main__":
     collect_rarely()
-    serve(parse_world, parse_distilled, train, parse, product)
+    serve(parse_world, encode_world, parse_distilled, train, parse, product)

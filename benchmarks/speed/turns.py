@@ -19,6 +19,7 @@ from treegraft.support.memory import MMAP_THRESHOLD, TRIM_THRESHOLD
 from treegraft.support.progress import report
 
 RIVAL = "supar"
+IN_PEERS_ENVIRONMENT = RIVAL, "onnxruntime"
 
 
 class Side(NamedTuple):
@@ -37,7 +38,7 @@ def can_run(side: Side, options: argparse.Namespace) -> bool:
     except InputError as error:
         report(f"no {side.task}: {error}")
         return False
-    return side.system == "treegraft" or bool(options.supar)
+    return side.system == "treegraft" or bool(options.peers)
 
 
 def in_turns(
@@ -55,9 +56,9 @@ def in_turns(
     with ExitStack() as stack, (options.output.with_suffix(".log")).open("a") as log:
         workers = {}
         for side in sides:
-            python = options.supar if side.system == RIVAL else sys.executable
+            python = options.peers if side.system in IN_PEERS_ENVIRONMENT else sys.executable
             script = Path(__file__).with_name(f"run_{side.system}.py")
-            command = [python, script, side.task, folder, options.device]
+            command = [python, script, side.task, folder, side.system, options.device]
             pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": log}
             process = subprocess.Popen([*command, side.variant], env=environment, **pipes)
             workers[side] = stack.enter_context(process)

@@ -1,6 +1,6 @@
 """One side of a race, in a process of its own. It runs once for each line on standard input.
 
-SuPar's environment imports this too, so it needs only the standard library.
+The peers' environment imports this too, so it needs only the standard library.
 """
 
 import json
@@ -23,6 +23,7 @@ TRAIN_BATCH_WORDS = 500  # about the paper's 32 sentences
 @dataclass(frozen=True)
 class Job:
     folder: Path  # holds the data and the models
+    system: str
     device: str
     variant: str  # a system to train, or a precision to parse in
 
@@ -55,11 +56,11 @@ class Stopwatch:
 
 def serve(*tasks: Callable[[Job], Iterator[Run]]) -> None:
     """The first whose name begins that of the task asked for."""
-    name, folder, device, variant = sys.argv[1:]
+    name, folder, system, device, variant = sys.argv[1:]
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # whatever a library prints
     task = next(task for task in tasks if name.startswith(task.__name__))
-    runs = task(Job(Path(folder), device, variant))
+    runs = task(Job(Path(folder), system, device, variant))
     print("{}", file=answers, flush=True)  # ready
     for _, run in zip(sys.stdin, runs, strict=False):
         print(json.dumps(run | {"peak_mb": peak_mb()}), file=answers, flush=True)

@@ -1,13 +1,18 @@
 """The rows for `world`, and for the small parsers that it teaches."""
 
 import argparse
+import json
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
+import encoder
+import numpy as np
 import pandas as pd
 import run_udpipe
 import torch
 from turns import RIVAL, Side, can_run, in_turns, medians
+from worker import XLMR
 
 import treegraft
 from treegraft.corpus.files import read_conllu, write_conllu
@@ -18,6 +23,7 @@ from treegraft.jobs.training import TrainMember
 from treegraft.jobs.treebanks import sentences_of
 from treegraft.methods.corpora import Text
 from treegraft.model.nn.precision import fastest_precision
+from treegraft.model.nn.transformer.pretrained import load_pretrained
 from treegraft.settings import read_setting
 from treegraft.store.recipe import Recipe, parents
 from treegraft.store.runner import Runner
@@ -27,7 +33,7 @@ from treegraft.study.plan import Plan
 from treegraft.support.files import read_lines, write_lines
 from treegraft.support.memory import collect_rarely, reuse_freed_memory
 
-TASKS = "parse_world", "parse_distilled"
+TASKS = "parse_world", "encode_world", "parse_distilled"
 TREEBANKS = {"de": "German-GSD", "fi": "Finnish-TDT", "ko": "Korean-GSD"}
 TIMED_WORDS = 2000  # of each language, with a transformer
 GOLD = "gold.conllu"
@@ -73,7 +79,7 @@ def train_small_parsers(code: str, options: argparse.Namespace) -> None:
     if not (folder / "small").exists():
         given = {"language": code, "words": options.words, "lines": "sentences"}
         treegraft.distil("world", folder / TEXT, folder / "small", cache=folder / "cache", **given)
-    if options.supar and not (folder / "udpipe").exists():
+    if options.peers and not (folder / "udpipe").exists():
         store = Store(folder / "cache/store")
         (member, *_) = (store.root / TrainMember.rule).iterdir()
         recipe = store.recipe(f"{TrainMember.rule}/{member.name}", TrainMember)
@@ -95,6 +101,31 @@ def _of_world(folder: Path, options: argparse.Namespace) -> pd.DataFrame:
         words=sum(map(len, read_conllu(folder / "words.conllu"))),
         las=table.variant.map(scores).where(table.system != RIVAL),
         reference_las=scores["float32"],
+    )
+
+
+def _of_encoder(folder: Path, options: argparse.Namespace) -> pd.DataFrame:
+    """Time XLM-R's first layers alone, on the same subwords.
+
+    `error` is how far a side's states are from ours in float32, as a share of their spread.
+    """
+    sentences, (tokeniser, _) = list(read_conllu(folder / "words.conllu")), load_pretrained(XLMR, 1)
+    prefix, suffix = tokeniser.special_tokens()
+    ids = [[*prefix, *chain(*map(tokeniser.subwords, s.forms)), *suffix] for s in sentences]
+    write_lines(folder / encoder.SUBWORDS, [json.dumps(sorted(ids, key=len))])
+    sides = [
+        Side("encode_world", "treegraft", "int8"),
+        Side("encode_world_float32", "treegraft", "float32"),
+        Side("encode_world", "onnxruntime", "int8"),
+        Side("encode_world", "transformers", "float32"),
+    ]
+    table = medians([s for s in sides if can_run(s, options)], 1 + options.runs, options, folder)
+    exact = np.load(folder / "states-treegraft-float32.npy")
+    states = (np.load(folder / f"states-{name}.npy") for name in table.system + "-" + table.variant)
+    spread = np.linalg.norm(exact - exact.mean(axis=0))
+    return table.assign(
+        words=sum(map(len, sentences)),
+        error=[np.linalg.norm(each - exact) / spread for each in states],
     )
 
 
@@ -137,7 +168,7 @@ def race(task: str, options: argparse.Namespace) -> pd.DataFrame:
     """For each side, a row for all languages together and then one for each."""
     for code in options.languages if task == "parse_distilled" else ():
         train_small_parsers(code, options)
-    measure = _of_distilled if task == "parse_distilled" else _of_world
+    measure = dict(zip(TASKS, (_of_world, _of_encoder, _of_distilled), strict=True))[task]
     each = pd.concat(
         measure(prepare(code, options), options).assign(language=code) for code in options.languages
     )
