@@ -148,19 +148,20 @@ def _attend_padded(
     return read.transpose(1, 2).reshape(mask.numel(), -1).index_select(0, real)
 
 
-@torch.autocast("cpu", enabled=False)  # oneDNN would compile bfloat16 products for each length
 def _attend_by_window(heads: int, lengths: list[int], roles: list[Tensor]) -> Tensor:
     """Attend in one window after another. On a CPU that takes half as long as with padding."""
     by_head = (rows.float().unflatten(1, (heads, -1)).transpose(0, 1) for rows in roles)
-    read = []
-    for queries, keys, values in zip(*(rows.split(lengths, 1) for rows in by_head), strict=True):
-        if queries.shape[1] > LONG_WINDOW:
-            each = functional.scaled_dot_product_attention(queries[None], keys[None], values[None])
-            read.append(each[0])
-        else:
-            scores = torch.bmm(queries, keys.mT).mul_(queries.shape[2] ** -0.5)
-            read.append(torch.bmm(scores.softmax(dim=2), values))
-    return torch.cat([each.transpose(0, 1) for each in read]).flatten(1)
+    windows = zip(*(rows.split(lengths, dim=1) for rows in by_head), strict=True)
+    with torch.autocast("cpu", enabled=False):  # or oneDNN compiles products for each length
+        return torch.cat([_attend(*window).transpose(0, 1) for window in windows]).flatten(1)
+
+
+def _attend(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
+    """Attend in one window. All are `[head, subword, feature]`."""
+    if queries.shape[1] > LONG_WINDOW:
+        return functional.scaled_dot_product_attention(queries[None], keys[None], values[None])[0]
+    scores = torch.bmm(queries, keys.mT).mul_(queries.shape[2] ** -0.5)
+    return torch.bmm(scores.softmax(dim=2), values)
 
 
 class XLMR(nn.Module):
