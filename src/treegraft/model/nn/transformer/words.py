@@ -21,6 +21,7 @@ from treegraft.model.nn.transformer.respelling import romanised, without_marks
 from treegraft.model.nn.transformer.xlmr import XLMR
 from treegraft.settings import FeatureSource
 from treegraft.support.errors import InputError
+from treegraft.support.progress import show_detail
 
 BATCH_SUBWORDS = 4096  # with padding
 CPU_SUBWORDS = 512  # in parsing; more take memory, and are no faster
@@ -139,7 +140,11 @@ class Transformer(nn.Module):
         sums = torch.zeros(first_row, self.size, device=device)
         limit = CPU_SUBWORDS if device.type == "cpu" and not self.training else BATCH_SUBWORDS
         lengths = np.array([len(window.text.subwords) for window in windows])
-        for group in group_by_length(lengths, min(limit, self._batch_subwords)):
+        groups = group_by_length(lengths, min(limit, self._batch_subwords))
+        has_long = len(windows) > len(sentences) + len(glosses) and not self.training
+        for number, group in enumerate(groups, 1):
+            if has_long:
+                show_detail(f"long sentence: part {number} of {len(groups)}")
             batch = [windows[index] for index in group]
             states = self._run([window.text for window in batch])
             starts = np.cumsum(lengths[group]) - lengths[group]
