@@ -147,8 +147,8 @@ def transfer(
         checked: Whether a person has checked all the trees, even those marked as a parser's
             guesses.
         quick: Finish sooner, with a less accurate parser.
-        cross_validate: Whether to score the parser on the `annotated` trees. By default it does,
-            except when `world` is adapted with `quick`.
+        cross_validate: True scores the parser on all the `annotated` trees, by cross-validation,
+            and False on none. By default it is scored on some of them, unless `quick`.
         glosses: Whether the parser reads the words' glosses.
         lend_from: Word lists, lexicons or glossed texts that supply glosses for unglossed words.
         grammar: A YAML file that says what the gloss labels and word classes mean in UD.

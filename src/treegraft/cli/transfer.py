@@ -93,8 +93,8 @@ def transfer(
     cross_validate: Annotated[
         bool | None,
         typer.Option(
-            help="Whether to score the parser on your own trees, by cross-validation. By default "
-            "it does, unless --quick is given."
+            help="Whether to score the parser on all your trees, by cross-validation, which is "
+            "slow. By default it is scored on some of them, unless --quick is given."
         ),
     ] = None,
     glosses: Glosses = True,
