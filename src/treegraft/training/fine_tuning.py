@@ -19,8 +19,6 @@ from treegraft.training.columns import with_columns_of
 # Word budgets, for the text and for the trees with their copies. They decide the training time.
 WORDS, QUICK_WORDS, QUICK_CHECKED = 20_000, 5_000, 9_000
 MAX_COPIES, QUICK_COPIES = 24, 16
-# Small batches learn as much from fewer copies, if these have enough words.
-FEW_COPIES, ENOUGH_WORDS, SMALL_BATCH = 12, 8_000, 140
 # docs/world.md has the scores behind these.
 AFFIX_SIZE = 128  # with trees, it learns the spelling of their words too
 FROM_TREES = {
@@ -77,17 +75,11 @@ def _settings_for(model: Mapping[str, Any], trees: Sequence[Sentence]) -> dict[s
     }
 
 
-def _without_adapters(model: Mapping[str, Any]) -> int:
-    """Return how many of the lowest layers never learn. Once frozen, their output is cached."""
-    return max(0, model["fine_tune_from"] - 1) if model["fine_tune"] else 0
-
-
 def correction_settings(
     model: Mapping[str, Any], trees: Sequence[Sentence], seed: int
 ) -> MemberSettings:
     """Return the settings of one of the editor's rounds, which is one pass over the trees."""
     values = _settings_for(model, trees) | FROM_CORRECTIONS | {"seed": seed}
-    values["frozen_layers"] = _without_adapters(model)
     return MemberSettings.part_of(System.model_validate(values))
 
 
@@ -118,11 +110,6 @@ def systems(
     shared = _settings_for(model, trees) | BOTH
     shared["affix_size"] = AFFIX_SIZE if trees else model["affix_size"]
     first = FROM_TREES if trees else FROM_TEXT
-    first = first | {"annotated_copies": copies}
-    if trees and not quick:
-        first["frozen_layers"] = _without_adapters(model)
-        if (fewer := max(FEW_COPIES, ENOUGH_WORDS // checked)) < copies:
-            first |= {"annotated_copies": fewer, "batch_words": SMALL_BATCH}
     if checked < words:  # a batch has as many arcs to learn, however many are left open
         first = first | {"batch_words": round(first["batch_words"] * min(4, words / checked))}
     if trees and quick:  # the encoder reads each tree once, and only what is above it learns
@@ -131,7 +118,7 @@ def systems(
             "spelling_noise": 0,
         }
     return (
-        System.checked(shared | first | dict(changes), "--set"),
+        System.checked(shared | first | {"annotated_copies": copies} | dict(changes), "--set"),
         System.checked(
             shared | FROM_TEXT | {"annotated_copies": -(-copies // 3)} | dict(changes), "--set"
         ),
