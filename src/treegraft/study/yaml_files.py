@@ -62,8 +62,7 @@ def with_bases(configs: Iterable[tuple[Mapping[str, Any], Path | None]]) -> list
 
     def add(config: Mapping[str, Any], file: Path | None, extended_by: list[Path]) -> None:
         chain = [*extended_by, file.resolve()] if file else extended_by
-        names = config.get("extends") or []
-        for name in names if isinstance(names, list) else [names]:
+        for name in _as_list(config.get("extends") or []):
             base = _find_base(str(name), file)
             if base.resolve() in chain:
                 raise InputError(f"{file}: extends: {base} would extend itself")
@@ -108,8 +107,13 @@ def overlaid(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, A
     """Lay one config over another.
 
     Bare names under `systems`, `tables` or `figures` select among those that `base` defines.
+    `round_overrides` follow those of `base`, so that changing one round leaves the others as they
+    were. An empty list drops those of `base`.
     """
     result = merged(base, changes)
+    earlier, later = base.get("round_overrides"), changes.get("round_overrides")
+    if earlier and later:
+        result["round_overrides"] = [*_as_list(earlier), *_as_list(later)]
     for section in ("systems", "tables", "figures"):
         defined, names = base.get(section), changes.get(section)
         if isinstance(defined, Mapping) and isinstance(names, str | list):
@@ -118,7 +122,11 @@ def overlaid(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, A
             if section == "systems":  # the others stay defined, as bases and for other tables
                 result |= {"systems": result["systems"] | dict(defined), "table1_systems": names}
         elif section == "systems" and isinstance(names, Mapping) and "table1_systems" in base:
-            listed = base["table1_systems"] or []
-            more = [*([listed] if isinstance(listed, str) else listed), *names]
+            more = [*_as_list(base["table1_systems"] or []), *names]
             result["table1_systems"] = changes.get("table1_systems", more)
     return result
+
+
+def _as_list(value: Any) -> list[Any]:
+    """Return a config's list, which may be written as its only item."""
+    return list(value) if isinstance(value, list | tuple) else [value]
