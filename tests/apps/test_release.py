@@ -215,6 +215,13 @@ def test_the_validators_failures_are_explained(release, validator):
     assert "specify_auxiliary.pl" in report
 
 
+def test_a_language_that_ud_lacks_is_named_once_and_not_for_every_arc(release, validator):
+    *_, report = release([tree("a"), tree("b", relation="nsubj:mine")], language="qaa")
+    (unknown,) = listed(report, "UD does not know this language")
+    assert unknown.endswith("(3 of the errors)")
+    assert listed(report, "Relations ") == ["  Unknown DEPREL label: 'nsubj:mine' (b#1)"]
+
+
 def test_without_the_validator_the_rules_for_trees_are_checked(release):
     *_, report = release([tree("a", relation="det")], output="plain")
     assert listed(report, "Errors to correct") == ["  a word tagged NOUN cannot be det (a#1)"]

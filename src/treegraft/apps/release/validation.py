@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
+from treegraft.corpus.relations import UNIVERSAL_RELATIONS
 from treegraft.corpus.sentence import Sentence
 from treegraft.model.decoding.validity import sentence_violations
 from treegraft.support.files import read_lines
@@ -45,7 +46,7 @@ class Failure(NamedTuple):
     level: int
     test: str
     message: str
-    place: str  # a `sent_id`, with `#` and a word's ID if it is known
+    place: str  # a `sent_id`, with `#` and a word's ID if it is known; or how many there are
 
 
 class Verdict(NamedTuple):
@@ -71,7 +72,26 @@ def validate(files: Sequence[Path], language: str, sentences: Iterable[Sentence]
     if passed == TOP_LEVEL:
         return Verdict(f"UD's validator: passes all {TOP_LEVEL} levels.", {})
     reached = f"passes level {passed} of {TOP_LEVEL}" if passed else "fails level 1"
-    return Verdict(f"UD's validator: {reached}. Errors: {len(failures):,}.", _explained(failures))
+    summary = f"UD's validator: {reached}. Errors: {len(failures):,}."
+    return Verdict(summary, _explained(_with_unknown_language(failures)))
+
+
+def _with_unknown_language(failures: list[Failure]) -> list[Failure]:
+    """Where UD lacks the language, report that once, in place of a failure for every arc."""
+    relations = [
+        failure.message.split("'")[1] if failure.test == "unknown-deprel" else None
+        for failure in failures
+    ]
+    if "root" not in relations:  # which every registered language permits
+        return failures
+    others = [
+        failure
+        for failure, relation in zip(failures, relations, strict=True)
+        if relation not in UNIVERSAL_RELATIONS
+    ]
+    message = "Meanwhile the validator refuses even the universal relations, such as root"
+    count = f"{len(failures) - len(others):,} of the errors"
+    return [Failure(4, "unknown-lang", message, count), *others]
 
 
 def _failures(files: Sequence[Path], language: str) -> list[Failure]:
