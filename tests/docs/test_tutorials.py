@@ -178,7 +178,7 @@ def test_the_treebank_tutorial(tmp_path, tiny_world):
     (tmp_path / "story.txt").write_text("Ke'a tölumi nasepaka.\n", "utf-8")
     for name, code in ("wolof", "de"), ("english", "en"):
         lines = (SAMPLE / f"parallel/en-de/sample.{code}").read_text("utf-8").splitlines(True)
-        (tmp_path / f"{name}.txt").write_text("".join(lines[:40]), "utf-8")
+        (tmp_path / f"{name}.txt").write_text("".join(lines[:110]), "utf-8")
 
     followed_to_a_treebank(tmp_path, tiny_world, trees=2)
 
@@ -194,7 +194,7 @@ def test_the_treebank_tutorial_on_apalai_with_the_real_world(tmp_path, shared):
     files |= {"wolof.txt": "translations/wol/ntrex.wol", "english.txt": "translations/wol/ntrex.en"}
     for name, packed in files.items():
         lines = lzma.decompress((shared / f"data/{packed}.xz").read_bytes()).splitlines(True)
-        (tmp_path / name).write_bytes(b"".join(lines[:40] if name.endswith(".txt") else lines))
+        (tmp_path / name).write_bytes(b"".join(lines[:110] if name.endswith(".txt") else lines))
     (tmp_path / "story.txt").write_text("Mame arimi tamorepase kaikuxi a.\n", "utf-8")
 
     reader, _ = followed_to_a_treebank(tmp_path, {}, trees=20)

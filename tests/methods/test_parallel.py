@@ -29,7 +29,7 @@ def secret(text):
 def sides(tmp_path, monkeypatch):
     """English, and a language that is English in a cipher."""
     monkeypatch.chdir(tmp_path)
-    english = [tree.spaced_forms() for tree in sample_trees()[:60]]
+    english = [tree.spaced_forms() for tree in sample_trees()[:110]]
     write_lines(tmp_path / "own.txt", map(secret, english))
     write_lines(tmp_path / "en.txt", english)
     return "own.txt", "en.txt"
@@ -64,7 +64,7 @@ def test_translations_alone_give_a_parser_and_combine_with_trees(sides, tiny_wor
     assert "gur = the" in transfer("--parallel", *sides, "-o", "model").stderr
     assert "=gur" in read_json(tmp_path / "model/projection.json")["vocabularies"]["affixes"]
     card = (tmp_path / "model/README.md").read_text()
-    assert "60 pairs of `` own.txt ``, `` en.txt ``" in card and "lexicon.tsv" in card
+    assert "110 pairs of `` own.txt ``, `` en.txt ``" in card and "lexicon.tsv" in card
     one, other = (
         treegraft.load("model", glosses=reads).parse_text("Gur grnz jnf", confidence=True)
         for reads in (True, False)
@@ -75,7 +75,7 @@ def test_translations_alone_give_a_parser_and_combine_with_trees(sides, tiny_wor
     (tmp_path / "words.tsv").write_text("gur\tDEF\n")
     more = "--annotated=few.conllu", "--lend-from=words.tsv", "--set=annotated_copies=1"
     told = transfer("--parallel", *sides, *more, "-o", "second").stderr
-    assert "% of the words of your text" in told
+    assert "% of the words of your text" in told and "words of 107 pairs" in told
     read = prepared(sentence_of(["gur", "naq"]), treegraft.load("second").components)
     assert list(glosses_in(read)) == ["DEF", "and"]
     arcs = sum(map(len, sample_trees()[:3]))
@@ -98,7 +98,7 @@ def test_a_study_scores_the_parser_that_it_exports_and_keeps_the_test_set_out(
 
     pipeline = final_pipeline(ref, plan.store)
     lexicon, _ = pipeline.components
-    taught = {form.lower() for tree in in_secret(sample_trees()[5:60]) for form in tree.forms}
+    taught = {form.lower() for tree in in_secret(sample_trees()[5:110]) for form in tree.forms}
     assert lexicon.entries.keys() & taught
     only_tested = {form.lower() for tree in tests for form in tree.forms} - taught
     assert only_tested and only_tested.isdisjoint(lexicon.entries)
@@ -113,6 +113,7 @@ def test_the_small_parser_counts_only_where_it_knows_more_than_the_model():
     assert weight_for(0.12, 0.5, False) == weight_for(0, 0.5, True) == 0.75
     assert weight_for(0.3, 0.2, False) == weight_for(0.7, 0.66, True) == 0
     assert 0 < weight_for(0.7, 0.66, False) < 0.25
+    assert weight_for(0.06, 0.07, False) == 0
 
 
 def test_swapped_or_missing_sides_are_refused_before_any_work(

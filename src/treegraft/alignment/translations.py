@@ -10,6 +10,7 @@ from treegraft.alignment.lexicon import coverage, induce, learn_respellings
 from treegraft.alignment.links import AlignedPair
 from treegraft.alignment.parallel import MAX_TOKENS
 from treegraft.alignment.trees import LONGEST, SHORTEST, densest, linked_sides
+from treegraft.corpus.sampling import fingerprints
 from treegraft.corpus.sentence import Sentence
 from treegraft.corpus.text import fingerprint
 from treegraft.model.components.base import Component, segmenter_for
@@ -23,7 +24,7 @@ from treegraft.support.errors import InputError
 from treegraft.support.files import display_name
 from treegraft.support.progress import report
 
-FEWEST_PAIRS = 20
+FEWEST_PAIRS = 100  # the glosses from 40 verses made `world` worse
 SAMPLE = 200  # pairs, by which a side's language and conventions are judged
 ENGLISH_THE = 0.025  # English has a larger share of `the` than this
 SHOWN = 8
@@ -56,8 +57,8 @@ def learn_from(
     """Read, check and align the translations, and induce a lexicon for the user's sentences.
 
     The free translations of `text` are aligned too. Those of `trees` are not, or a tree that is
-    held out for cross-validation would have taught the lexicon its own words. A pair is left out
-    if the fingerprint of its own side is `excluded`.
+    held out for scoring would have taught the lexicon its own words. So a pair is left out if its
+    own side is one of the `trees`, or has a fingerprint that is `excluded`.
     """
     from treegraft.alignment.hmm import likely_links, link_probabilities  # loads numba
 
@@ -71,7 +72,7 @@ def learn_from(
             )
     known = {pair.own for pairs in read for pair in pairs}
     read.append([pair for pair in free_translations(text) if pair.own not in known])
-    if excluded:
+    if excluded := {*excluded, *fingerprints(trees)}:
         read = [[p for p in pairs if fingerprint(p.own) not in excluded] for pairs in read]
     words = [each for pairs in read for each in _tokenised(pairs, spelling, components)]
     if len(words) < FEWEST_PAIRS:

@@ -25,6 +25,7 @@ HELD_OUT_TREES, HELD_OUT_SHARE = 100, 0.2  # whichever is less
 # The small parser's weight rises with its score, as a multiple of the model's. These were chosen
 # on dev and train files of Wolof, Erzya, Naija, Kazakh and Indonesian.
 NO_SAY_BELOW, SLOPE, MOST_SAY = 0.8, 1.4, 0.75
+CHANCE = 0.2  # a score under this tells nothing, so the small parser has this much to beat
 
 
 class AlignTranslations(MakesCorpus):
@@ -119,7 +120,7 @@ def weight_for(model: float, small: float, is_known: bool) -> float:
     """
     if is_known and small <= model:
         return 0.0
-    ratio = small / max(model, 0.01)
+    ratio = small / max(model, CHANCE)
     return round(min(MOST_SAY, max(0.0, SLOPE * (ratio - NO_SAY_BELOW))), 2)
 
 

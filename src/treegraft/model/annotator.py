@@ -11,6 +11,7 @@ import numpy as np
 
 from treegraft.corpus.conllu import HEAD, MISSING, UPOS
 from treegraft.corpus.enhanced import following_arcs
+from treegraft.corpus.glosses import without_glosses
 from treegraft.corpus.guesses import without_guesses
 from treegraft.corpus.sentence import Cells, Sentence
 from treegraft.corpus.trees import completable, with_open_heads
@@ -158,6 +159,8 @@ class Annotator:
         if self.needs_upos and not self.can_tag:  # another model's tags are better than none
             given = [bare.with_tags(old.tags) for bare, old in zip(given, sentences, strict=True)]
         read = [prepared(sentence, decoding.components) for sentence in given]
+        if not self.reads_glosses and self.ensemble.members[0].settings.gloss_rank:
+            read = list(map(without_glosses, read))  # the user has turned them off
         for component in decoding.components:
             read = list(map(component.presume, read))
         corpus = self.corpus_of(read, language, features)

@@ -104,9 +104,12 @@ def _plan_adapting(inputs: Inputs, options: Options, root: DataRoot) -> Transfer
         _runnable(system, store, options.device)
         for system in fine_tuning.systems(model, trees, quick, changes)
     ]
-    if inputs.names.get("text") == [] or (quick and trees):  # then it learns from trees alone
-        if inputs.names.get("text"):
-            report("With --quick and trees, the parser learns from the trees alone.")
+    has_text = inputs.names.get("text") != []
+    if has_text and quick and trees:
+        report("With --quick and trees, the parser learns from the trees alone.")
+    elif has_text and inputs.translations and not trees:
+        report("With translations and no trees, your text only shows how the language is spelt.")
+    if not has_text or (quick and trees) or (inputs.translations and not trees):
         by_round = [by_round[0].model_copy(update={"rounds": 1})]
     warn_of_unused("--set", unused_among(changes, by_round[0].unused(True, False, bool(trees))))
     wanted = by_round[0].text_sentences or fine_tuning.sentences_for(words, inputs.text)

@@ -40,8 +40,8 @@ from treegraft.training import fine_tuning
 SHOWN, COUNTED = 5, 100  # sentences
 # docs/translations.md has the scores behind this.
 TRANSLATED = (
-    "From translations alone, expect three to five words in ten to get the right head and label. "
-    "Correcting 50 sentences helps most: see `treegraft suggest`."
+    "From a few thousand translated sentences alone, expect two to five words in ten to get the "
+    "right head and label. Correcting 50 sentences helps most: see `treegraft suggest`."
 )
 STOPPED_SCORING = (
     "Stopped. The parser is finished, but not scored. To go on from here, run the same command "

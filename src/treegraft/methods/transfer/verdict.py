@@ -31,6 +31,7 @@ def _mark(tree: Sentence) -> str:
 def remember(store: Store, language: str, plan: TransferPlan, trees: Sequence[Sentence]) -> None:
     """Record a parser and its training trees for `verdict`. The last two of a language are kept."""
     made = {"experiment": plan.experiment, "trees": sorted(map(_mark, trees))}
+    made |= {"projection": plan.projection} if plan.projection else {}
 
     def added(earlier: list[object] | None) -> list[object]:
         return [*(each for each in earlier or () if each != made), made][-2:]
@@ -55,6 +56,8 @@ def verdict(
     """
     earlier = store.note(f"parsers/{_key(language)}") or []
     usable = [e for e in earlier if e["experiment"] != plan.experiment and _is_whole(store, e)]
+    # The last parser is put together with this one's translations, so it must have had the same.
+    usable = [e for e in usable[-1:] if e.get("projection") == plan.projection]
     known = set(usable[-1]["trees"]) if usable else set()
     new = _new_among(outcome.gold, known)
     if not (is_compared := len(new) >= FEWEST):

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from treegraft.jobs.rounds import Round, round_scores
+from treegraft.jobs.scoring import ScoreRound
 from treegraft.store.provenance import RECORD
 from treegraft.store.recipe import job_of
 from treegraft.store.store import LOG, Store
@@ -47,7 +48,8 @@ class RoundFolder(Folder):
     def contents(self, store: Store) -> Iterator[Content]:
         scores = self.conditions | round_scores(store, self.round) | self.note
         yield "scores.json", as_json(scores)
-        yield from self.model.contents(store, scores)
+        if not store.recipe(self.round.scores, ScoreRound).projection:  # its member only helps
+            yield from self.model.contents(store, scores)
         for name, ref in self.pseudo_labels.items():
             yield name, store.path(ref)
         for kind, ending in (("tests", ""), ("untagged", ".untagged")):

@@ -85,7 +85,8 @@ def _score_rows(store: Store, entry: Entry) -> Iterator[dict[str, Any]]:
     """Yield an experiment's rows of `scores.tsv`: one for each round and test set."""
     rounds, stopped = finished_rounds(store, entry.ref)
     by_round = [round_scores(store, round_) for round_ in rounds]
-    paper_stop = first_stop([scores["source_dev"]["las"] for scores in by_round])
+    on_source = [scores["source_dev"].get("las") for scores in by_round]  # None without a source
+    paper_stop = first_stop(on_source)
     for number, (round_, scores) in enumerate(zip(rounds, by_round, strict=True), 1):
         final = number == len(rounds)
         for treebank, test in scores["tests"].items():
@@ -96,7 +97,7 @@ def _score_rows(store: Store, entry: Entry) -> Iterator[dict[str, Any]]:
                 "treebank": treebank,
                 **{name: test[name] for name in ("uas", "las", "sentences", "words")},
                 **{name: test.get(name) for name in (*UNTAGGED, "upos")},
-                "source_dev_las": scores["source_dev"]["las"],
+                "source_dev_las": on_source[number - 1],
                 "members": scores["members"],
                 "confidence": scores["confidence"],
                 "own_vector": test.get("own_vector"),
