@@ -113,7 +113,7 @@ def test_the_small_parser_counts_only_where_it_knows_more_than_the_model():
     assert weight_for(0.12, 0.5, False) == weight_for(0, 0.5, True) == 0.75
     assert weight_for(0.3, 0.2, False) == weight_for(0.7, 0.66, True) == 0
     assert 0 < weight_for(0.7, 0.66, False) < 0.25
-    assert weight_for(0.06, 0.07, False) == 0
+    assert weight_for(0.06, 0.07, False) == 0 < weight_for(0.06, 0.25, False) < 0.5
 
 
 def test_swapped_or_missing_sides_are_refused_before_any_work(

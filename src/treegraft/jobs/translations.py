@@ -25,7 +25,9 @@ HELD_OUT_TREES, HELD_OUT_SHARE = 100, 0.2  # whichever is less
 # The small parser's weight rises with its score, as a multiple of the model's. These were chosen
 # on dev and train files of Wolof, Erzya, Naija, Kazakh and Indonesian.
 NO_SAY_BELOW, SLOPE, MOST_SAY = 0.8, 1.4, 0.75
-CHANCE = 0.2  # a score under this tells nothing, so the small parser has this much to beat
+# A low score shows that the links are poor, however the model does. Below the first of these
+# scores, which is Kazakh's, it has no say. From the second, which is Erzya's, it has its full say.
+POOR, SOUND = 0.2, 0.35
 
 
 class AlignTranslations(MakesCorpus):
@@ -120,8 +122,9 @@ def weight_for(model: float, small: float, is_known: bool) -> float:
     """
     if is_known and small <= model:
         return 0.0
-    ratio = small / max(model, CHANCE)
-    return round(min(MOST_SAY, max(0.0, SLOPE * (ratio - NO_SAY_BELOW))), 2)
+    weight = min(MOST_SAY, SLOPE * (small / max(model, 0.01) - NO_SAY_BELOW))
+    trust = min(1.0, (small - POOR) / (SOUND - POOR))
+    return round(max(0.0, weight) * max(0.0, trust), 2)
 
 
 def _agreement(trees: Sequence[Sentence], parsed: Iterable[Sentence]) -> float:
