@@ -110,3 +110,4 @@ settings:
   batch_words: 200
   learning_rate: 3e-3
   decay: 0.997
+  lm_batches: 0.25
