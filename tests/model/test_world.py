@@ -222,18 +222,18 @@ def test_transfer_learns_a_users_labels_and_credits_a_relative(transfer, tmp_pat
 def from_trees(command, tmp_path):
     """Runs `transfer` on 25 trees, of which it holds out 5."""
     write_conllu(tmp_path / "few.conllu", sample_trees("de", "train")[:25])
-    given = "--annotated=few.conllu", "--language=de", "--cache=cache", "--set=annotated_copies=2"
+    given = "--annotated=few.conllu", "--language=de", "--cache=cache", "--set=annotated_copies=4"
     return lambda *more: command("transfer", *given, *more).stderr
 
 
-def test_the_estimate_is_of_unseen_trees_and_trains_nothing(from_trees, tmp_path, monkeypatch):
+def test_the_estimate_is_of_unseen_trees_and_trains_little(from_trees, tmp_path, monkeypatch):
     plans, plan_transfer = [], steps.plan_transfer
     monkeypatch.setattr(
         steps, "plan_transfer", lambda *a: plans.append(plan_transfer(*a)) or plans[-1]
     )
     assert "not measured; --cross-validate does" in from_trees("-o", "bare", "--no-cross-validate")
     told, store = from_trees("-o", "model"), Store(tmp_path / "cache/store")
-    assert "Step" not in told
+    assert re.findall(r"Step \d+ of \d+: (\w+)", told).count("Training") == 1
 
     def learnt_by(round_):
         (member,), found = round_.team.members, set()
@@ -245,12 +245,14 @@ def test_the_estimate_is_of_unseen_trees_and_trains_nothing(from_trees, tmp_path
     (trial,), (last,) = plans[-1].trials, finished_rounds(store, plans[-1].experiment)[0]
     everything, held = learnt_by(last), {tree.spaced_forms() for tree in trial.held_out}
     assert (len(everything), len(held), learnt_by(trial.round_)) == (25, 5, everything - held)
+    (member,) = trial.round_.team.members
+    assert len(store.recipe(member, TrainMember).train) == 1  # of the four copies
     parsed = assemble(trial.round_.team, [], store).annotate(t.words_only() for t in trial.held_out)
     write_conllu(tmp_path / "gold", trial.held_out)
     write_conllu(tmp_path / "parsed", parsed)
     uas, las = counted_by_hand(tmp_path / "gold", tmp_path / "parsed")
     for text in told, (tmp_path / "model/README.md").read_text():
-        assert f"before it learnt from them: {uas:.1f} UAS, {las:.1f} LAS" in text
+        assert f"a parser of the others got {uas:.1f} UAS, {las:.1f} LAS" in text
 
 
 def test_a_column_that_only_a_held_out_tree_fills_is_learnt(from_trees, tmp_path):

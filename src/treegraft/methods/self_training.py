@@ -43,7 +43,6 @@ class Setup:
     derives_seeds: bool = True  # for each repeat, round and member; or takes the system's
     transformer: str | None = None  # in place of the system's, if that has one
     start: str | None = None  # a member for all to start from; with no trees, it is round 1
-    start_is_first: bool = False  # `start` is round 1, whatever trees there are
     teacher_precision: Precision = "float32"
     plugins: Plugins = field(default_factory=Plugins)
     name: str = "the parser"  # this and the next two are for labels
@@ -237,8 +236,7 @@ class _Planner:
                 plugins=setup.plugins.chosen(of_plugins, filters=False),
             )
             name = f"{label} member {position + 1}"
-            is_ready = not recipe.train or (setup.start_is_first and not teacher)
-            members.append(start if start and is_ready else self.store.add(recipe, name))
+            members.append(start if start and not recipe.train else self.store.add(recipe, name))
             weights.append(change.weight)
             all_settings.append(settings)
         if len({settings.decoder for settings in all_settings}) > 1:

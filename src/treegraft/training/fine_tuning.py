@@ -1,13 +1,11 @@
 """The settings with which a model such as `world` is fine-tuned on one language.
 
-`transfer` has two rounds. In the first the model learns from trees, if there are any. A few of them
-join late, so that the model as it was before can be scored on those. In the second round it learns
-from its own trees of the text, which it reads with noise. The editor has a short round after each
-correction.
+`transfer` has two rounds. In the first the model learns from trees, if there are any. In the second
+it learns from its own trees of the text, which it reads with noise. The editor has a short round
+after each correction.
 """
 
 from collections.abc import Mapping, Sequence
-from math import ceil
 from typing import Any
 
 from treegraft.corpus.sentence import Sentence
@@ -27,7 +25,6 @@ FROM_TREES = {
     "spelling_noise": 0.1,
     "batch_words": 200,
 }
-RATES, CATCHING_UP_RATE = ("learning_rate", "transformer_learning_rate"), 0.5
 FROM_TEXT = {
     "learning_rate": 2e-4,
     "transformer_learning_rate": 2e-4,
@@ -81,17 +78,6 @@ def correction_settings(
     """Return the settings of one of the editor's rounds, which is one pass over the trees."""
     values = _settings_for(model, trees) | FROM_CORRECTIONS | {"seed": seed}
     return MemberSettings.part_of(System.model_validate(values))
-
-
-def catching_up(system: System) -> tuple[dict[str, Any], int, float]:
-    """Return how a parser that has learnt most of the trees by this system then learns the rest.
-
-    The result is the changes to its settings, the copies of the new trees, and the passes over the
-    old ones. Only the new trees may have XPOS.
-    """
-    changes = {name: getattr(system, name) * CATCHING_UP_RATE for name in RATES}
-    copies = system.annotated_copies
-    return changes | {"xpos_size": system.xpos_size}, ceil(copies / 2), copies / 6
 
 
 def sentences_for(words: int, sentences: Sequence[Sentence]) -> int:

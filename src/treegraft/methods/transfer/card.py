@@ -59,15 +59,13 @@ def scores(about: Mapping[str, Any]) -> Iterator[str]:
         yield f"On held-out sentences of the source: {dev['uas']:.1f} UAS, {dev['las']:.1f} LAS."
     if found := about.get("estimate"):
         given = "words and glosses" if about["glosses"] else "words alone"
-        on = f"On {found['trees']:,} of your trees, from {given}, before it learnt from them"
-        caveat = "The finished parser has learnt from more, so it is likely to be better."
+        on = f"On {found['trees']:,} of your trees, from {given}, a parser of the others got"
+        caveat = "The finished parser has learnt more, so it is likely to be better."
         if about["folds"]:
-            on = f"On your trees, from {given}, by {about['folds']}-fold cross-validation"
+            on = f"On your trees, from {given}, by {about['folds']}-fold cross-validation:"
             caveat = "These scores are of single parsers, before they learn from your text."
-        elif not about["start"]:
-            on = f"On {found['trees']:,} of your trees, a parser that learnt from the others got"
         yield (
-            f"{on}: {found['uas']:.1f} UAS, {found['las']:.1f} LAS (give or take "
+            f"{on} {found['uas']:.1f} UAS, {found['las']:.1f} LAS (give or take "
             f"{found['margin']:.0f}), {found['upos']:.1f} UPOS. Given their UPOS too: "
             f"{found['tagged_uas']:.1f} UAS, {found['tagged_las']:.1f} LAS. {caveat}"
         )

@@ -12,9 +12,7 @@ from treegraft.corpus.conllu import MISSING, XPOS
 from treegraft.corpus.sampling import folds, hold_out, sample
 from treegraft.corpus.sentence import Sentence
 from treegraft.corpus.trees import has_arcs
-from treegraft.jobs.data import Data
 from treegraft.jobs.rounds import FinishExperiment
-from treegraft.jobs.training import TrainMember
 from treegraft.methods import projecting
 from treegraft.methods.corpora import Corpora, add_sentences, samples_of
 from treegraft.methods.data_root import DataRoot
@@ -35,6 +33,7 @@ from treegraft.training.columns import HEAD_SIZES, with_columns_of
 FOLDS, FEWEST_TO_VALIDATE = 4, 8
 # The default estimate is made on this share of the trees, but on no more words than this.
 HELD_OUT, HELD_OUT_WORDS, FEWEST_TO_HOLD_OUT = 0.2, 500, 20
+BRIEFER = 4  # its parser reads the other trees so many times less often
 DEV_SENTENCES = 200
 QUICK_PROJECTED_WORDS = 25_000
 # Sentences of each source for the members, and the system's settings.
@@ -130,10 +129,12 @@ def _plan_adapting(inputs: Inputs, options: Options, root: DataRoot) -> Transfer
         pair=inputs.spelling.language or "",
     )
     trials = _folds(features, setup, trees, FOLDS) if options.cross_validate else []
-    if not quick and (held_out := _to_hold_out(trees)):
-        early = _trial(features, setup, trees, held_out, "on most of your trees")
-        setup = replace(setup, start=_caught_up(store, early, by_round[0]), start_is_first=True)
-        trials = [early] if options.cross_validate is None else trials
+    copies = by_round[0].annotated_copies // BRIEFER
+    is_cheap = copies and not (quick or relatives)  # a trial would read the relatives in full
+    if options.cross_validate is None and is_cheap and (held_out := _to_hold_out(trees)):
+        brief = by_round[0].model_copy(update={"annotated_copies": copies})
+        briefly = replace(setup, system=lambda *_: brief)
+        trials = [_trial(features, briefly, trees, held_out, "briefly on most of your trees")]
     experiment = self_training(setup, features)
     read = len(text) if by_round[0].rounds > 1 else 0
     return TransferPlan(experiment, trials, by_round[0], dict(changes), read, home.WORLD)
@@ -251,22 +252,6 @@ def _trial(
     setup = replace(setup, system=lambda *_: single, target=target, pair=name)
     (round_,) = features.store.recipe(self_training(setup, features), FinishExperiment).rounds
     return Trial(round_, held_out)
-
-
-def _caught_up(store: Store, early: Trial, system: System) -> str:
-    """Plan a member that goes on from a trial's, and learns the held-out trees too.
-
-    The default estimate thus needs no training of its own.
-    """
-    (member,) = early.round_.team.members
-    recipe = store.recipe(member, TrainMember)
-    new, old = Data(corpus=add_sentences(store, early.held_out, "late trees")), recipe.train[-1]
-    settings, of_new, of_old = fine_tuning.catching_up(system)
-    train = *[new] * of_new, old.model_copy(update={"passes": of_old})
-    changes = {"settings": recipe.settings.model_copy(update=settings), "train": train}
-    return store.add(
-        recipe.model_copy(update=changes | {"start": member}), "world on all your trees"
-    )
 
 
 def _sources(

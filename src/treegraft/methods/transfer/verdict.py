@@ -50,7 +50,7 @@ def verdict(
 ) -> str | None:
     """Return a message comparing the new parser with the last one, or else with `world`.
 
-    Both are scored on trees that they did not learn from: the new one by its trials, whose
+    Both are scored on trees that they did not learn from: the new one by its folds, whose
     `outcome` is given. The result is None if there are too few new trees, or nothing to compare
     with.
     """
@@ -59,7 +59,7 @@ def verdict(
     # The last parser is put together with this one's translations, so it must have had the same.
     usable = [e for e in usable[-1:] if e.get("projection") == plan.projection]
     known = set(usable[-1]["trees"]) if usable else set()
-    new = _new_among(outcome.gold, known)
+    new = _new_among(outcome.gold, known) if plan.cross_validates else []
     if not (is_compared := len(new) >= FEWEST):
         new = _new_among(trees, known)
     if len(new) < FEWEST:
@@ -81,8 +81,7 @@ def verdict(
     judgement = "too close to tell which is better"
     if gain["low"] > 0 or gain["high"] < 0:
         judgement = "it is better" if gain["low"] > 0 else "it is worse"
-    how = "by cross-validation" if plan.cross_validates else "without learning from them"
-    return f"{before} This one gets {total(ours).las:.1f} {how}: {judgement}."
+    return f"{before} This one gets {total(ours).las:.1f} by cross-validation: {judgement}."
 
 
 def _new_among(trees: Sequence[Sentence], known: Collection[str]) -> list[Sentence]:
