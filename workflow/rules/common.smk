@@ -18,8 +18,10 @@ from treegraft.support.memory import collect_rarely
 
 RUN_MODULE = "python -m treegraft.support.forks"  # `python -m`, in a fork where there is a server
 # What every job in the store runs. Its class in `treegraft.jobs` has the name of its rule.
-JOB = RUN_MODULE + " treegraft.jobs {output:q} {resources.gpu} 2> {log:q}"
-EXPORT = RUN_MODULE + " treegraft.study.reports.export {params.request:q} {output:q} 2> {log:q}"
+JOB = f"{RUN_MODULE} treegraft.jobs {{output:q}} {{resources.gpu}} 2> {{log:q}}"
+EXPORT = (
+    f"{RUN_MODULE} treegraft.study.reports.export {{params.request:q}} {{output:q}} 2> {{log:q}}"
+)
 ENVIRONMENT = "../../envs/treegraft.yaml"
 SHOWS_REQUESTS = IS_DRY_RUN and (HAS_SCHEDULER or bool(GPU_RULES))
 # Groups of rules that make the same kind of thing.
