@@ -157,7 +157,8 @@ def test_a_dry_run_shows_how_several_files_were_cut(transfer, tmp_path):
     (tmp_path / "a.txt").write_text("Yes. K'iche' is <b>.\n" + "word " * 101)
     (tmp_path / "b.conllu").write_text(conllu_of(["New York", "!"]))
     told, _ = transfer(tmp_path / "a.txt", tmp_path / "b.conllu", "--language", "quc", "--dry-run")
-    assert "\n  Yes | .\n  K'iche' | is | < | b | > | .\n  New York | !\nLeft out 1 of" in told
+    assert "\n  Yes | .\n  K'iche' | is | < | b | > | .\n  New York | !\nLeft out" in told
+    assert "more than 100 words: 1.\n" in told
     assert not list(tmp_path.glob("cache/store/*/*/out"))
     assert not (tmp_path / "model").exists()
 

@@ -152,7 +152,7 @@ def test_status(folder):
         folder, "status", "--configfile"
     )
     shutil.copy(SAMPLE / "text/de.txt", folder / "my data/text")
-    assert "than today's (1):\n  tag_text de text" in command(folder, "status", "--configfile")
+    assert "treegraft's code (1):\n  tag_text de text" in command(folder, "status", "--configfile")
 
 
 def test_a_failed_language_leaves_the_others_and_a_partial_table(folder):

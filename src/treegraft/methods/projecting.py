@@ -10,7 +10,6 @@ from treegraft.jobs.training import LabelText, TrainMember
 from treegraft.jobs.translations import ProjectTrees, WeighProjection
 from treegraft.methods.features import FeaturePlanner
 from treegraft.methods.starting import import_member
-from treegraft.model.manifest import Manifest
 from treegraft.settings import MemberSettings, Precision, System
 from treegraft.store.store import Store
 from treegraft.support import home
@@ -68,7 +67,8 @@ def plan_scoring(
 
 def _is_known_to_world(language: str | None) -> bool:
     """Whether `world` has a treebank of a language, or its encoder has read text in it."""
-    from treegraft.catalogue.codes import standard_code  # slow to load
+    from treegraft.catalogue.codes import standard_code  # these are slow to load
+    from treegraft.model.manifest import Manifest
 
     if not (language and (coverage := Manifest.load(home.WORLD).pool)):
         return False

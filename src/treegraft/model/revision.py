@@ -29,8 +29,8 @@ def revised(
     else:
         heads, relations = likeliest_tree(scores)
     confidence = prediction.confidence
-    is_changed = (heads[1:], relations[1:]) != (cells[HEAD], cells[DEPREL])
-    if temperature and (keep or is_changed or not confidence):
+    is_same = (heads[1:], relations[1:]) == (cells.get(HEAD), cells.get(DEPREL))
+    if temperature and (keep or not (is_same and confidence)):
         confidence = confidence_in(heads, relations, scores, temperature)
     labels = [theirs or ours for theirs, ours in zip(kept, relations[1:], strict=True)]
     return Prediction({**cells, HEAD: heads[1:], DEPREL: labels}, confidence)

@@ -164,7 +164,7 @@ def _show_text(inputs: Inputs) -> None:
         shown = (form if form.isprintable() else repr(form)[1:-1] for form in sentence.forms)
         report("  " + " | ".join(shown))
     if inputs.too_long:
-        report(f"Left out {inputs.too_long:,} sentences of more than {MAX_LEARNT_WORDS} words.")
+        report(f"Left out for having more than {MAX_LEARNT_WORDS} words: {inputs.too_long:,}.")
     report(
         "If these sentences or their words are split wrongly, press Ctrl-C and see --lines and "
         "--word-chars."
