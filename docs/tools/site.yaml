@@ -12,4 +12,4 @@ markdown_extensions: # only what GitHub renders too
   - toc: {permalink: true}
   - pymdownx.highlight
   - pymdownx.magiclink
-  - pymdownx.superfences: {custom_fences: [{name: mermaid, class: mermaid}]}
+  - pymdownx.superfences # Mermaid stays code: without its script from the web, a page loses its menu
