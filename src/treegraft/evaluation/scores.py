@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
+from statistics import fmean
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -131,3 +132,10 @@ def _check_same_words(truth: Sentence | None, guess: Sentence | None) -> None:
             f"{guess.place()}: this sentence has {len(guess)} words, "
             f"but the one at {truth.place()} has {len(truth)}"
         )
+
+
+def tag_accuracy(gold: Iterable[Sentence], parsed: Iterable[Sentence]) -> float:
+    """Return the percentage of right UPOS tags, among the words that have a gold one."""
+    tags = ([tag for sentence in side for tag in sentence.tags] for side in (gold, parsed))
+    right = [tag == guess for tag, guess in zip(*tags, strict=True) if tag != MISSING]
+    return 100 * fmean(right or [0])

@@ -1,5 +1,7 @@
 """How the recipes of networks name their data and their ensembles."""
 
+from typing import Self
+
 from treegraft.store.recipe import Ref
 from treegraft.support.record import Record
 
@@ -24,3 +26,8 @@ class EnsembleSpec(Record):
 
     members: tuple[Ref, ...]
     weights: tuple[float, ...]
+
+    @classmethod
+    def of(cls, member: str) -> Self:
+        """Return the ensemble of a single member."""
+        return cls(members=(member,), weights=(1.0,))

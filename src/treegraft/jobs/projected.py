@@ -20,7 +20,7 @@ def translated_parser(weighed: str, store: Store) -> tuple[EnsembleSpec, list[Co
     recipe = store.recipe(weighed, WeighProjection)
     aligned = job_of(store.recipe(recipe.trees, ProjectTrees).linked)
     lexicon = InducedLexicon.load(store.path(aligned), "cpu", ())
-    team = EnsembleSpec(members=(recipe.model,), weights=(1.0,))
+    team = EnsembleSpec.of(recipe.model)
     return team, with_projection([lexicon], weighed, (), store)
 
 

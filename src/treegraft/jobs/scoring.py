@@ -5,13 +5,12 @@ import time
 from collections.abc import Iterator
 from dataclasses import asdict
 from functools import partial
-from statistics import fmean
 
 from treegraft.corpus.conllu import MISSING
 from treegraft.corpus.files import write_conllu
 from treegraft.corpus.glosses import without_glosses
 from treegraft.corpus.sentence import Sentence
-from treegraft.evaluation.scores import attachment_scores
+from treegraft.evaluation.scores import attachment_scores, tag_accuracy
 from treegraft.jobs.data import Data, EnsembleSpec
 from treegraft.jobs.training import parsing_cost
 from treegraft.jobs.translations import WeighProjection
@@ -74,10 +73,8 @@ class ScoreSet(Recipe):
 
     def _untagged_scores(self, gold: list[Sentence], parsed: list[Sentence]) -> dict[str, float]:
         scores = attachment_scores(gold, parsed, self.unscored_tags)
-        tags = ([tag for sentence in side for tag in sentence.tags] for side in (gold, parsed))
-        right = [ours == tag for tag, ours in zip(*tags, strict=True) if tag != MISSING]
         report(f"Without gold UPOS: UAS {scores.uas:.2f}, LAS {scores.las:.2f}")
-        upos = 100 * fmean(right or [0])
+        upos = tag_accuracy(gold, parsed)
         return {"untagged_uas": scores.uas, "untagged_las": scores.las, "upos": upos}
 
 

@@ -114,7 +114,7 @@ class SelectText(MakesCorpus):
             clean(s.spaced_forms()): s for ref in self.treebanks for s in sentences_of(store, ref)
         }
         text = chain(*(read_lines(store.path(file)) for file in self.files), trees)
-        excluded = set(chain(*(excluded_by(store, ref) for ref in self.exclude)))
+        excluded = excluded_by(store, self.exclude)
         usable = usable_sentences(text, self.min_words, excluded)
         return sample(usable, self.sentences, self.seed, self.skip), trees
 
@@ -167,8 +167,12 @@ def exclusion(store: Store, treebank: PrepareTreebank, label: str) -> str:
     return store.add(treebank, label)
 
 
-def excluded_by(store: Store, ref: str) -> Iterable[str]:
-    """Return the fingerprints that a ref from `exclusion` stands for."""
+def excluded_by(store: Store, refs: Iterable[str]) -> set[str]:
+    """Return the fingerprints that refs from `exclusion` stand for."""
+    return set(chain(*(_excluded(store, ref) for ref in refs)))
+
+
+def _excluded(store: Store, ref: str) -> Iterable[str]:
     is_list = ref.startswith(f"{FILE}/")
     return read_lines(store.path(ref)) if is_list else fingerprints(sentences_of(store, ref))
 

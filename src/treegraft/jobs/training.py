@@ -213,7 +213,7 @@ class LabelText(MakesCorpus):
 
     def _voters(self) -> list[EnsembleSpec]:
         members = self.team.members if self.filters.min_agreement else ()
-        return [EnsembleSpec(members=(member,), weights=(1.0,)) for member in members]
+        return [EnsembleSpec.of(member) for member in members]
 
     def _filtered(self, job: Job) -> Iterator[Sentence]:
         import numpy as np

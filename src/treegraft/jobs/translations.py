@@ -46,7 +46,7 @@ class AlignTranslations(MakesCorpus):
         from treegraft.alignment.translations import learn_from
         from treegraft.segmentation.words import Spelling
 
-        excluded = set[str]().union(*(excluded_by(job.store, ref) for ref in self.exclude))
+        excluded = excluded_by(job.store, self.exclude)
         files, spelling = list(map(job.path, self.files)), Spelling(language=self.language)
         found = learn_from([files], spelling, excluded=excluded)
         found.lexicon.save(job.out)
@@ -102,7 +102,7 @@ class WeighProjection(Recipe):
         trees = list(read_conllu(job.path(self.trees, HELD_OUT)))
         found = []
         for member, precision in (self.model, self.precision), (self.small, "float32"):
-            team = EnsembleSpec(members=(member,), weights=(1.0,))
+            team = EnsembleSpec.of(member)
             ensemble = ensemble_of(team, job.store, job.runner.device, precision_in(job, precision))
             parsed = Annotator(ensemble).annotate(tree.words_only() for tree in trees)
             found.append(_agreement(trees, parsed))

@@ -104,7 +104,7 @@ def distil(
         word_characters=teacher.spelling.word_characters + spelling.word_characters,
     )
     team, components = (
-        EnsembleSpec(members=(member,), weights=(1,)),
+        EnsembleSpec.of(member),
         learn_components(trees, spelling),
     )
     reads = store.recipe(member, TrainMember).dev

@@ -32,7 +32,7 @@ def plan_projection(
     `system` has the small parser's settings, and `precision` is that of `world`.
     """
     store, world, label = features.store, import_member(home.WORLD, features), sides.label
-    team = EnsembleSpec(members=(world,), weights=(1.0,))
+    team = EnsembleSpec.of(world)
     parsing = LabelText(team=team, data=Data(corpus=sides.other), precision=precision)
     parsed = store.add(parsing, f"the other side of {label}")
     trees = store.add(ProjectTrees(linked=sides.linked, parsed=parsed), f"the trees of {label}")
@@ -55,7 +55,7 @@ def plan_scoring(
     weighed: str, tests: Mapping[str, str], unscored_tags: tuple[str, ...], label: str, store: Store
 ) -> str:
     """Plan an experiment of one round, whose member is the small parser, and return its ref."""
-    team = EnsembleSpec(members=(store.recipe(weighed, WeighProjection).small,), weights=(1.0,))
+    team = EnsembleSpec.of(store.recipe(weighed, WeighProjection).small)
     sets = {name: Data(corpus=ref) for name, ref in tests.items()}
     scoring = ScoreRound(
         team=team, source_devs={}, tests=sets, unscored_tags=unscored_tags, projection=weighed

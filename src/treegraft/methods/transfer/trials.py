@@ -4,9 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from treegraft.corpus.conllu import MISSING
 from treegraft.corpus.sentence import Sentence
-from treegraft.evaluation.scores import judge, tally, total
+from treegraft.evaluation.scores import judge, tag_accuracy, tally, total
 from treegraft.evaluation.significance import Stratum, paired_bootstrap
 from treegraft.jobs.rounds import Round
 from treegraft.model.pipeline import Pipeline
@@ -41,16 +40,12 @@ class Outcome:
         each = self.tallies()
         bare, tagged = total(each), total(tallies(self.gold, self.from_tags))
         interval = paired_bootstrap(Stratum(each, [(words, 0, 0) for words, *_ in each]))["las"]
-        tags = (
-            [tag for tree in side for tag in tree.tags] for side in (self.gold, self.from_words)
-        )
-        right = [tag == guess for tag, guess in zip(*tags, strict=True) if tag != MISSING]
         return {
             "trees": len(self.gold),
             "uas": bare.uas,
             "las": bare.las,
             "margin": (interval["high"] - interval["low"]) / 2,
-            "upos": 100 * sum(right) / max(1, len(right)),
+            "upos": tag_accuracy(self.gold, self.from_words),
             "tagged_uas": tagged.uas,
             "tagged_las": tagged.las,
         }

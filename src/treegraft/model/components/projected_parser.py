@@ -1,8 +1,8 @@
 """A small parser that learnt from translations, and has a say in each tag and arc.
 
 It knows the language's words and their order, but only as far as projected trees show them. The
-model's own parser knows UD. Their distributions are multiplied, which beats their mean: each
-rules out the other's worst guesses.
+model's own parser knows UD. Their distributions are multiplied, so that each rules out the other's
+worst guesses.
 """
 
 from collections.abc import Mapping, Sequence

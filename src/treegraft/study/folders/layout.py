@@ -54,7 +54,7 @@ class Folders:
             raise InputError(
                 f"{experiment.label} round {round_} has members 1 to {len(members)}, not {number}"
             )
-        alone = EnsembleSpec(members=(members[number - 1],), weights=(1.0,))
+        alone = EnsembleSpec.of(members[number - 1])
         path = self.path(experiment) / f"round-{round_}/member-{number}"
         return MemberFolder(path=path, model=self._model(experiment, round_, alone))
 
