@@ -301,11 +301,13 @@ class _Handler(BaseHTTPRequestHandler):
         length = {"Transfer-Encoding": "chunked"} if chunked else {"Content-Length": len(body)}
         for name, value in (length | (headers or {})).items():
             self.send_header(name, str(value))
-        self.end_headers()
         kept = b"" if self.command == "HEAD" else body[:cut]
+        # A client that reads only the headers may be done before this thread goes on.
+        self.record.sent = len(kept[:CHUNK])
+        self.end_headers()
         for start in range(0, len(kept), CHUNK):
             chunk = kept[start : start + CHUNK]
-            self.record.sent += len(chunk)
+            self.record.sent = start + len(chunk)
             self.wfile.write(b"%x\r\n%b\r\n" % (len(chunk), chunk) if chunked else chunk)
         if len(kept) < len(body):
             self.close_connection = True
