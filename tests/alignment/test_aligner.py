@@ -7,7 +7,8 @@ import numpy as np
 from helpers import conllu_of, sample_trees, sentences_in
 
 from treegraft.alignment.aligners import align_with_hmm
-from treegraft.alignment.kernels import REACH, hidden_markov, transitions
+from treegraft.alignment.hmm import best_links
+from treegraft.alignment.kernels import REACH, START, hidden_markov, transitions
 from treegraft.alignment.lexicon import coverage, induce, learn_respellings
 from treegraft.alignment.links import AlignedPair, read_alignments
 from treegraft.alignment.trees import linked_sides, project_tree
@@ -20,9 +21,10 @@ from treegraft.support.files import write_lines
 def test_posteriors_and_jumps_are_those_of_all_alignments_listed():
     rng, length, width = np.random.default_rng(0), 3, REACH + 3
     emissions, unlinked = rng.random((length, width)), rng.random(length)
-    moves = transitions(jumps := rng.random(2 * REACH + 1), width)
+    jumps, classes = rng.random((4, 2 * REACH + 1)), rng.integers(START + 1, 4, width)
+    moves = transitions(jumps, classes)
     np.testing.assert_allclose(moves.sum(axis=1), 1)
-    links, taken, total = np.zeros((length, width)), np.zeros(len(jumps)), 0
+    links, taken, total = np.zeros((length, width)), np.zeros_like(jumps), 0
     for path in product([None, *range(width)], repeat=length):
         weight, at, distances = 1, None, []
         for word, to in enumerate(path):
@@ -30,15 +32,15 @@ def test_posteriors_and_jumps_are_those_of_all_alignments_listed():
                 weight *= unlinked[word]
                 continue
             weight *= moves[width if at is None else at, to] * emissions[word, to]
-            distances += [] if at is None else [to - at]
+            distances += [(START, to + 1) if at is None else (classes[at], to - at)]
             at = to
         total += weight
         for word, to in enumerate(path):
             if to is not None:
                 links[word, to] += weight
-        for distance in distances:
-            taken[REACH + np.clip(distance, -REACH, REACH)] += weight
-    found = hidden_markov(emissions, unlinked, jumps, counts := np.zeros(len(jumps)))
+        for left, distance in distances:
+            taken[left, REACH + np.clip(distance, -REACH, REACH)] += weight
+    found = hidden_markov(emissions, unlinked, jumps, classes, counts := np.zeros_like(jumps))
     np.testing.assert_allclose(found, links / total)
     np.testing.assert_allclose(counts, taken / total)
 
@@ -60,6 +62,10 @@ def test_it_finds_the_words_of_a_cipher_that_swaps_neighbours(tmp_path):
     first = paths[2].read_text()
     align_with_hmm(*paths)
     assert paths[2].read_text() == first
+
+
+def test_a_word_keeps_its_likeliest_link_that_is_still_free():
+    assert best_links(np.array([[0.6, 0.5, 0], [0.9, 0, 0.45], [0, 0, 0.3]])) == [(0, 1), (1, 0)]
 
 
 def test_the_lexicon_is_a_table_that_can_be_given_back(tmp_path):

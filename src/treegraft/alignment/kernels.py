@@ -14,8 +14,8 @@ Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
 
 REACH = 7  # longer jumps share one weight in each direction
-TENSION = 2.0  # how strongly Model 1 prefers the diagonal (Dyer et al. 2013)
 LEVELS = 255  # of a link's probability, which is kept as one byte
+START = 0  # the class of the place before a sentence's first word
 
 
 class Side(NamedTuple):
@@ -23,6 +23,7 @@ class Side(NamedTuple):
 
     words: Indices
     starts: Indices  # [sentence + 1]
+    classes: Indices  # of each distinct word; the jumps from a word depend on its class
 
 
 class Direction(NamedTuple):
@@ -30,7 +31,7 @@ class Direction(NamedTuple):
 
     translation: NDArray[np.float32]  # of the emitted word, for each pair of words that meet
     unlinked: NDArray[np.float32]  # of each emitted word, when no word gives it
-    jumps: Floats  # by distance, from -REACH to REACH
+    jumps: Floats  # [class of the given word that is left, distance from -REACH to REACH]
 
 
 @njit(cache=True, nogil=True)
@@ -62,14 +63,17 @@ def number_pairs(
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def model_one(emissions: Floats, unlinked: Floats) -> Floats:
-    """Return each link's posterior under IBM Model 1, with a prior for the diagonal."""
+def model_one(emissions: Floats, unlinked: Floats, tension: float) -> Floats:
+    """Return each link's posterior under IBM Model 1.
+
+    `tension` is how strongly it prefers the diagonal (Dyer et al. 2013).
+    """
     length, width = emissions.shape
     posteriors = np.empty((length, width))
     for j in range(length):
         prior, total = 0.0, 0.0
         for i in range(width):
-            nearness = 1 / (1 + TENSION * abs((j + 0.5) / length - (i + 0.5) / width)) ** 2
+            nearness = 1 / (1 + tension * abs((j + 0.5) / length - (i + 0.5) / width)) ** 2
             posteriors[j, i] = nearness * emissions[j, i]
             prior, total = prior + nearness, total + posteriors[j, i]
         for i in range(width):
@@ -78,11 +82,16 @@ def model_one(emissions: Floats, unlinked: Floats) -> Floats:
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def transitions(jumps: Floats, width: int) -> Floats:
-    """Return the probabilities `[from, to]` of the jumps. The last row is from the start."""
+def transitions(by_class: Floats, classes: Indices) -> Floats:
+    """Return the probabilities `[from, to]` of the jumps between words of these classes.
+
+    The last row is from the start.
+    """
+    width = len(classes)
     moves = np.empty((width + 1, width))
     for row in range(width + 1):
         source, total = -1 if row == width else row, 0.0
+        jumps = by_class[START if row == width else classes[row]]
         for i in range(width):
             if i - source >= REACH:
                 moves[row, i] = jumps[2 * REACH] / (width - source - REACH)
@@ -97,13 +106,15 @@ def transitions(jumps: Floats, width: int) -> Floats:
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def hidden_markov(emissions: Floats, unlinked: Floats, jumps: Floats, counts: Floats) -> Floats:
+def hidden_markov(
+    emissions: Floats, unlinked: Floats, jumps: Floats, classes: Indices, counts: Floats
+) -> Floats:
     """Return each link's posterior under the HMM, and add the expected jumps to `counts`.
 
     An unlinked word leaves the position as it was (Och and Ney 2003).
     """
     length, width = emissions.shape
-    moves = transitions(jumps, width)
+    moves = transitions(jumps, classes)
     linked, scales = np.zeros((length, width)), np.zeros(length)
     forward = np.zeros((length + 1, width + 1))  # of the position before each word
     forward[0, width] = 1
@@ -133,15 +144,22 @@ def hidden_markov(emissions: Floats, unlinked: Floats, jumps: Floats, counts: Fl
                 taken[source, i] += mass * onward
                 total += onward
             backward[source] = total + backward[source] * unlinked[j] / scales[j]
-    for source in range(width):
-        for i in range(width):
-            counts[min(max(i - source, -REACH), REACH) + REACH] += taken[source, i]
+    for i in range(width):
+        counts[START, min(i + 1, REACH) + REACH] += taken[width, i]
+        for source in range(width):
+            counts[classes[source], min(max(i - source, -REACH), REACH) + REACH] += taken[source, i]
     return linked
 
 
 @njit(cache=True, nogil=True)
 def _posteriors(
-    pairs: NDArray[np.int32], words: Indices, model: Direction, jumps: Floats, markov: bool
+    pairs: NDArray[np.int32],
+    words: Indices,
+    classes: Indices,
+    model: Direction,
+    jumps: Floats,
+    markov: bool,
+    tension: float,
 ) -> Floats:
     emissions, unlinked = np.empty(pairs.shape), np.empty(len(words))
     for j in range(len(words)):
@@ -149,8 +167,8 @@ def _posteriors(
         for i in range(pairs.shape[1]):
             emissions[j, i] = model.translation[pairs[j, i]]
     if markov:
-        return hidden_markov(emissions, unlinked, model.jumps, jumps)
-    return model_one(emissions, unlinked)
+        return hidden_markov(emissions, unlinked, model.jumps, classes, jumps)
+    return model_one(emissions, unlinked, tension)
 
 
 @njit(cache=True, nogil=True)
@@ -160,6 +178,7 @@ def expect(
     models: tuple[Direction, Direction],
     counts: tuple[Direction, Direction],
     markov: bool,
+    tension: float,
     links: NDArray[np.uint8],
 ) -> None:
     """Add one pass's expected counts to `counts`, and write each cell's probability to `links`.
@@ -171,8 +190,12 @@ def expect(
         rows = own.words[own.starts[sentence] : own.starts[sentence + 1]]
         columns = other.words[other.starts[sentence] : other.starts[sentence + 1]]
         pairs = cells[cell : cell + len(rows) * len(columns)].reshape(len(rows), len(columns))
-        there = _posteriors(pairs, rows, models[0], counts[0].jumps, markov)
-        back = _posteriors(pairs.T.copy(), columns, models[1], counts[1].jumps, markov)
+        there = _posteriors(
+            pairs, rows, other.classes[columns], models[0], counts[0].jumps, markov, tension
+        )
+        back = _posteriors(
+            pairs.T.copy(), columns, own.classes[rows], models[1], counts[1].jumps, markov, tension
+        )
         for j in range(len(rows)):
             counts[0].unlinked[rows[j]] += max(0.0, 1 - there[j].sum())
             for i in range(len(columns)):

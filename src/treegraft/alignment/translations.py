@@ -60,7 +60,7 @@ def learn_from(
     held out for scoring would have taught the lexicon its own words. So a pair is left out if its
     own side is one of the `trees`, or has a fingerprint that is `excluded`.
     """
-    from treegraft.alignment.hmm import likely_links, link_probabilities  # loads numba
+    from treegraft.alignment.hmm import best_links, link_probabilities  # loads numba
 
     forms = [form for sentence in (*text, *trees) for form in sentence.forms]
     read = [read_pairs(files, spelling.language or "") for files in translations]
@@ -86,7 +86,7 @@ def learn_from(
     folded = cache(headword)
     matrices = link_probabilities([([*map(folded, a)], [*map(folded, b)]) for a, b in words])
     aligned = [
-        AlignedPair(other, own, likely_links(matrix))
+        AlignedPair(other, own, best_links(matrix))
         for (own, other), matrix in zip(words, matrices, strict=True)
     ]
     entries = induce(aligned)
