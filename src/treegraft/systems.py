@@ -138,6 +138,7 @@ _TRANSLATED = SMALL_LSTM | {
     "arc_size": 100,
     "label_size": 32,
     "epochs": 5,
+    "batch_words": 400,
 }
 
 _NO_WORDS = {"word_vectors": False, "word_size": 0, "character_size": 0, "affix_size": 0}

@@ -1,14 +1,20 @@
-"""The order in which the editor's parser learns."""
+"""What the editor's parser learns, and in what order."""
 
+import tarfile
 from contextlib import closing
 from threading import Event
 
 from editing import Page
-from helpers import sample_trees
+from helpers import ROOT, sample_trees
 
+import treegraft
 from treegraft.apps.editor import learner
 from treegraft.apps.editor.opening import open_session
+from treegraft.corpus.conllu import HEAD
 from treegraft.corpus.files import write_conllu
+from treegraft.model.components.projected_parser import ProjectedParser
+from treegraft.model.nn.corpus import Corpus
+from treegraft.model.nn.ensemble import Ensemble
 
 
 def test_a_correction_waits_for_no_other_tree(tagging_model, tmp_path, monkeypatch):
@@ -34,3 +40,24 @@ def test_a_correction_waits_for_no_other_tree(tagging_model, tmp_path, monkeypat
     first = [list(words) for words in finished[0]]
     assert first.count(new.forms) == learner.PASSES_A_ROUND
     assert len(first) < 3 * learner.PASSES_A_ROUND
+
+
+def test_the_small_parser_from_translations_learns_the_trees_too(tmp_path):
+    with tarfile.open(ROOT / "tests/formats/3/translated.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    trees = sample_trees("en", "dev")[:5]
+    write_conllu(text := tmp_path / "text.conllu", trees)
+
+    def gold_arcs_score(folder):
+        (small,) = (c for c in treegraft.load(folder).components if isinstance(c, ProjectedParser))
+        read = Corpus.of([small.lexicon.as_spelt(tree.words_only()) for tree in trees])
+        return sum(
+            scores[HEAD].arcs[word, head]
+            for tree, scores in zip(trees, Ensemble([small.network]).scores(read), strict=True)
+            for word, head in enumerate(tree.heads, 1)
+        )
+
+    given = tmp_path / "project", [text], "de", tmp_path / "translated"
+    with closing(open_session(*given, learns=False)) as session:
+        assert session.learner.learn(session.entries(), lambda: False)
+    assert gold_arcs_score(session.learner.folder) > gold_arcs_score(tmp_path / "translated")

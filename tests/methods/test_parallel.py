@@ -16,7 +16,15 @@ from treegraft.corpus.glosses import glosses_in
 from treegraft.jobs import translations
 from treegraft.jobs.loading import final_pipeline
 from treegraft.jobs.rounds import finished_rounds
+from treegraft.jobs.training import TrainMember
+from treegraft.jobs.treebanks import PrepareTreebank
+from treegraft.methods.data_root import DataRoot
+from treegraft.methods.transfer.inputs import Inputs
+from treegraft.methods.transfer.plan import Options, plan_transfer
 from treegraft.model.annotator import prepared
+from treegraft.segmentation.layout import Layout
+from treegraft.segmentation.words import Spelling
+from treegraft.store.store import Store
 from treegraft.support import home
 from treegraft.support.files import read_json, write_lines
 
@@ -78,8 +86,25 @@ def test_translations_alone_give_a_parser_and_combine_with_trees(sides, tiny_wor
     assert "% of the words of your text" in told and "words of 107 pairs" in told
     read = prepared(sentence_of(["gur", "naq"]), treegraft.load("second").components)
     assert list(glosses_in(read)) == ["DEF", "and"]
-    arcs = sum(map(len, sample_trees()[:3]))
-    assert read_json(tmp_path / "second/projection-say.json")["arcs"] == arcs
+    assert "the small parser on your trees" in told
+
+
+def test_a_trials_small_parser_has_not_seen_the_trees_that_score_it(sides, tiny_world, tmp_path):
+    write_conllu(few := tmp_path / "few.conllu", trees := in_secret(sample_trees()[:8]))
+    inputs = Inputs.read([], [], [], [few], Spelling(), Layout.AUTO)
+    inputs = inputs.with_translations([[tmp_path / name for name in sides]])
+    store = Store(tmp_path / "store")
+    plan = plan_transfer(inputs, Options(cross_validate=True), DataRoot(store, tmp_path))
+
+    def taught(small):
+        (data,) = store.recipe(small, TrainMember).train
+        (file,) = store.recipe(data.corpus, PrepareTreebank).files
+        return {tuple(tree.heads) for tree in read_conllu(store.path(file))}
+
+    every = {tuple(tree.heads) for tree in trees}
+    assert taught(plan.small) == every and len(plan.trials) == 4
+    for trial in plan.trials:
+        assert taught(trial.small) == every - {tuple(tree.heads) for tree in trial.held_out}
 
 
 def test_a_study_scores_the_parser_that_it_exports_and_keeps_the_test_set_out(
@@ -110,7 +135,7 @@ def test_a_study_scores_the_parser_that_it_exports_and_keeps_the_test_set_out(
 
 def test_the_small_parser_counts_only_where_it_knows_more_than_the_model():
     weight_for = translations.weight_for
-    assert weight_for(0.12, 0.5, False) == weight_for(0, 0.5, True) == 0.75
+    assert weight_for(0.12, 0.5, False) == weight_for(0, 0.5, True) == 0.55
     assert weight_for(0.3, 0.2, False) == weight_for(0.7, 0.66, True) == 0
     assert 0 < weight_for(0.7, 0.66, False) < 0.25
     assert weight_for(0.06, 0.07, False) == 0 < weight_for(0.06, 0.25, False) < 0.5

@@ -1,13 +1,17 @@
-"""The small parser's say in a prediction."""
+"""The say that the small parser, and a reading without induced glosses, have in a prediction."""
+
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from treegraft.alignment.trees import sentence_of
 from treegraft.corpus.conllu import HEAD, MISC, UPOS
+from treegraft.corpus.glosses import glosses_in
 from treegraft.model.components.induced_lexicon import Entry, InducedLexicon
-from treegraft.model.components.projected_parser import HALVING_ARCS, ProjectedParser, Say
+from treegraft.model.components.projected_parser import ProjectedParser, Say
 from treegraft.model.decoding.constrained import TagScores, TreeScores
+from treegraft.model.nn import ensemble
 from treegraft.model.nn.heads.base import Prediction
 
 LEXICON = InducedLexicon({"xaj": Entry("dog", 9, 9), "kër": Entry("house", 5, 5)}, (("kh", "x"),))
@@ -24,19 +28,19 @@ def scores(tags, relations, head):
     }
 
 
+OTHER = scores({"VERB": 0.1, "NOUN": 0.9}, {"root": 0.1, "nmod": 0.9}, 0.9)
+MAIN = Prediction(
+    {UPOS: ["VERB"] * 2},
+    None,
+    scores({"NOUN": 0.2, "VERB": 0.8}, {"root": 0.8, "nmod:poss": 0.2}, 0.2),
+)
+
+
 @pytest.fixture
 def revised(monkeypatch):
-    small = scores({"VERB": 0.1, "NOUN": 0.9}, {"root": 0.1, "nmod": 0.9}, 0.9)
-    main = scores({"NOUN": 0.2, "VERB": 0.8}, {"root": 0.8, "nmod:poss": 0.2}, 0.2)
-    monkeypatch.setattr(ProjectedParser, "_scores", lambda *_: small)
-
-    def revised(sentence, trees=()):
-        parser = ProjectedParser(None, Say(weight=0.5), LEXICON).beside(trees)
-        return parser.revise(
-            LEXICON.prepare(sentence), Prediction({UPOS: ["VERB"] * 2}, None, main)
-        )
-
-    return revised
+    monkeypatch.setattr(ensemble, "Ensemble", lambda _: SimpleNamespace(scores=lambda _: [OTHER]))
+    parser = ProjectedParser(None, Say(weight=0.5), LEXICON)
+    return lambda sentence: parser.reviser([LEXICON.prepare(sentence)], None)(0, MAIN)
 
 
 def test_the_two_distributions_are_multiplied(revised):
@@ -48,14 +52,25 @@ def test_the_two_distributions_are_multiplied(revised):
     assert np.exp(found.scores[HEAD].labels(np.zeros(3, int))[1]) == pytest.approx([0.4, 0.6])
 
 
-def test_it_gives_way_to_a_persons_glosses_and_trees(revised):
+def test_it_gives_way_to_a_persons_glosses(revised):
     sentence = sentence_of(["xaj", "kër"])
     assert revised(sentence.with_columns({MISC: ["Gloss=bark", "_"]})).cells[UPOS] == [
         "VERB",
         "NOUN",
     ]
-    trees = [sentence.with_tree([0, 1], ["root", "obj"])] * (HALVING_ARCS // 2)
-    assert revised(sentence, trees).cells[UPOS] == ["VERB", "VERB"]
+
+
+def test_a_sentence_with_induced_glosses_is_read_again_with_only_a_persons():
+    own = sentence_of(["xaj", "kër"]).with_columns({MISC: ["Gloss=dog", "_"]})
+    sentences, read = [sentence_of(["bi", "ak"]), LEXICON.prepare(own)], []
+
+    def score(others):
+        read.extend([*glosses_in(other)] for other in others)
+        return [OTHER]
+
+    revise = LEXICON.reviser(sentences, score)
+    assert read == [["dog", ""]] and revise(0, MAIN) is MAIN
+    assert np.exp(revise(1, MAIN).scores[UPOS].scores[1]) == pytest.approx([0.6, 0.4])
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from treegraft.corpus.sentence import Sentence
 from treegraft.jobs.data import EnsembleSpec
 from treegraft.jobs.translations import ProjectTrees, WeighProjection
 from treegraft.model.components.base import Component
@@ -21,24 +20,25 @@ def translated_parser(weighed: str, store: Store) -> tuple[EnsembleSpec, list[Co
     aligned = job_of(store.recipe(recipe.trees, ProjectTrees).linked)
     lexicon = InducedLexicon.load(store.path(aligned), "cpu", ())
     team = EnsembleSpec.of(recipe.model)
-    return team, with_projection([lexicon], weighed, (), store)
+    return team, with_projection([lexicon], weighed, store)
 
 
 def with_projection(
-    components: Sequence[Component], weighed: str, trees: Sequence[Sentence], store: Store
+    components: Sequence[Component], weighed: str, store: Store, small: str | None = None
 ) -> list[Component]:
     """Add the small parser of a finished `WeighProjection` to components that hold the lexicon.
 
-    `trees` are a person's, that the model has learnt from. Where the model knows the language and
-    needs no help, induced glosses mislead it. The lexicon is then left out too, unless the model
-    has learnt to read them from the trees.
+    `small` replaces that parser by one that has gone on to learn a person's trees. Where the model
+    knows the language and needs no help, induced glosses mislead it. The lexicon is then left out
+    too, unless the model has learnt to read them from those trees.
     """
     recipe = store.recipe(weighed, WeighProjection)
+    small = small or recipe.small
     (lexicon,) = (each for each in components if isinstance(each, InducedLexicon))
     if not (say := Say.model_validate(read_json(store.path(weighed, SAY)))).weight:
-        if trees or not recipe.is_known:
+        if small != recipe.small or not recipe.is_known:
             return list(components)
         report("`world` knows this language better than the translations do, so they are left out.")
         return [each for each in components if each is not lexicon]
-    (network,) = join_members([store.path(recipe.small)], [1.0], "cpu", "float32").members
-    return [*components, ProjectedParser(network, say, lexicon).beside(trees)]
+    (network,) = join_members([store.path(small)], [1.0], "cpu", "float32").members
+    return [*components, ProjectedParser(network, say, lexicon)]

@@ -24,7 +24,7 @@ LINKED, HELD_OUT = "linked.conllu", "held-out.conllu"
 HELD_OUT_TREES, HELD_OUT_SHARE = 100, 0.2  # whichever is less
 # The small parser's weight rises with its score, as a multiple of the model's. These were chosen
 # on dev and train files of Wolof, Erzya, Naija, Kazakh and Indonesian.
-NO_SAY_BELOW, SLOPE, MOST_SAY = 0.8, 1.4, 0.75
+NO_SAY_BELOW, SLOPE, MOST_SAY = 0.8, 1.4, 0.55
 # A low score shows that the links are poor, however the model does. Below the first of these
 # scores, which is Kazakh's, it has no say. From the second, which is Erzya's, it has its full say.
 POOR, SOUND = 0.2, 0.35

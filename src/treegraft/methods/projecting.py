@@ -1,18 +1,21 @@
 """A small parser from translations: `world` parses them, and its trees are carried over."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from treegraft.corpus.sentence import Sentence
 from treegraft.jobs.data import Data, EnsembleSpec
 from treegraft.jobs.rounds import FinishExperiment, Round
 from treegraft.jobs.scoring import ScoreRound
 from treegraft.jobs.training import LabelText, TrainMember
 from treegraft.jobs.translations import ProjectTrees, WeighProjection
+from treegraft.methods.corpora import add_sentences, samples_of
 from treegraft.methods.features import FeaturePlanner
 from treegraft.methods.starting import import_member
-from treegraft.settings import MemberSettings, Precision, System
+from treegraft.settings import MemberSettings, ModelSettings, Precision, System
 from treegraft.store.store import Store
 from treegraft.support import home
+from treegraft.training import fine_tuning
 
 
 class Sides(NamedTuple):
@@ -49,6 +52,28 @@ def plan_projection(
         precision=precision,
     )
     return store.add(weighing, f"the small parser from {label}")
+
+
+def plan_tuning(weighed: str, trees: Sequence[Sentence], label: str, store: Store) -> str:
+    """Plan that the small parser learns from a person's trees too, and return its new ref.
+
+    The trees must be spelt as the translations are.
+    """
+    small = store.recipe(weighed, WeighProjection).small
+    if not trees:
+        return small
+    first = store.recipe(small, TrainMember)
+    model, epochs = ModelSettings.part_of(first.settings), fine_tuning.small_parser_epochs(trees)
+    tuning = TrainMember(
+        settings=fine_tuning.small_parser_settings(dict(model), epochs=epochs),
+        revision=first.revision,
+        train=(
+            Data(corpus=samples_of(store, [add_sentences(store, trees, "trees")], label)(None)),
+        ),
+        dev=(),
+        start=small,
+    )
+    return store.add(tuning, f"the small parser on {label}")
 
 
 def plan_scoring(

@@ -175,24 +175,35 @@ class Annotator:
         ]
         if Tagger.name in heads and self.needs_upos:
             heads.remove(Tagger.name)
-            tags = [each.cells for each in self._predict(read, corpus, [Tagger.name], decoding)]
+            tagged = self._predict(read, language, corpus, [Tagger.name], decoding)
+            tags = [each.cells for each in tagged]
             read = list(map(Sentence.with_columns, read, tags))
             columns = {**corpus.columns, UPOS: Corpus.of(read).columns[UPOS]}
             corpus = replace(corpus, columns=columns)
-        predictions = self._predict(read, corpus, heads, decoding)
+        predictions = self._predict(read, language, corpus, heads, decoding)
         for sentence, own, prediction in zip(sentences, tags, predictions, strict=True):
             cells = {**own, **prediction.cells}
             yield self._filled(sentence, prediction._replace(cells=cells), decoding.keep)
 
     def _predict(
-        self, sentences: list[Sentence], corpus: Corpus, heads: list[str], decoding: _Decoding
+        self,
+        sentences: list[Sentence],
+        language: str,
+        corpus: Corpus,
+        heads: list[str],
+        decoding: _Decoding,
     ) -> list[Prediction]:
         temperature, keep, watch, components = decoding
 
+        def score(others: Sequence[Sentence]) -> list[Mapping[int, Any]]:
+            return self.ensemble.scores(self.corpus_of(others, language), heads)
+
+        revisers = [component.reviser(sentences, score) for component in components]
+
         def revise(index: int, prediction: Prediction) -> Prediction:
             sentence, arcs = sentences[index], prediction.scores.get(HEAD)
-            for component in components:
-                prediction = component.revise(sentence, prediction)
+            for reviser in revisers:
+                prediction = reviser(index, prediction)
             if watch:
                 watch(prediction.scores)
             cells = dict(prediction.cells)

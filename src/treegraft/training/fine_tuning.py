@@ -38,6 +38,9 @@ FROM_CORRECTIONS = {
     "spelling_noise": 0.1,
     "batch_words": 150,
 }
+# For the small parser from translations, as it goes on to learn from the user's trees.
+SMALL_FROM_TREES = {"learning_rate": 2e-3, "batch_words": 200}
+SMALL_EPOCHS, SMALL_WORDS = 30, 150_000  # whichever is less
 TEMPERATURE = 1.5  # above `world`'s own: learning from its own trees makes a parser surer
 BOTH = {
     "rounds": 2,
@@ -78,6 +81,16 @@ def correction_settings(
     """Return the settings of one of the editor's rounds, which is one pass over the trees."""
     values = _settings_for(model, trees) | FROM_CORRECTIONS | {"seed": seed}
     return MemberSettings.part_of(System.model_validate(values))
+
+
+def small_parser_settings(model: Mapping[str, Any], **changes: Any) -> MemberSettings:
+    """Return the settings with which a small parser from translations learns the user's trees."""
+    values = SYSTEMS["translated"].merged_with({}) | dict(model) | SMALL_FROM_TREES | changes
+    return MemberSettings.part_of(System.model_validate(values)).in_effect()
+
+
+def small_parser_epochs(trees: Sequence[Sentence]) -> int:
+    return min(SMALL_EPOCHS, -(-SMALL_WORDS // sum(map(len, trees))))
 
 
 def sentences_for(words: int, sentences: Sequence[Sentence]) -> int:

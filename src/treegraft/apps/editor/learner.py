@@ -14,11 +14,15 @@ from typing import Any
 from treegraft.apps.editor.entries import Entry
 from treegraft.corpus.guesses import checked_only
 from treegraft.corpus.judgements import is_starred
+from treegraft.corpus.sentence import Sentence
 from treegraft.model.annotator import prepared
 from treegraft.model.card import Card
+from treegraft.model.components.base import Component
+from treegraft.model.components.projected_parser import ProjectedParser
 from treegraft.model.components.registry import learn_components
 from treegraft.model.folder import export_pipeline, load_pipeline, read_member
 from treegraft.model.manifest import seal_model
+from treegraft.model.nn.corpus import Corpus
 from treegraft.model.nn.ensemble import Ensemble
 from treegraft.model.nn.transformer.pretrained import reusing
 from treegraft.model.pipeline import Pipeline
@@ -122,6 +126,7 @@ class Learner:
                     stop=stop,
                     moments=self._moments,
                 )
+                components = [_taught(c, sentences, settings.seed) for c in pipeline.components]
         except Stopped:
             return False
         self._start = Start(network.blueprint, network.learnt_weights())
@@ -132,7 +137,7 @@ class Learner:
             pipeline,
             annotator=annotator.with_ensemble(Ensemble([network])),
             components=learn_components(
-                recent, pipeline.spelling, pipeline.components, few_trees=True, quickly=True
+                recent, pipeline.spelling, components, few_trees=True, quickly=True
             ),
             temperature=max(fine_tuning.TEMPERATURE, pipeline.temperature),
             pool=None,
@@ -170,6 +175,18 @@ class Learner:
                 shutil.copyfile(card, partial / card.name)
             self.folder.rename(self._old)
         shutil.rmtree(self._old)
+
+
+def _taught(component: Component, trees: Sequence[Sentence], seed: int) -> Component:
+    """Return a small parser from translations after a pass over the trees, and any other as is."""
+    if not isinstance(component, ProjectedParser):
+        return component
+    small, corpus = component.network, Corpus.of(list(map(component.lexicon.as_spelt, trees)))
+    changes = {"epochs": 1, "one_cycle": False, "seed": seed}
+    settings = fine_tuning.small_parser_settings(dict(small.settings), **changes)
+    start = Start(small.blueprint, small.learnt_weights())
+    network, _ = train_member([corpus], [], settings, small.device, start=start)
+    return replace(component, network=network)
 
 
 def _take_words(words: int, entries: Sequence[Entry]) -> list[Entry]:

@@ -20,7 +20,7 @@ from treegraft.methods.features import FeaturePlanner
 from treegraft.methods.self_training import Setup, member_count, self_training
 from treegraft.methods.starting import import_member, settings_of
 from treegraft.methods.transfer.inputs import Inputs
-from treegraft.methods.transfer.trials import Trial
+from treegraft.methods.transfer.trials import Trial, all_but
 from treegraft.settings import System, unused_among
 from treegraft.store.store import Store
 from treegraft.support import home
@@ -53,11 +53,12 @@ class TransferPlan:
     sentences: int  # of the text, that it learns from
     start: Path | None = None  # the model that it adapts
     projection: str | None = None  # the last job of a small parser from translations
+    small: str | None = None  # that parser, after it has learnt from the user's trees
 
     @property
     def jobs(self) -> list[str]:
         """The last jobs that the parser needs, without its trials."""
-        return list(filter(None, [self.projection, self.experiment]))
+        return list(filter(None, [self.projection, self.small, self.experiment]))
 
     def trial_jobs(self) -> list[str]:
         return [job for trial in self.trials for job in trial.jobs()]
@@ -91,7 +92,14 @@ def plan_transfer(inputs: Inputs, options: Options, root: DataRoot) -> TransferP
     projection = projecting.plan_projection(
         sides, small, plan.system.precision, FeaturePlanner(root)
     )
-    return replace(plan, projection=projection)
+    as_spelt, trees = inputs.translations.lexicon.as_spelt, inputs.annotated
+
+    def tuned(held_out: Sequence[Sentence], label: str) -> str:
+        spelt = list(map(as_spelt, all_but(held_out, trees)))
+        return projecting.plan_tuning(projection, spelt, label, root.store)
+
+    trials = [replace(t, small=tuned(t.held_out, "most of your trees")) for t in plan.trials]
+    return replace(plan, projection=projection, small=tuned((), "your trees"), trials=trials)
 
 
 def _plan_adapting(inputs: Inputs, options: Options, root: DataRoot) -> TransferPlan:
@@ -242,8 +250,7 @@ def _trial(
 ) -> Trial:
     """Plan the first member of round 1 alone, without the held-out trees."""
     assert setup.target
-    unseen = set(map(Sentence.spaced_forms, held_out))
-    rest = [tree for tree in trees if tree.spaced_forms() not in unseen]
+    rest = all_but(held_out, trees)
     # A head needs some tree that fills its column, unless it comes with the starting model.
     added = {"xpos_size"} if setup.start else {setting for setting, _ in HEAD_SIZES.values()}
     changes = dict.fromkeys(added - with_columns_of(rest, {}).keys(), 0)

@@ -106,11 +106,17 @@ def _scored(inputs: Inputs, plan: TransferPlan, runner: Runner) -> dict[str, Any
 
 def finished_pipeline(inputs: Inputs, plan: TransferPlan, store: Store) -> Pipeline:
     """Assemble the pipeline to export, once the jobs have run."""
-    return _pipeline_of(inputs, plan, store, None, finished_rounds(store, plan.experiment)[0][-1])
+    last = finished_rounds(store, plan.experiment)[0][-1]
+    return _pipeline_of(inputs, plan, store, None, last, plan.small)
 
 
 def _pipeline_of(
-    inputs: Inputs, plan: TransferPlan, store: Store, parse_on: str | None, round_: Round
+    inputs: Inputs,
+    plan: TransferPlan,
+    store: Store,
+    parse_on: str | None,
+    round_: Round,
+    small: str | None,
 ) -> Pipeline:
     """Assemble a round's parser with the user's glosses and grammar."""
     # A parser is far too sure of itself in a new language. These were chosen on dev sets.
@@ -119,7 +125,7 @@ def _pipeline_of(
         temperature = fine_tuning.TEMPERATURE
     components = inputs.components
     if plan.projection:
-        components = with_projection(components, plan.projection, inputs.annotated, store)
+        components = with_projection(components, plan.projection, store, small)
     parts = {"spelling": inputs.spelling, "components": components}
     pipeline = assemble(
         round_.team, round_.reads, store, None, parse_on, temperature=temperature, **parts

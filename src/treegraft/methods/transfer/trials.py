@@ -12,16 +12,24 @@ from treegraft.model.pipeline import Pipeline
 from treegraft.store.recipe import parents
 
 Tally = tuple[int, int, int]  # words, right heads, and right heads with the right relation
-Loader = Callable[[Round], Pipeline]  # gives a round's parser, as a user would run it
+# Gives a round's parser, with any small parser from translations, as a user would run it.
+Loader = Callable[[Round, str | None], Pipeline]
 
 
 @dataclass(frozen=True)
 class Trial:
     round_: Round  # of one member
     held_out: list[Sentence]
+    small: str | None = None  # the small parser from translations, which has not seen them either
 
     def jobs(self) -> list[str]:
-        return parents((self.round_.team, self.round_.reads))
+        return parents((self.round_.team, self.round_.reads, self.small))
+
+
+def all_but(held_out: Sequence[Sentence], trees: Sequence[Sentence]) -> list[Sentence]:
+    """Return the trees that a trial may learn from: those with other words than the held-out."""
+    unseen = set(map(Sentence.spaced_forms, held_out))
+    return [tree for tree in trees if tree.spaced_forms() not in unseen]
 
 
 @dataclass(frozen=True)
@@ -59,7 +67,7 @@ def parse_held_out(trials: Sequence[Trial], load: Loader) -> Outcome:
     """Parse each trial's held-out trees from their words and any glosses."""
     found = Outcome([], [], [])
     for trial in trials:
-        parser, trees = load(trial.round_), trial.held_out
+        parser, trees = load(trial.round_, trial.small), trial.held_out
         found.gold.extend(trees)
         found.from_words.extend(parser.annotate(tree.words_only() for tree in trees))
         found.from_tags.extend(parser.annotate(t.words_only().with_tags(t.tags) for t in trees))

@@ -30,8 +30,8 @@ def _mark(tree: Sentence) -> str:
 
 def remember(store: Store, language: str, plan: TransferPlan, trees: Sequence[Sentence]) -> None:
     """Record a parser and its training trees for `verdict`. The last two of a language are kept."""
-    made = {"experiment": plan.experiment, "trees": sorted(map(_mark, trees))}
-    made |= {"projection": plan.projection} if plan.projection else {}
+    made: dict[str, object] = {"experiment": plan.experiment, "trees": sorted(map(_mark, trees))}
+    made |= {"projection": plan.projection, "small": plan.small} if plan.projection else {}
 
     def added(earlier: list[object] | None) -> list[object]:
         return [*(each for each in earlier or () if each != made), made][-2:]
@@ -66,7 +66,7 @@ def verdict(
         return None
     if usable:
         rounds, _ = finished_rounds(store, usable[-1]["experiment"])
-        name, last = "the last parser", load(rounds[-1])
+        name, last = "the last parser", load(rounds[-1], usable[-1].get("small"))
     elif plan.cross_validates and plan.start:
         name, last = "`world`", load_pipeline(plan.start, device)
     else:
@@ -97,6 +97,6 @@ def _new_among(trees: Sequence[Sentence], known: Collection[str]) -> list[Senten
 def _is_whole(store: Store, made: dict[str, str]) -> bool:
     """Whether an earlier experiment's results all remain; the cache may have been cleaned since."""
     try:
-        return not Runner(store).missing([made["experiment"]])
+        return not Runner(store).missing(filter(None, [made["experiment"], made.get("small")]))
     except (InputError, KeyError):
         return False

@@ -1,17 +1,20 @@
 """What an optional part of a pipeline can do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from treegraft.corpus.sentence import Sentence
 from treegraft.segmentation.segmenter import Segmenter, rule_segmenter
 from treegraft.segmentation.words import Spelling
 
 if TYPE_CHECKING:  # planning needs no torch
+    from treegraft.model.nn.ensemble import Revise
     from treegraft.model.nn.heads.base import Prediction
     from treegraft.model.nn.network import Network
+
+Score = Callable[[Sequence[Sentence]], list[Mapping[int, Any]]]  # the parser's scores, by column
 
 
 class Material(NamedTuple):
@@ -42,10 +45,6 @@ class Component(ABC):
         """Learn it from trees, or return None if they have nothing for it."""
         return None
 
-    def beside(self, trees: Sequence[Sentence]) -> Self:
-        """Return it as it is to be in a model that has learnt from a person's `trees`."""
-        return self
-
     def transformers(self) -> dict[str, int]:
         """Return the pretrained transformers that it needs, each with its number of layers."""
         return {}
@@ -68,6 +67,13 @@ class Component(ABC):
     def revise(self, sentence: Sentence, prediction: "Prediction") -> "Prediction":
         """Change the prediction for a prepared sentence, before UD's rules are applied to it."""
         return prediction
+
+    def reviser(self, sentences: Sequence[Sentence], score: Score) -> "Revise":
+        """Return `revise` for these sentences, by index. Override it to work on them in batches.
+
+        `score` runs the parser on other readings of them.
+        """
+        return lambda index, prediction: self.revise(sentences[index], prediction)
 
 
 def segmenter_for(spelling: Spelling, components: Iterable[Component] = ()) -> Segmenter:

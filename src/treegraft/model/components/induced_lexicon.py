@@ -7,21 +7,30 @@ from functools import cached_property, lru_cache
 from itertools import groupby
 from math import sqrt
 from pathlib import Path
-from typing import Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
+import numpy as np
 from anyascii import anyascii
 
+from treegraft.corpus.conllu import FORM, MISC
 from treegraft.corpus.glossary import lend_glosses
+from treegraft.corpus.glosses import LENT, NAMES, gloss_in, with_plain_marks
 from treegraft.corpus.sentence import Sentence
 from treegraft.corpus.text import clean
-from treegraft.model.components.base import Component
+from treegraft.model.components.base import Component, Score
 from treegraft.model.damage import reading
+from treegraft.model.decoding.product import multiplied
 from treegraft.support.files import read_lines, write_lines
 from treegraft.support.record import Record
+
+if TYPE_CHECKING:  # planning needs no torch
+    from treegraft.model.nn.ensemble import Revise
+    from treegraft.model.nn.heads.base import Prediction
 
 TABLE = "lexicon.tsv"
 HEADER = "form", "gloss", "links", "occurrences", "other translations"
 SHORTEST_STEM = 3  # letters that an unknown word must share with the start of known ones
+UNGLOSSED = 0.5  # the weight of a second reading, without the induced glosses
 Respellings = tuple[tuple[str, str], ...]  # letters of the user's text, and the lexicon's for them
 
 
@@ -84,6 +93,27 @@ class InducedLexicon(Component):
         glosses = {clean(form): self.gloss(form) for form in sentence.forms}
         return lend_glosses(sentence, glosses)
 
+    def reviser(self, sentences: Sequence[Sentence], score: Score) -> "Revise":
+        """Let the parser read each sentence without the induced glosses too, as many are wrong."""
+        bare = enumerate(map(self._unglossed, sentences))
+        others = {index: other for index, other in bare if other.lines != sentences[index].lines}
+        scores = dict(zip(others, score([*others.values()]), strict=True)) if others else {}
+
+        def revise(index: int, prediction: "Prediction") -> "Prediction":
+            weights = np.full(len(sentences[index]) + 1, UNGLOSSED)
+            return multiplied(prediction, scores[index], weights) if index in scores else prediction
+
+        return revise
+
+    def _unglossed(self, sentence: Sentence) -> Sentence:
+        column = [
+            misc.without(*NAMES, LENT)
+            if LENT in misc and gloss_in(str(misc)) == self.gloss(form)
+            else misc
+            for form, misc in zip(sentence.forms, sentence.attributes(MISC), strict=True)
+        ]
+        return sentence.with_columns({MISC: column})
+
     def listed(self, form: str) -> str:
         """Return the gloss of a word that the lexicon has, in this or another spelling, or ''."""
         word = headword(form)
@@ -91,6 +121,11 @@ class InducedLexicon(Component):
         if entry := self.entries.get(word) or self.entries.get(changed):
             return entry.gloss
         return _vote(self._by_skeleton.get(skeleton(changed), ()))
+
+    def as_spelt(self, sentence: Sentence) -> Sentence:
+        """Return a sentence in the spelling and the punctuation of the translations."""
+        forms = with_plain_marks(sentence.forms, [""] * len(sentence))
+        return sentence.with_columns({FORM: list(map(self.spelling, forms))})
 
     def spelling(self, form: str) -> str:
         """Return a word as the translations would spell it, as far as the lexicon shows that."""

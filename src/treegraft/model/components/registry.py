@@ -54,5 +54,5 @@ def learn_components(
         if trees and is_wanted:
             component = kind.learn(Material(trees, segmenter_for(spelling, found), few_trees))
         if component:
-            found.append(component.beside(trees))
+            found.append(component)
     return found

@@ -1,7 +1,8 @@
 """Predictions from the weighted mean of several members' distributions (section 4.3)."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -68,6 +69,19 @@ class Ensemble:
             self._batch_words //= 4
         self._batch_words = usual  # the next sentences may fit
         raise InputError("the GPU has too little memory for one sentence")
+
+    def scores(
+        self, corpus: Corpus, heads: Collection[str] | None = None
+    ) -> list[Mapping[int, Any]]:
+        """Return each sentence's scores, by column. They take much memory, so give a chunk."""
+        found: dict[int, Mapping[int, Any]] = {}
+
+        def keep(index: int, prediction: Prediction) -> Prediction:
+            found[index] = prediction.scores
+            return prediction
+
+        self.predict(corpus, heads, revise=keep)
+        return [found[index] for index in range(len(corpus))]
 
     @torch.inference_mode()
     def _in_batches(
