@@ -143,7 +143,9 @@ def link_probabilities(
 ) -> Iterator[Probabilities]:
     """Align pairs of foreign and English sentences, none empty. Yield a matrix for each pair."""
     table = _Table(*(_Language(pair[side] for pair in pairs) for side in (0, 1)))
-    links = np.sum([table.aligned(order) for order in ORDERS], axis=0, dtype=np.uint16)
+    links = np.zeros(len(table.cells), np.uint16)
+    for order in ORDERS:
+        links += table.aligned(order)
     whole = len(ORDERS) * LEVELS
     return (np.divide(matrix, whole, dtype=np.float32) for matrix in table.by_sentence(links))
 
