@@ -1,7 +1,7 @@
 """How long jobs will take in this process, by a measurement of this machine's CPU."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from functools import cache
 
@@ -37,13 +37,17 @@ def measured_rate(precision: str) -> float:
     return passes * 8 * ROWS * FEATURE_SIZE * wide / seconds
 
 
-def seconds_for(runner: Runner, refs: Iterable[str], subword_factor: float = 1.0) -> float:
+def seconds_for(
+    runner: Runner, refs: Iterable[str], subword_factor: Callable[[str], float] = lambda ref: 1.0
+) -> float:
     """Estimate the time to run these jobs and export their parser, downloads aside.
 
-    A transformer reads `subword_factor` times as many subwords a word as the jobs' costs assume.
+    In a job, a transformer reads `subword_factor` times as many subwords as the cost assumes.
     """
-    costs = (runner.store.recipe(ref, Recipe).cost(runner.store) for ref in runner.unfinished(refs))
-    return SECONDS_TO_EXPORT + sum(_seconds(cost, subword_factor) for cost in costs if cost.flop)
+    store = runner.store
+    costs = {ref: store.recipe(ref, Recipe).cost(store) for ref in runner.unfinished(refs)}
+    each = (_seconds(cost, subword_factor(ref)) for ref, cost in costs.items() if cost.flop)
+    return SECONDS_TO_EXPORT + sum(each)
 
 
 def _seconds(cost: Cost, subword_factor: float) -> float:

@@ -1,12 +1,13 @@
 """`treegraft transfer` from start to end."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from treegraft.alignment.trees import sentence_of
 from treegraft.catalogue.hub import has_weights
 from treegraft.corpus.glosses import glosses_in
 from treegraft.corpus.sampling import sample
@@ -17,6 +18,7 @@ from treegraft.jobs.features import SUBWORDS
 from treegraft.jobs.loading import assemble
 from treegraft.jobs.projected import with_projection
 from treegraft.jobs.rounds import Round, finished_rounds, round_scores
+from treegraft.jobs.translations import ProjectTrees, WeighProjection
 from treegraft.methods.data_root import DataRoot
 from treegraft.methods.forecast import forecast, seconds_for
 from treegraft.methods.transfer.card import card, outlook, scores
@@ -63,7 +65,7 @@ def make_parser(
     jobs = [*plan.jobs, *plan.trial_jobs()]
     downloads = download_notice(store, runner.unfinished(jobs))
     report("\n".join(["Yet to download:", *downloads] if downloads else ["Nothing to download."]))
-    report(forecast(seconds_for(runner, jobs, _subword_factor(inputs, plan))))
+    report(forecast(seconds_for(runner, jobs, _subword_factors(inputs, plan, store))))
     report(f"The work is kept in {cache}.")
     if output is None:
         store.discard_new_texts()
@@ -133,11 +135,21 @@ def _pipeline_of(
     return pipeline.with_glosses(inputs.glossary, inputs.morphemes)
 
 
-def _subword_factor(inputs: Inputs, plan: TransferPlan) -> float:
-    """Compare the subwords that `world` reads for a word of this language with the usual number."""
-    encoder, sentences = plan.system.transformer or "", inputs.annotated or inputs.text
+def _subword_factors(inputs: Inputs, plan: TransferPlan, store: Store) -> Callable[[str], float]:
+    """Return `_subword_factor` for the language that each job reads, by the job's ref."""
     if not plan.start:  # it mostly reads the sources
-        return 1.0
+        return lambda ref: 1.0
+    encoder, by_job = plan.system.transformer or "", {}
+    own = _subword_factor(inputs.annotated or inputs.text, encoder)
+    if inputs.translations and plan.projection:
+        trees = store.recipe(store.recipe(plan.projection, WeighProjection).trees, ProjectTrees)
+        other = [sentence_of(pair.english) for pair in inputs.translations.pairs[:COUNTED]]
+        by_job[trees.parsed] = _subword_factor(other, encoder)
+    return lambda ref: by_job.get(ref, own)
+
+
+def _subword_factor(sentences: Sequence[Sentence], encoder: str) -> float:
+    """Compare the subwords that `world` reads for a word of a text with the usual number."""
     drawn = sample(sentences, COUNTED, seed=0, key=Sentence.spaced_forms)
     forms = [form for sentence in drawn for form in sentence.forms]
     subwords = SUBWORDS * sum(len(s) for s in drawn if any(glosses_in(s)))  # a second reading
