@@ -26,7 +26,7 @@ HELD_OUT_TREES, HELD_OUT_SHARE = 100, 0.2  # whichever is less
 # on dev and train files of Wolof, Erzya, Naija, Kazakh and Indonesian.
 NO_SAY_BELOW, SLOPE, MOST_SAY = 0.8, 1.4, 0.55
 # A low score shows that the links are poor, however the model does. Below the first of these
-# scores, which is Kazakh's, it has no say. From the second, which is Erzya's, it has its full say.
+# scores, which is about Kazakh's, it has no say. From the second on, it has its full say.
 POOR, SOUND = 0.2, 0.35
 
 
