@@ -1,6 +1,6 @@
 """How long jobs will take in this process, by a measurement of this machine's CPU."""
 
-import time
+import timeit
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from functools import cache
@@ -14,7 +14,7 @@ from treegraft.model.nn.transformer.low_rank import add_low_rank
 from treegraft.store.recipe import Cost, Recipe
 from treegraft.store.runner import Runner
 
-ROWS, RANK, MEASURED_SECONDS = 256, 32, 0.3
+ROWS, RANK, PASSES = 256, 32, 10
 # How long a FLOP takes, as a multiple of what is measured in float32: for all that a transformer
 # does beside its large products, and for the other layers. benchmarks/waiting.py checks the result.
 BESIDE_PRODUCTS, OTHER_LAYERS = 0.6, 1.8
@@ -29,12 +29,9 @@ def measured_rate(precision: str) -> float:
     add_low_rank(block, RANK)
     rows = torch.ones(ROWS, FEATURE_SIZE, requires_grad=True)
     with frozen_in_bfloat16(block) if precision == "bfloat16" else nullcontext():
-        block(rows).sum().backward()  # the first pass compiles the products
-        start, passes = time.perf_counter(), 0
-        while (seconds := time.perf_counter() - start) < MEASURED_SECONDS:
-            block(rows).sum().backward()
-            passes += 1
-    return passes * 8 * ROWS * FEATURE_SIZE * wide / seconds
+        seconds = timeit.repeat(lambda: block(rows).sum().backward(), number=1, repeat=PASSES)
+    # The first passes compile the products and fault in their memory, so the fastest counts.
+    return 8 * ROWS * FEATURE_SIZE * wide / min(seconds)
 
 
 def seconds_for(
