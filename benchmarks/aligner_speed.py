@@ -1,4 +1,4 @@
-"""CPU seconds of the built-in aligner and eflomal on a parallel text, and on a tenth of it."""
+"""CPU seconds of the built-in aligner and eflomal on a parallel text, and on each tenth of it."""
 
 import argparse
 import os
@@ -24,7 +24,7 @@ def main() -> None:
     pairs = [*filter(None, tokenise_pairs(given.english, given.foreign, given.language))]
     runs = [
         ("hmm, to warm up", align_with_hmm, pairs[:10]),
-        ("hmm", align_with_hmm, pairs[::10]),
+        *(("hmm", align_with_hmm, pairs[tenth::10]) for tenth in range(10)),
         ("hmm", align_with_hmm, pairs),
         ("eflomal", align_with_eflomal, pairs),
     ]
@@ -36,7 +36,7 @@ def main() -> None:
             write_lines(foreign, (" ".join(pair[1]) for pair in chosen))
             start = cpu_seconds()
             align(english, foreign, links)
-            print(name, len(chosen), f"{cpu_seconds() - start:.1f}", sep="\t", flush=True)
+            print(name, len(chosen), f"{cpu_seconds() - start:.2f}", sep="\t", flush=True)
 
 
 if __name__ == "__main__":

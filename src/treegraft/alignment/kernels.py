@@ -153,7 +153,7 @@ def hidden_markov(
 
 @njit(cache=True, nogil=True)
 def _posteriors(
-    pairs: NDArray[np.int32],
+    emissions: Floats,
     words: Indices,
     classes: Indices,
     model: Direction,
@@ -161,11 +161,7 @@ def _posteriors(
     markov: bool,
     tension: float,
 ) -> Floats:
-    emissions, unlinked = np.empty(pairs.shape), np.empty(len(words))
-    for j in range(len(words)):
-        unlinked[j] = model.unlinked[words[j]]
-        for i in range(pairs.shape[1]):
-            emissions[j, i] = model.translation[pairs[j, i]]
+    unlinked = model.unlinked[words].astype(np.float64)
     if markov:
         return hidden_markov(emissions, unlinked, model.jumps, classes, jumps)
     return model_one(emissions, unlinked, tension)
@@ -190,11 +186,16 @@ def expect(
         rows = own.words[own.starts[sentence] : own.starts[sentence + 1]]
         columns = other.words[other.starts[sentence] : other.starts[sentence + 1]]
         pairs = cells[cell : cell + len(rows) * len(columns)].reshape(len(rows), len(columns))
+        there, back = np.empty(pairs.shape), np.empty((len(columns), len(rows)))
+        for j in range(len(rows)):  # by rows, since a row's pairs lie near each other in memory
+            for i in range(len(columns)):
+                there[j, i] = models[0].translation[pairs[j, i]]
+                back[i, j] = models[1].translation[pairs[j, i]]
         there = _posteriors(
-            pairs, rows, other.classes[columns], models[0], counts[0].jumps, markov, tension
+            there, rows, other.classes[columns], models[0], counts[0].jumps, markov, tension
         )
         back = _posteriors(
-            pairs.T.copy(), columns, own.classes[rows], models[1], counts[1].jumps, markov, tension
+            back, columns, own.classes[rows], models[1], counts[1].jumps, markov, tension
         )
         for j in range(len(rows)):
             counts[0].unlinked[rows[j]] += max(0.0, 1 - there[j].sum())
