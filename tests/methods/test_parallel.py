@@ -17,7 +17,6 @@ from treegraft.jobs import translations
 from treegraft.jobs.loading import final_pipeline
 from treegraft.jobs.rounds import finished_rounds
 from treegraft.jobs.training import TrainMember
-from treegraft.jobs.treebanks import PrepareTreebank
 from treegraft.methods.data_root import DataRoot
 from treegraft.methods.transfer.inputs import Inputs
 from treegraft.methods.transfer.plan import Options, plan_transfer
@@ -27,6 +26,7 @@ from treegraft.segmentation.words import Spelling
 from treegraft.store.store import Store
 from treegraft.support import home
 from treegraft.support.files import read_json, write_lines
+from treegraft.training import fine_tuning
 
 
 def secret(text):
@@ -60,6 +60,7 @@ def glossing_model(tagging_model, tmp_path_factory):
 @pytest.fixture
 def tiny_world(glossing_model, monkeypatch):
     monkeypatch.setattr(home, "WORLD", glossing_model)
+    monkeypatch.setattr(fine_tuning, "SMALL_EPOCHS", 1)
     monkeypatch.setattr(translations, "weight_for", lambda *_: 0.5)  # tiny models score at random
 
 
@@ -79,14 +80,19 @@ def test_translations_alone_give_a_parser_and_combine_with_trees(sides, tiny_wor
     )
     assert one != other and not any("Gloss" in (word["misc"] or {}) for word in one[0])
 
-    write_conllu(tmp_path / "few.conllu", in_secret(sample_trees()[:3]))
+    *whole, untagged, unparsed = in_secret(sample_trees()[:10])
+    half_done = (
+        untagged.with_tags(["_"] * len(untagged)),
+        unparsed.words_only().with_tags(unparsed.tags),
+    )
+    write_conllu(tmp_path / "few.conllu", [*whole, *half_done])
     (tmp_path / "words.tsv").write_text("gur\tDEF\n")
     more = "--annotated=few.conllu", "--lend-from=words.tsv", "--set=annotated_copies=1"
-    told = transfer("--parallel", *sides, *more, "-o", "second").stderr
-    assert "% of the words of your text" in told and "words of 107 pairs" in told
+    told = transfer("--parallel", *sides, *more, "--cross-validate", "-o", "second").stderr
+    assert "% of the words of your text" in told and "words of 100 pairs" in told
     read = prepared(sentence_of(["gur", "naq"]), treegraft.load("second").components)
     assert list(glosses_in(read)) == ["DEF", "and"]
-    assert "the small parser on your trees" in told
+    assert "the small parser on your trees" in told and "by 4-fold cross-validation" in told
 
 
 def test_a_trials_small_parser_has_not_seen_the_trees_that_score_it(sides, tiny_world, tmp_path):
@@ -98,8 +104,7 @@ def test_a_trials_small_parser_has_not_seen_the_trees_that_score_it(sides, tiny_
 
     def taught(small):
         (data,) = store.recipe(small, TrainMember).train
-        (file,) = store.recipe(data.corpus, PrepareTreebank).files
-        return {tuple(tree.heads) for tree in read_conllu(store.path(file))}
+        return {tuple(tree.heads) for tree in read_conllu(store.path(data.corpus))}
 
     every = {tuple(tree.heads) for tree in trees}
     assert taught(plan.small) == every and len(plan.trials) == 4

@@ -9,7 +9,7 @@ from treegraft.jobs.rounds import FinishExperiment, Round
 from treegraft.jobs.scoring import ScoreRound
 from treegraft.jobs.training import LabelText, TrainMember
 from treegraft.jobs.translations import ProjectTrees, WeighProjection
-from treegraft.methods.corpora import add_sentences, samples_of
+from treegraft.methods.corpora import add_sentences
 from treegraft.methods.features import FeaturePlanner
 from treegraft.methods.starting import import_member
 from treegraft.settings import MemberSettings, ModelSettings, Precision, System
@@ -67,9 +67,7 @@ def plan_tuning(weighed: str, trees: Sequence[Sentence], label: str, store: Stor
     tuning = TrainMember(
         settings=fine_tuning.small_parser_settings(dict(model), epochs=epochs),
         revision=first.revision,
-        train=(
-            Data(corpus=samples_of(store, [add_sentences(store, trees, "trees")], label)(None)),
-        ),
+        train=(Data(corpus=add_sentences(store, trees, label)),),
         dev=(),
         start=small,
     )

@@ -23,7 +23,7 @@ class Trial:
     small: str | None = None  # the small parser from translations, which has not seen them either
 
     def jobs(self) -> list[str]:
-        return parents((self.round_.team, self.round_.reads, self.small))
+        return [*parents((self.round_.team, self.round_.reads)), *filter(None, [self.small])]
 
 
 def all_but(held_out: Sequence[Sentence], trees: Sequence[Sentence]) -> list[Sentence]:
