@@ -12,21 +12,30 @@ from pathlib import Path
 
 from treegraft.support.forks import run_here, run_in_fork
 
+
+def run_hidden():
+    """Run the sitecustomize files that this one hides."""
+    others = os.environ["PYTHONPATH"].split(os.pathsep)[1:]
+    for hidden in filter(Path.exists, (Path(other, "sitecustomize.py") for other in others)):
+        runpy.run_path(hidden)
+
+
 if __name__ == "__main__":
     sys.orig_argv, environment = json.loads(sys.argv[1])
     os.environ.clear()
     os.environ.update(environment)
-    sys.path[1:1] = others = environment["PYTHONPATH"].split(os.pathsep)[1:]
-    for hidden in filter(Path.exists, (Path(other, "sitecustomize.py") for other in others)):
-        runpy.run_path(hidden)
+    sys.path[1:1] = environment["PYTHONPATH"].split(os.pathsep)[1:]
+    run_hidden()
     if sys.orig_argv[1] == "-m":
         del sys.modules["treegraft.support.forks"]  # or running it would give a warning
         run_here(*sys.orig_argv[2:])
     else:
         sys.path[0] = str(Path(sys.orig_argv[1]).parent)
         run_here(*sys.orig_argv[1:])
-elif (program := [*sys.orig_argv, "-"][1]) == "-m" or "/" in program:
-    server, environment = json.loads(os.environ["WARM_PYTHON"])
-    command = [__file__, json.dumps([sys.orig_argv, dict(os.environ)])]
-    if (status := run_in_fork(server, command, environment)) is not None:
-        os._exit(status)
+else:
+    if (program := [*sys.orig_argv, "-"][1]) == "-m" or "/" in program:
+        server, environment = json.loads(os.environ["WARM_PYTHON"])
+        command = [__file__, json.dumps([sys.orig_argv, dict(os.environ)])]
+        if (status := run_in_fork(server, command, environment)) is not None:
+            os._exit(status)
+    run_hidden()  # the server has declined
