@@ -15,9 +15,9 @@ from treegraft.support.forks import run_here, run_in_fork
 
 def run_hidden():
     """Run the sitecustomize files that this one hides."""
-    others = os.environ["PYTHONPATH"].split(os.pathsep)[1:]
-    for hidden in filter(Path.exists, (Path(other, "sitecustomize.py") for other in others)):
-        runpy.run_path(hidden)
+    for folder in os.environ["PYTHONPATH"].split(os.pathsep):
+        if (file := Path(folder, "sitecustomize.py")).exists() and not file.samefile(__file__):
+            runpy.run_path(file)
 
 
 if __name__ == "__main__":
