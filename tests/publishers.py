@@ -305,6 +305,8 @@ class _Handler(BaseHTTPRequestHandler):
         # A client that reads only the headers may be done before this thread goes on.
         self.record.sent = len(kept[:CHUNK])
         self.end_headers()
+        if self.command == "HEAD":  # the client may use the connection again, so it stays open
+            return
         for start in range(0, len(kept), CHUNK):
             chunk = kept[start : start + CHUNK]
             self.record.sent = start + len(chunk)
