@@ -6,6 +6,7 @@ import os
 import random
 import subprocess
 import sys
+import tarfile
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
@@ -159,6 +160,13 @@ def run(program, *arguments, cold=False, **options):
         check=False,
         **options,
     )
+
+
+def unpacked(name, folder):
+    """Unpack a sample of a stored format, and return its folder."""
+    with tarfile.open(ROOT / f"tests/formats/3/{name}.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    return folder / name
 
 
 def counted_by_hand(gold_path, predicted_path, skip=()):

@@ -1,11 +1,10 @@
 """What the editor's parser learns, and in what order."""
 
-import tarfile
 from contextlib import closing
 from threading import Event
 
 from editing import Page
-from helpers import ROOT, sample_trees
+from helpers import sample_trees, unpacked
 
 import treegraft
 from treegraft.apps.editor import learner
@@ -43,8 +42,7 @@ def test_a_correction_waits_for_no_other_tree(tagging_model, tmp_path, monkeypat
 
 
 def test_the_small_parser_from_translations_learns_the_trees_too(tmp_path):
-    with tarfile.open(ROOT / "tests/formats/3/translated.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
+    model = unpacked("translated", tmp_path)
     trees = sample_trees("en", "dev")[:5]
     write_conllu(text := tmp_path / "text.conllu", trees)
 
@@ -57,7 +55,7 @@ def test_the_small_parser_from_translations_learns_the_trees_too(tmp_path):
             for word, head in enumerate(tree.heads, 1)
         )
 
-    given = tmp_path / "project", [text], "de", tmp_path / "translated"
+    given = tmp_path / "project", [text], "de", model
     with closing(open_session(*given, learns=False)) as session:
         assert session.learner.learn(session.entries(), lambda: False)
-    assert gold_arcs_score(session.learner.folder) > gold_arcs_score(tmp_path / "translated")
+    assert gold_arcs_score(session.learner.folder) > gold_arcs_score(model)

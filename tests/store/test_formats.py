@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 from editing import Page
-from helpers import ROOT, sample_file
+from helpers import ROOT, sample_file, unpacked
 from typer.testing import CliRunner
 
 import treegraft
@@ -74,12 +74,6 @@ def test_each_format_is_at_the_version_that_has_samples():
     """After raising a version, add its samples and their tests, and only then change this list."""
     versions = [each.FORMAT_VERSION for each in (manifest, store, projects, folders)]
     assert [*versions, grammar.VERSION, marks.VERSION] == [3, 3, 2, 1, 1, "1"]
-
-
-def unpacked(name, folder):
-    with tarfile.open(ROOT / f"tests/formats/3/{name}.tar.xz") as archive:
-        archive.extractall(folder, filter="data")
-    return folder / name
 
 
 @pytest.mark.parametrize("name", ["glossed", "translated"])
